@@ -1,0 +1,1 @@
+//! Warpsmith's compiler: LLVM bitcode in, PTX out.

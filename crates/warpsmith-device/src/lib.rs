@@ -1,0 +1,1 @@
+//! What Warpsmith kernels call.

@@ -1,0 +1,1 @@
+//! The manifest that Warpsmith stores in its PTX.

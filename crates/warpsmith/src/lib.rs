@@ -1,0 +1,1 @@
+//! Host runtime for Warpsmith kernels: devices, buffers, streams and launches.

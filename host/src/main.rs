@@ -1,0 +1,3 @@
+//! Runs Warpsmith's example kernels.
+
+fn main() {}
