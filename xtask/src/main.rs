@@ -1,3 +1,83 @@
-//! The project's chores.
+//! The project's chores, run as `cargo xtask`.
+#![forbid(unsafe_code)]
 
-fn main() {}
+mod workspace;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::workspace::{Workspace, exec};
+
+/// Builds, runs and tests Warpsmith.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Write target/ptx/gpu_kernels.ptx, and build target/release/host with the PTX embedded.
+    Build,
+    /// Build, then run `host`.
+    Run {
+        /// Arguments for `host`.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
+    /// Run every test.
+    Test {
+        /// Arguments for `cargo test`.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
+    /// Compile any kernel crate to PTX.
+    Ptx {
+        /// The folder of the crate's Cargo.toml.
+        dir: PathBuf,
+        /// The file to write.
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        /// The oldest GPU architecture to run on [default: sm_75].
+        #[arg(long, value_name = "sm_NN")]
+        arch: Option<String>,
+        /// Cargo features of the crate to turn on.
+        #[arg(long, value_delimiter = ',')]
+        features: Vec<String>,
+    },
+    /// Run clippy on the device crate and every kernel crate as they are built for the GPU.
+    ClippyDevice,
+}
+
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(task: Task) -> Result<()> {
+    let workspace = Workspace::read()?;
+    match task {
+        Task::Build => workspace.build_host().map(drop),
+        Task::Run { args } => exec(Command::new(workspace.build_host()?).args(args)),
+        Task::Test { args } => {
+            // Done here rather than by a build script, the sysroot's progress can be seen.
+            workspace.write_example_ptx()?;
+            exec(workspace.cargo().args(["test", "--workspace"]).args(args))
+        }
+        Task::Ptx { dir, output, arch, features } => {
+            let mut builder = workspace.builder(dir).features(features);
+            if let Some(arch) = arch {
+                builder = builder.arch(&arch);
+            }
+            workspace::write_ptx(&builder, &output)
+        }
+        Task::ClippyDevice => workspace.device_crates().try_for_each(|package| {
+            eprintln!("Linting {} for the GPU", package.name);
+            Ok(workspace.builder(package.manifest_path.with_file_name("")).clippy()?)
+        }),
+    }
+}

@@ -1,1 +1,37 @@
 //! Compiles a Warpsmith kernel crate to PTX, from a build script or a tool.
+//!
+//! The host program's `build.rs` names the folder of the kernel crate:
+//!
+//! ```no_run
+//! fn main() -> Result<(), warpsmith_build::Error> {
+//!     warpsmith_build::Builder::new("../gpu-kernels").embed()
+//! }
+//! ```
+//!
+//! A tool takes the PTX itself:
+//!
+//! ```no_run
+//! let ptx = warpsmith_build::Builder::new("gpu-kernels").arch("sm_90").compile()?;
+//! ptx.write("kernels.ptx")?;
+//! # Ok::<(), warpsmith_build::Error>(())
+//! ```
+//!
+//! A build needs Rust 1.95.0 on Linux. The first one also needs the `rust-src` component, from
+//! which it builds `core` for the GPU into `~/.cache/warpsmith`.
+#![allow(clippy::needless_doctest_main, reason = "the example is a whole build script")]
+
+mod builder;
+mod cargo;
+mod child;
+mod error;
+mod files;
+mod inputs;
+mod package;
+mod ptx;
+mod rust_src;
+mod sysroot;
+mod toolchain;
+
+pub use builder::Builder;
+pub use error::Error;
+pub use ptx::Ptx;

@@ -1,0 +1,121 @@
+//! The steps of a build, in order.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use warpsmith_compiler::{Arch, Job};
+
+use crate::cargo::{Cargo, Report};
+use crate::inputs::{Inputs, in_build_script};
+use crate::package::Package;
+use crate::sysroot::Sysroot;
+use crate::toolchain::Toolchain;
+use crate::{Error, Ptx};
+
+/// Compiles one kernel crate to PTX.
+///
+/// The PTX depends on the crate's source and on these settings, not on the cargo profile,
+/// `RUSTFLAGS` or rustc wrapper in use. Builds may run at the same time, and may be interrupted.
+#[derive(Clone, Debug)]
+#[must_use = "a builder does nothing until `compile` or `embed` is called"]
+pub struct Builder {
+    dir: PathBuf,
+    arch: Option<String>,
+    target_dir: Option<PathBuf>,
+    features: Vec<String>,
+}
+
+impl Builder {
+    /// A builder for the `no_std` library whose `Cargo.toml` is in `dir`.
+    ///
+    /// In a build script, a relative `dir` starts from the script's own package.
+    pub fn new(dir: impl AsRef<Path>) -> Self {
+        Self { dir: dir.as_ref().to_owned(), arch: None, target_dir: None, features: Vec::new() }
+    }
+
+    /// Sets the oldest GPU architecture that the PTX is to run on. The default is `sm_75`.
+    pub fn arch(mut self, arch: &str) -> Self {
+        self.arch = Some(arch.to_owned());
+        self
+    }
+
+    /// Sets the folder for intermediate files, which any number of kernel crates may share.
+    ///
+    /// The default is `warpsmith` in cargo's target directory: that of the running build in a build
+    /// script, and otherwise that of the kernel crate.
+    pub fn target_dir(mut self, dir: impl AsRef<Path>) -> Self {
+        self.target_dir = Some(dir.as_ref().to_owned());
+        self
+    }
+
+    /// Turns on cargo features of the kernel crate, besides its default ones.
+    pub fn features(mut self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.features.extend(features.into_iter().map(Into::into));
+        self
+    }
+
+    /// Builds the crate and returns its PTX, redoing only the steps whose inputs have changed.
+    pub fn compile(&self) -> Result<Ptx, Error> {
+        let cargo = self.cargo()?;
+        link(&cargo, cargo.build()?)
+    }
+
+    /// For a build script: builds the crate into `$OUT_DIR/warpsmith/<crate name>.ptx`, where
+    /// `warpsmith::include_kernels!` finds it, and tells cargo when to run the script again.
+    pub fn embed(&self) -> Result<(), Error> {
+        let out_dir = env::var_os("OUT_DIR").ok_or_else(|| {
+            let reason = "`embed` is for build scripts, and OUT_DIR is not set; use `compile`";
+            Error::Environment(reason.to_owned())
+        })?;
+        let cargo = self.cargo()?;
+        let report = cargo.build()?;
+        print!("{}", Inputs::of(&cargo, &report)?);
+        let file = format!("warpsmith/{}.ptx", cargo.package.crate_name);
+        link(&cargo, report)?.write(Path::new(&out_dir).join(file))
+    }
+
+    /// Runs clippy on the crate as it is built for the GPU, which a plain `cargo clippy` never sees.
+    /// Any warning, there or in a member of its workspace that it depends on, is an error.
+    pub fn clippy(&self) -> Result<(), Error> {
+        self.cargo()?.clippy().map(drop)
+    }
+
+    /// Checks the settings, cheapest first, and prepares the sysroot.
+    fn cargo(&self) -> Result<Cargo, Error> {
+        let arch = self.arch.as_deref().map_or(Ok(Arch::default()), str::parse);
+        let arch = arch.map_err(|error| Error::Arch(error.to_string()))?;
+        let toolchain = Toolchain::find()?;
+        let package = Package::read(&toolchain, &self.dir)?;
+        let sysroot = Sysroot::prepare(&toolchain)?;
+
+        // An outer cargo locks only its own profile's folder, so a sibling of that is free.
+        let default = || outer_target_dir().unwrap_or(package.target_dir.clone()).join("warpsmith");
+        let dir = self.target_dir.clone().unwrap_or_else(default);
+        let target_dir = fs::create_dir_all(&dir).and_then(|()| dir.canonicalize());
+        let target_dir = target_dir.map_err(Error::io("create", dir))?;
+        Ok(Cargo { toolchain, sysroot, package, arch, features: self.features.clone(), target_dir })
+    }
+}
+
+fn link(cargo: &Cargo, report: Report) -> Result<Ptx, Error> {
+    let job = Job {
+        llvm: cargo.toolchain.llvm.clone(),
+        crates: cargo.rlibs(&report),
+        sysroot_crates: cargo.sysroot.crates.clone(),
+        arch: cargo.arch,
+        source_root: cargo.package.workspace_root.clone(),
+    };
+    Ptx::compile(&job, &cargo.target_dir.join("ptx-cache"), report.warnings)
+}
+
+/// The target directory of the cargo that is running this build script, if one is.
+///
+/// Cargo does not pass it on, and `--target-dir` leaves no other trace than `OUT_DIR`, which is
+/// `TARGET_DIR/[TRIPLE/]PROFILE/build/PACKAGE-HASH/out`.
+fn outer_target_dir() -> Option<PathBuf> {
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").filter(|_| in_build_script())?);
+    let build = out_dir.ancestors().find(|dir| dir.ends_with("build"));
+    let Some(dir) = build.and_then(|build| build.ancestors().nth(2)) else { return Some(out_dir) };
+    let is_triple = dir.file_name() == env::var_os("TARGET").as_deref();
+    Some(if is_triple { dir.parent()? } else { dir }.to_owned())
+}

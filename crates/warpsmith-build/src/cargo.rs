@@ -1,0 +1,143 @@
+//! Runs cargo on the kernel crate for the GPU, and reads what it reports.
+
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message};
+use warpsmith_compiler::Arch;
+
+use crate::Error;
+use crate::files::{capture, digest, text};
+use crate::package::Package;
+use crate::sysroot::Sysroot;
+use crate::toolchain::{self, TARGET, Toolchain};
+
+const PROFILE: &str = "warpsmith";
+
+/// Everything that a run of cargo for the GPU depends on.
+pub(crate) struct Cargo {
+    pub(crate) toolchain: Toolchain,
+    pub(crate) sysroot: Sysroot,
+    pub(crate) package: Package,
+    pub(crate) arch: Arch,
+    pub(crate) features: Vec<String>,
+    /// Absolute, and never the one that an outer cargo has locked.
+    pub(crate) target_dir: PathBuf,
+}
+
+/// What a successful run made.
+#[derive(Default)]
+pub(crate) struct Report {
+    /// Crates for the GPU, and the macros and build scripts that they needed.
+    pub(crate) artifacts: Vec<Artifact>,
+    pub(crate) scripts: Vec<BuildScript>,
+    /// As rustc renders them.
+    pub(crate) warnings: String,
+}
+
+impl Cargo {
+    /// Builds the kernel crate and its dependencies as rlibs of bitcode.
+    pub(crate) fn build(&self) -> Result<Report, Error> {
+        // A declared `cdylib` would need a linker for the GPU.
+        self.run("rustc", &["--crate-type=rlib"])
+    }
+
+    /// Lints the kernel crate, and the members of its workspace that it depends on.
+    pub(crate) fn clippy(&self) -> Result<Report, Error> {
+        self.run("clippy", &["--", "--deny=warnings"])
+    }
+
+    /// The rlibs for the GPU: the kernel crate's, then the others by name.
+    pub(crate) fn rlibs(&self, report: &Report) -> Vec<PathBuf> {
+        let gpu_dir = self.target_dir.join(TARGET);
+        let mut rlibs = Vec::new();
+        for artifact in &report.artifacts {
+            // Cargo reports the kernel crate's rlib by a copy that every architecture and feature
+            // set overwrites. The original lies beside the rmeta.
+            let rmeta = artifact.filenames.iter().find(|file| file.extension() == Some("rmeta"));
+            if let Some(rmeta) = rmeta.filter(|file| file.starts_with(&gpu_dir)) {
+                let is_dependency = artifact.package_id != self.package.id;
+                let order = (is_dependency, &artifact.target.name, &artifact.package_id);
+                rlibs.push((order, rmeta.with_extension("rlib")));
+            }
+        }
+        rlibs.sort();
+        rlibs.into_iter().map(|(_, rlib)| rlib.into()).collect()
+    }
+
+    fn run(&self, subcommand: &str, last_args: &[&str]) -> Result<Report, Error> {
+        let mut flags = toolchain::rustflags(self.arch);
+        // The compiler's analyses and messages need calls as the source has them.
+        flags.push("-Zinline-mir=no".to_owned());
+        flags.push(format!("--sysroot={}", self.sysroot.dir.display()));
+
+        let output = capture(
+            self.toolchain
+                .cargo(&self.package.dir)
+                .args([subcommand, "--lib", "--quiet", "--message-format=json"])
+                .args(["--package", &self.package.id.repr, "--target", TARGET])
+                .args(["--profile", PROFILE])
+                .args(self.profile())
+                .args(self.features.iter().map(|feature| format!("--features={feature}")))
+                .args(last_args)
+                .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
+                .env("CARGO_TARGET_DIR", &self.target_dir)
+                .env("CARGO_BUILD_BUILD_DIR", &self.target_dir),
+        )?;
+
+        let mut report = Report::default();
+        let mut errors = String::new();
+        for message in Message::parse_stream(output.stdout.as_slice()).flatten() {
+            match message {
+                Message::CompilerArtifact(artifact) => report.artifacts.push(artifact),
+                Message::BuildScriptExecuted(script) => report.scripts.push(script),
+                Message::CompilerMessage(CompilerMessage { message, target, .. }) => {
+                    // rustc advises `rustup target add`, which would not help, and goes on to miss
+                    // every name of the prelude.
+                    if message.message == "can't find crate for `std`" {
+                        return Err(Error::NeedsStd {
+                            name: target.name,
+                            root: target.src_path.into(),
+                        });
+                    }
+                    let is_warning = message.level == DiagnosticLevel::Warning;
+                    let list = if is_warning { &mut report.warnings } else { &mut errors };
+                    list.push_str(&message.rendered.unwrap_or(message.message));
+                }
+                _ => {}
+            }
+        }
+        if output.status.success() {
+            Ok(report)
+        } else {
+            Err(Error::Rust(errors + &text(&output.stderr)))
+        }
+    }
+
+    fn profile(&self) -> Vec<String> {
+        let units = salt(&self.package.workspace_root, &self.target_dir);
+        toolchain::profile_config(
+            PROFILE,
+            &[
+                "inherits='release'",
+                // The flags settle these for rustc; build scripts learn them from the profile.
+                "opt-level=3",
+                "debug=false",
+                "debug-assertions=false",
+                &format!("codegen-units={units}"),
+                &format!("build-override.codegen-units={units}"),
+                "package.'*'.codegen-units=16",
+            ],
+        )
+    }
+}
+
+/// A number of codegen units that is peculiar to the workspace, if it borrows its target directory.
+///
+/// Cargo knows a workspace member by its name and relative path, so in a shared directory it takes
+/// one workspace's `kernels` crate for another's, and the PTX is that of the wrong source. It does
+/// tell profiles apart, and this setting changes nothing else: the flags override it for the GPU.
+fn salt(workspace_root: &Path, target_dir: &Path) -> u64 {
+    let borrowed = !target_dir.starts_with(workspace_root);
+    16 + if borrowed { 1 + digest(workspace_root) % (1 << 30) } else { 0 }
+}

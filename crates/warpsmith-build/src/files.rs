@@ -1,0 +1,47 @@
+//! Small helpers for files and processes.
+
+use std::fs::{self, Permissions};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use crate::Error;
+
+/// Writes `path` so that no reader, and no interruption, sees half of it.
+pub(crate) fn write_atomically(path: &Path, text: &str) -> Result<(), Error> {
+    let write = || {
+        // Renaming would replace a link, or a device such as /dev/stdout, rather than write to it.
+        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            return fs::write(path, text);
+        }
+        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let dir = path.parent().unwrap_or(&path);
+        fs::create_dir_all(dir)?;
+        // The umask then applies, as it does to any new file.
+        let everyone = Permissions::from_mode(0o666);
+        let mut file = tempfile::Builder::new().permissions(everyone).tempfile_in(dir)?;
+        file.write_all(text.as_bytes())?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().map_err(Error::io("write", path))
+}
+
+/// A hash that is the same in every program built by one toolchain.
+pub(crate) fn digest(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Runs `command` to its end, capturing what it prints.
+pub(crate) fn capture(command: &mut Command) -> Result<Output, Error> {
+    command.output().map_err(Error::io("run", command.get_program()))
+}
+
+/// What a process printed, fit for a message.
+pub(crate) fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_end().to_owned()
+}

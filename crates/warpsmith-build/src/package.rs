@@ -1,0 +1,73 @@
+//! What cargo knows about the kernel crate.
+
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::{MetadataCommand, PackageId, Target};
+
+use crate::Error;
+use crate::files::{capture, text};
+use crate::toolchain::Toolchain;
+
+/// A package with a library.
+pub(crate) struct Package {
+    pub(crate) id: PackageId,
+    /// The folder of its `Cargo.toml`.
+    pub(crate) dir: PathBuf,
+    /// The library's name, as Rust code spells it.
+    pub(crate) crate_name: String,
+    pub(crate) workspace_root: PathBuf,
+    /// Where a plain `cargo build` of it would work.
+    pub(crate) target_dir: PathBuf,
+}
+
+impl Package {
+    /// Reads the package in `given`, without resolving its dependencies.
+    pub(crate) fn read(toolchain: &Toolchain, given: &Path) -> Result<Self, Error> {
+        let refuse = |reason: String| Error::NotAKernelCrate { dir: given.to_owned(), reason };
+        let dir = given.canonicalize().map_err(|error| refuse(error.to_string()))?;
+        let manifest = dir.join("Cargo.toml");
+        if !manifest.is_file() {
+            return Err(refuse("it is not a folder with a Cargo.toml".into()));
+        }
+
+        let mut cargo = toolchain.cargo(&dir);
+        let output = capture(cargo.args(["metadata", "--no-deps", "--format-version=1"]))?;
+        if !output.status.success() {
+            return Err(refuse(format!("cargo cannot read it\n\n{}", text(&output.stderr))));
+        }
+        let metadata = MetadataCommand::parse(text(&output.stdout))
+            .map_err(|error| refuse(error.to_string()))?;
+
+        let mut packages = metadata.packages.into_iter();
+        let package =
+            packages.find(|package| package.manifest_path == manifest).ok_or_else(|| {
+                refuse(
+                    "it is a workspace with no package of its own; name a member's folder".into(),
+                )
+            })?;
+        let library =
+            package.targets.iter().find(|target| is_library(target)).ok_or_else(|| {
+                let name = &package.name;
+                refuse(format!(
+                    "`{name}` has no library that a GPU can run; kernels go in the src/lib.rs of a \
+                 `#![no_std]` crate"
+                ))
+            })?;
+        Ok(Self {
+            crate_name: library.name.replace('-', "_"),
+            id: package.id,
+            dir,
+            workspace_root: metadata.workspace_root.into(),
+            target_dir: metadata.target_directory.into(),
+        })
+    }
+}
+
+/// Any declared crate type will do, since the build asks for an rlib in its place.
+fn is_library(target: &Target) -> bool {
+    target.is_lib()
+        || target.is_rlib()
+        || target.is_cdylib()
+        || target.is_dylib()
+        || target.is_staticlib()
+}

@@ -1,0 +1,57 @@
+//! The result of a build, and the cache that spares the compiler from making it twice.
+
+use std::path::Path;
+use std::{env, fs};
+
+use warpsmith_compiler::Job;
+
+use crate::files::{digest, write_atomically};
+use crate::{Error, child};
+
+/// The PTX of a kernel crate. Its manifest is a comment in the text.
+#[derive(Clone, Debug)]
+pub struct Ptx {
+    text: String,
+    warnings: String,
+}
+
+impl Ptx {
+    /// The PTX text.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// rustc's warnings about the kernel crate, as it renders them. Empty if there were none.
+    pub fn warnings(&self) -> &str {
+        &self.warnings
+    }
+
+    /// Writes the text to `path`, whole or not at all, creating its folder if need be.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        write_atomically(path.as_ref(), &self.text)
+    }
+
+    /// Runs the compiler on `job`, unless `cache` has its answer to the same files.
+    pub(crate) fn compile(job: &Job, cache: &Path, warnings: String) -> Result<Self, Error> {
+        // The compiler is part of the executable, so that is an input too.
+        let rlibs = job.crates.iter().chain(&job.sysroot_crates).map(AsRef::as_ref);
+        let files = rlibs.chain([job.llvm.as_ref(), Path::new(child::EXECUTABLE)]);
+        let stamps = files.map(|file| {
+            let stamp = fs::metadata(file).and_then(|found| Ok((found.len(), found.modified()?)));
+            Ok((file, stamp.map_err(Error::io("read", file))?))
+        });
+        let stamps = stamps.collect::<Result<Vec<_>, Error>>()?;
+        let header = format!("{:016x}\n", digest((stamps, job.arch.to_string(), &job.source_root)));
+
+        // An edit overwrites its entry, so the cache does not grow with use.
+        let entry = digest((job.crates.first(), env::current_exe().ok()));
+        let entry = cache.join(format!("{entry:016x}"));
+        let cached = fs::read_to_string(&entry).unwrap_or_default();
+        if let Some(text) = cached.strip_prefix(&header) {
+            return Ok(Self { text: text.to_owned(), warnings });
+        }
+        let text = child::compile(job)?;
+        write_atomically(&entry, &(header + &text))?;
+        Ok(Self { text, warnings })
+    }
+}

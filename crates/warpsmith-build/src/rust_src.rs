@@ -1,0 +1,53 @@
+//! Finds the source of Rust's standard library, without ever running rustup.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
+
+use crate::Error;
+use crate::files::text;
+use crate::toolchain::{RELEASE, Toolchain};
+
+/// Names the `library` folder, ahead of every other place.
+pub(crate) const VARIABLE: &str = "WARPSMITH_RUST_SRC";
+
+/// Where the `rust-src` component goes, under a toolchain or a conda prefix.
+const COMPONENT: &str = "lib/rustlib/src/rust/library";
+
+/// The folder that the user chose, if any.
+pub(crate) fn chosen() -> Result<Option<PathBuf>, Error> {
+    let Some(dir) = env::var_os(VARIABLE).filter(|dir| !dir.is_empty()) else { return Ok(None) };
+    let problem = || format!("{VARIABLE} is `{}`, which does not hold it", dir.display());
+    library(Path::new(&dir)).map(Some).ok_or_else(|| Error::RustSrc(problem()))
+}
+
+/// The toolchain's component, or else conda-forge's copy of it, installed under `scratch`.
+pub(crate) fn find(toolchain: &Toolchain, scratch: &Path) -> Result<PathBuf, Error> {
+    if let Some(found) = library(&toolchain.root.join(COMPONENT)) {
+        return Ok(found);
+    }
+    let missing = "the toolchain has no `rust-src` component";
+    let prefix = scratch.join("rust-src");
+    let installed = Command::new("micromamba")
+        .args(["create", "--yes", "--quiet", "--no-deps", "--always-copy", "--override-channels"])
+        .args(["--channel", "conda-forge", &format!("rust-src={RELEASE}"), "--prefix"])
+        .arg(&prefix)
+        .output();
+    let why = match installed {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            return Err(Error::RustSrc(missing.to_owned()));
+        }
+        Err(error) => error.to_string(),
+        Ok(output) => match library(&prefix.join(COMPONENT)) {
+            Some(found) if output.status.success() => return Ok(found),
+            _ => text(&output.stderr),
+        },
+    };
+    Err(Error::RustSrc(format!("{missing}, and micromamba could not install it: {why}")))
+}
+
+/// The real path of `dir`, if it is the standard library's workspace.
+fn library(dir: &Path) -> Option<PathBuf> {
+    let needed = ["Cargo.toml", "Cargo.lock", "core/Cargo.toml", "std/Cargo.toml"];
+    dir.canonicalize().ok().filter(|dir| needed.iter().all(|file| dir.join(file).is_file()))
+}

@@ -1,0 +1,100 @@
+//! This repository's crates, and how to build them.
+
+use std::env;
+use std::io::BufReader;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::{DependencyKind, Message, Metadata, MetadataCommand, Package};
+use warpsmith_build::Builder;
+
+const DEVICE_CRATE: &str = "warpsmith-device";
+
+/// The workspace that this program is a member of.
+pub(crate) struct Workspace(Metadata);
+
+impl Workspace {
+    pub(crate) fn read() -> Result<Self> {
+        // What `cargo run` sets stays right when the checkout is moved.
+        let dir = env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
+        let manifest = Path::new(&dir).join("Cargo.toml");
+        Ok(Self(MetadataCommand::new().manifest_path(manifest).no_deps().exec()?))
+    }
+
+    /// The cargo that started this program.
+    pub(crate) fn cargo(&self) -> Command {
+        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+        // A relative CARGO_TARGET_DIR would change its meaning with the folder.
+        cargo.current_dir(&self.0.workspace_root).env("CARGO_TARGET_DIR", &self.0.target_directory);
+        // These describe xtask. Build scripts that watch them would rerun after a plain cargo.
+        for (name, _) in env::vars_os() {
+            let text = name.to_string_lossy();
+            if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+                cargo.env_remove(name);
+            }
+        }
+        cargo
+    }
+
+    /// A builder that shares its intermediate files with the workspace's build scripts.
+    pub(crate) fn builder(&self, dir: impl AsRef<Path>) -> Builder {
+        Builder::new(dir).target_dir(self.0.target_directory.join("warpsmith"))
+    }
+
+    /// The device crate, and the kernel crates: libraries that use it and not the host runtime.
+    pub(crate) fn device_crates(&self) -> impl Iterator<Item = &Package> {
+        self.0.packages.iter().filter(|package| {
+            let uses = |name: &str| {
+                let mut all = package.dependencies.iter();
+                all.any(|used| used.name == name && used.kind == DependencyKind::Normal)
+            };
+            let is_runtime = package.name == "warpsmith" || uses("warpsmith");
+            package.name == DEVICE_CRATE || (uses(DEVICE_CRATE) && !is_runtime)
+        })
+    }
+
+    /// Writes `target/ptx/gpu_kernels.ptx`.
+    pub(crate) fn write_example_ptx(&self) -> Result<()> {
+        let builder = self.builder(self.0.workspace_root.join("gpu-kernels"));
+        write_ptx(&builder, self.0.target_directory.join("ptx/gpu_kernels.ptx").as_ref())
+    }
+
+    /// Writes the PTX, builds `host` for release, and returns its path.
+    pub(crate) fn build_host(&self) -> Result<PathBuf> {
+        self.write_example_ptx()?;
+        self.build_release("host")
+    }
+
+    /// Builds the program of `package` for release, and returns its path.
+    pub(crate) fn build_release(&self, package: &str) -> Result<PathBuf> {
+        let mut cargo = self
+            .cargo()
+            .args(["build", "--release", "--message-format=json-render-diagnostics", "-p", package])
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot run cargo")?;
+        let messages =
+            Message::parse_stream(BufReader::new(cargo.stdout.take().context("no pipe")?));
+        let program = messages.flatten().fold(None, |found, message| match message {
+            Message::CompilerArtifact(artifact) => artifact.executable.or(found),
+            _ => found,
+        });
+        ensure!(cargo.wait()?.success(), "`{package}` did not build");
+        Ok(program.with_context(|| format!("`{package}` has no program"))?.into())
+    }
+}
+
+/// Compiles a kernel crate into `file`, showing rustc's warnings.
+pub(crate) fn write_ptx(builder: &Builder, file: &Path) -> Result<()> {
+    eprintln!("Compiling kernels to {}", file.display());
+    let ptx = builder.compile()?;
+    eprint!("{}", ptx.warnings());
+    Ok(ptx.write(file)?)
+}
+
+/// Becomes `command`, so that its exit status and signals are this program's.
+pub(crate) fn exec(command: &mut Command) -> Result<()> {
+    Err(command.exec()).with_context(|| format!("cannot run {}", command.get_program().display()))
+}
