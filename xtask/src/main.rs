@@ -63,9 +63,11 @@ fn run(task: Task) -> Result<()> {
     match task {
         Task::Build => workspace.build_host().map(drop),
         Task::Run { args } => exec(Command::new(workspace.build_host()?).args(args)),
-        Task::Test { args } => {
+        Task::Test { args: _ } => {
             // Done here rather than by a build script, the sysroot's progress can be seen.
             workspace.write_example_ptx()?;
+            // As typed, since clap drops the `--` that parts cargo's arguments from the tests'.
+            let args = std::env::args_os().skip(2);
             exec(workspace.cargo().args(["test", "--workspace"]).args(args))
         }
         Task::Ptx { dir, output, arch, features } => {

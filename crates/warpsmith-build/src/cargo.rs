@@ -7,7 +7,7 @@ use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message};
 use warpsmith_compiler::Arch;
 
 use crate::Error;
-use crate::files::{capture, digest, text};
+use crate::files::{capture, digest, stamp, text};
 use crate::package::Package;
 use crate::sysroot::Sysroot;
 use crate::toolchain::{self, TARGET, Toolchain};
@@ -70,6 +70,9 @@ impl Cargo {
         // The compiler's analyses and messages need calls as the source has them.
         flags.push("-Zinline-mir=no".to_owned());
         flags.push(format!("--sysroot={}", self.sysroot.dir.display()));
+        // Cargo does not watch the sysroot, whose symbols can differ after it is built anew.
+        let sysroot = stamp(self.sysroot.crates.iter().map(AsRef::as_ref))?;
+        flags.push(format!("--cfg=warpsmith_sysroot_{sysroot:016x}"));
 
         let output = capture(
             self.toolchain

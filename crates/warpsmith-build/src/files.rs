@@ -36,6 +36,14 @@ pub(crate) fn digest(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
+/// A hash that changes when any of `files` is moved or written.
+pub(crate) fn stamp<'a>(files: impl IntoIterator<Item = &'a Path>) -> Result<u64, Error> {
+    files.into_iter().try_fold(0_u64, |others, file| {
+        let facts = fs::metadata(file).and_then(|found| Ok((found.len(), found.modified()?)));
+        Ok(digest((others, file, facts.map_err(Error::io("read", file))?)))
+    })
+}
+
 /// Runs `command` to its end, capturing what it prints.
 pub(crate) fn capture(command: &mut Command) -> Result<Output, Error> {
     command.output().map_err(Error::io("run", command.get_program()))

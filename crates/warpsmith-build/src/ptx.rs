@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use warpsmith_compiler::Job;
 
-use crate::files::{digest, write_atomically};
+use crate::files::{digest, stamp, write_atomically};
 use crate::{Error, child};
 
 /// The PTX of a kernel crate. Its manifest is a comment in the text.
@@ -36,16 +36,12 @@ impl Ptx {
         // The compiler is part of the executable, so that is an input too.
         let rlibs = job.crates.iter().chain(&job.sysroot_crates).map(AsRef::as_ref);
         let files = rlibs.chain([job.llvm.as_ref(), Path::new(child::EXECUTABLE)]);
-        let stamps = files.map(|file| {
-            let stamp = fs::metadata(file).and_then(|found| Ok((found.len(), found.modified()?)));
-            Ok((file, stamp.map_err(Error::io("read", file))?))
-        });
-        let stamps = stamps.collect::<Result<Vec<_>, Error>>()?;
-        let header = format!("{:016x}\n", digest((stamps, job.arch.to_string(), &job.source_root)));
+        let inputs = digest((stamp(files)?, job.arch, &job.source_root));
+        let header = format!("// {inputs:016x}\n");
 
         // An edit overwrites its entry, so the cache does not grow with use.
         let entry = digest((job.crates.first(), env::current_exe().ok()));
-        let entry = cache.join(format!("{entry:016x}"));
+        let entry = cache.join(format!("{entry:016x}.ptx"));
         let cached = fs::read_to_string(&entry).unwrap_or_default();
         if let Some(text) = cached.strip_prefix(&header) {
             return Ok(Self { text: text.to_owned(), warnings });

@@ -1,0 +1,148 @@
+//! `Builder::compile`, on good crates and bad.
+
+use std::fs;
+
+use warpsmith_build::{Builder, Error};
+
+use crate::fixture::{DEVICE, Fixture, assert_has, storing};
+
+#[test]
+fn a_cdylib_with_a_third_party_dependency_compiles() {
+    let manifest = format!(
+        "{DEVICE}fastrand = {{ version = '2', default-features = false }}
+         [lib]
+         crate-type = ['cdylib', 'rlib']"
+    );
+    let lib = storing("fastrand::Rng::with_seed(7).u32(..)");
+    let folded = fastrand::Rng::with_seed(7).u32(..).cast_signed().to_string();
+    assert_has(&Fixture::new("cdylib", &manifest, &lib).ptx(), &[".entry store", &folded]);
+}
+
+#[test]
+fn arch_and_features_each_get_their_own_ptx() {
+    let manifest = format!("{DEVICE}[features]\nother = []");
+    let lib = storing("if cfg!(feature = \"other\") { 222222 } else { 111111 }");
+    let fixture = Fixture::new("settings", &manifest, &lib);
+    let ptx = |builder: Builder| builder.compile().unwrap().as_str().to_owned();
+
+    assert_has(&fixture.ptx(), &[".target sm_75", "111111"]);
+    assert_has(&ptx(fixture.builder().features(["other"])), &[".target sm_75", "222222"]);
+    assert_has(&ptx(fixture.builder().arch("sm_90")), &[".target sm_90", "111111"]);
+    assert_has(&fixture.ptx(), &[".target sm_75", "111111"]);
+}
+
+#[test]
+fn the_users_profiles_and_flags_change_nothing() {
+    let lib = storing("if cfg!(any(debug_assertions, flagged)) { 222222 } else { *out + 111111 }");
+    let fixture = Fixture::new("profiles", DEVICE, &lib);
+    let plain = fixture.ptx();
+    assert_has(&plain, &["111111"]);
+
+    fixture.write(
+        ".cargo/config.toml",
+        "[build]
+         rustflags = ['--cfg', 'flagged']
+         rustc-wrapper = 'no-such-wrapper'
+         rustc-workspace-wrapper = 'no-such-wrapper'
+         target = 'wasm32-unknown-unknown'
+         [profile.release]
+         lto = true
+         [profile.release.package.kernels]
+         opt-level = 0
+         debug = 2
+         debug-assertions = true
+         overflow-checks = true
+         incremental = true",
+    );
+    // A profile is part of a crate's identity, which symbol names and paths in comments may show.
+    let code = |ptx: &str| -> Vec<String> {
+        ptx.lines().filter(|line| line.ends_with(';')).map(String::from).collect()
+    };
+    assert_eq!(code(&fixture.ptx()), code(&plain));
+}
+
+#[test]
+fn workspaces_that_share_a_target_directory_are_not_mixed_up() {
+    // Both are written first, so neither looks newer than the other's build.
+    let first = Fixture::new("twin 1", DEVICE, &storing("111111"));
+    let second = Fixture::new("twin 2", DEVICE, &storing("222222"));
+    assert_has(&first.ptx(), &["111111"]);
+    assert_has(&second.ptx(), &["222222"]);
+}
+
+#[test]
+fn the_compiler_runs_again_only_after_a_change() {
+    let fixture = Fixture::new("cache", DEVICE, &storing("343434"));
+    assert_has(&fixture.ptx(), &["343434"]);
+
+    // A mark that only the cached copy has shows where the next answer comes from.
+    for entry in fs::read_dir(crate::fixture::shared_target_dir().join("ptx-cache")).unwrap() {
+        let path = entry.unwrap().path();
+        if let Some(text) = fs::read_to_string(&path).ok().filter(|text| text.contains("343434")) {
+            fs::write(path, text + "// cached\n").unwrap();
+        }
+    }
+    assert_has(&fixture.ptx(), &["// cached"]);
+
+    fixture.write("src/lib.rs", &storing("565656"));
+    assert_has(&fixture.ptx(), &["565656"]);
+}
+
+#[test]
+fn warnings_come_back_with_the_ptx_and_fail_clippy() {
+    let fixture = Fixture::new("warning", DEVICE, &storing("{ let idle = 1; 2 }"));
+    assert_has(fixture.builder().compile().unwrap().warnings(), &["unused variable: `idle`"]);
+
+    let lib = "#![no_std]\n#[cfg(target_os = \"cuda\")]\npub fn one() -> u32 { return 1; }";
+    let error = Fixture::new("clippy", "", lib).builder().clippy().unwrap_err();
+    assert_has(&error.to_string(), &["unneeded `return` statement", "src/lib.rs:3"]);
+}
+
+#[test]
+fn a_rust_error_has_rustcs_own_message_however_it_is_printed() {
+    let fixture = Fixture::new("type error", "", "#![no_std]\npub fn one() -> u32 { 1.0 }");
+    let error = fixture.builder().compile().unwrap_err();
+    assert_has(&error.to_string(), &["error[E0308]: mismatched types", "--> src/lib.rs:2:23"]);
+    assert_eq!(format!("{error:?}"), error.to_string());
+}
+
+#[test]
+fn the_crate_that_needs_std_is_named() {
+    let forgot = Fixture::new("std", "", "pub fn one() {}");
+    assert_has(&forgot.error(), &["`kernels` needs it", "#![no_std]"]);
+
+    let error =
+        Fixture::new("std dependency", "[dependencies]\nfastrand = '2'", "#![no_std]").error();
+    assert_has(&error, &["`fastrand` needs it", "default-features = false"]);
+    assert!(!error.contains("rustup"), "{error}");
+}
+
+#[test]
+fn only_a_library_is_a_kernel_crate() {
+    let fixture = Fixture::new("no library", "", "");
+    let refused = |dir: &str, why: &str| {
+        let error = Builder::new(fixture.0.join(dir)).compile().unwrap_err();
+        assert!(matches!(error, Error::NotAKernelCrate { .. }), "{error}");
+        assert_has(&error.to_string(), &["builds no library", why]);
+    };
+    refused("absent", "No such file");
+    refused("src", "not a folder with a Cargo.toml");
+    refused("Cargo.toml", "not a folder with a Cargo.toml");
+
+    fs::rename(fixture.0.join("src/lib.rs"), fixture.0.join("src/main.rs")).unwrap();
+    refused(".", "`kernels` has no library");
+    fixture.write("Cargo.toml", "[package");
+    refused(".", "unclosed table");
+    fixture.package("member", "member", "", "");
+    fixture.write("Cargo.toml", "[workspace]\nmembers = ['member']");
+    refused(".", "name a member's folder");
+}
+
+#[test]
+fn bad_settings_are_named() {
+    let fixture = Fixture::new("bad settings", "", "#![no_std]");
+    let error = |builder: Builder| builder.compile().unwrap_err().to_string();
+    assert_has(&error(fixture.builder().arch("ampere")), &["ampere", "sm_"]);
+    assert_has(&error(fixture.builder().features(["absent"])), &["feature", "absent"]);
+    assert_has(&fixture.builder().embed().unwrap_err().to_string(), &["is for build scripts"]);
+}

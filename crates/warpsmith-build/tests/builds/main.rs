@@ -1,0 +1,5 @@
+//! Real builds of small crates that lie outside this workspace.
+
+mod build_script;
+mod compile;
+mod fixture;
