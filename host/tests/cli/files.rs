@@ -1,0 +1,182 @@
+//! `.npy` files in and out. NumPy wrote those in `tests/data`, the expected results included.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use npyz::{NpyHeader, Order};
+use tempfile::TempDir;
+
+use crate::{host, refuse, succeed};
+
+fn data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/data/{name}.npy"))
+}
+
+/// The dtype, shape, order and bytes of an array.
+fn contents(path: &Path) -> (String, Vec<u64>, Order, Vec<u8>) {
+    let file = fs::read(path).unwrap();
+    let mut rest = file.as_slice();
+    let header = NpyHeader::from_reader(&mut rest).unwrap();
+    (header.dtype().descr(), header.shape().to_vec(), header.order(), rest.to_vec())
+}
+
+/// A file of `f32` with any text for its shape.
+fn forge(shape: &str, fortran_order: &str, elements: &[u8]) -> Vec<u8> {
+    let header =
+        format!("{{'descr': '<f4', 'fortran_order': {fortran_order}, 'shape': {shape}}}\n");
+    let length = u16::try_from(header.len()).unwrap().to_le_bytes();
+    [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes(), elements].concat()
+}
+
+/// A folder for one output file, and another for inputs.
+struct Scratch {
+    inputs: TempDir,
+    outputs: TempDir,
+}
+
+impl Scratch {
+    fn new() -> Self {
+        Self { inputs: TempDir::new().unwrap(), outputs: TempDir::new().unwrap() }
+    }
+
+    fn input(&self, name: &str, bytes: &[u8]) -> PathBuf {
+        let path = self.inputs.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    fn output(&self) -> PathBuf {
+        self.outputs.path().join("the result.npy")
+    }
+
+    fn host(&self, program: &str, a: &Path, b: &Path) -> Command {
+        let mut host = host(&[program]);
+        host.args([a, b]).arg("-o").arg(self.output());
+        host
+    }
+
+    #[track_caller]
+    fn refuse(&self, host: &mut Command, reason: &str) {
+        refuse(host, reason);
+        assert_eq!(fs::read_dir(self.outputs.path()).unwrap().count(), 0, "{host:?} left a file");
+    }
+}
+
+#[test]
+fn results_equal_numpys_bit_for_bit() {
+    let scratch = Scratch::new();
+    for [program, a, b, expected] in [
+        ["vec-add", "a_f32", "b_f32", "sum_f32"],
+        ["vec-add", "a_f32", "b_f32_big_fortran", "sum_f32"],
+        ["vec-add", "a_f32_fortran", "b_f32_big_fortran", "sum_f32_fortran"],
+        ["vec-add", "a_f64_big", "b_f64_fortran", "sum_f64"],
+        ["vec-add", "b_f32_big_fortran", "a_f64_big", "sum_mixed"],
+        ["vec-add", "scalar", "scalar", "sum_scalar"],
+        ["vec-add", "empty", "empty", "empty"],
+        ["matmul", "left_f32_fortran", "right_f32", "product_f32"],
+        ["matmul", "left_f32_fortran", "right_f64_big", "product_f64"],
+        ["matmul", "no_columns", "empty", "product_zeros"],
+    ] {
+        succeed(&mut scratch.host(program, &data(a), &data(b)));
+        assert_eq!(contents(&scratch.output()), contents(&data(expected)), "{program} {a} {b}");
+    }
+}
+
+#[test]
+fn a_long_fortran_file_keeps_every_element_in_place() {
+    // Longer than one read, and more than a tile each way.
+    let (rows, columns) = (601, 443);
+    let bytes = |element: &dyn Fn(usize) -> usize| -> Vec<u8> {
+        (0..rows * columns).flat_map(|at| (element(at) as f32).to_le_bytes()).collect()
+    };
+    let scratch = Scratch::new();
+    let shape = format!("({rows}, {columns})");
+    let a =
+        scratch.input("a", &forge(&shape, "True", &bytes(&|at| at % rows * columns + at / rows)));
+    let b = scratch.input("b", &forge(&shape, "False", &bytes(&|at| at)));
+    succeed(&mut scratch.host("vec-add", &a, &b));
+    assert!(contents(&scratch.output()).3 == bytes(&|at| 2 * at));
+}
+
+#[test]
+fn unsuitable_arrays_are_refused() {
+    let scratch = Scratch::new();
+    for [program, a, b, reason] in [
+        ["vec-add", "right_f32", "left_f32_fortran", "is (19, 6) and"],
+        ["vec-add", "int32", "int32", "'<i4', not float32 or float64"],
+        ["vec-add", "a_f32", "float16", "'<f2', not float32 or float64"],
+        ["vec-add", "records", "records", "plain array of float32 or float64"],
+        ["vec-add", "a_f32", "absent", "absent.npy: No such file"],
+        ["matmul", "right_f32", "right_f32", "has 6 columns"],
+        ["matmul", "a_f32", "right_f32", "shape (2, 3, 4, 5), but a matrix has two"],
+    ] {
+        scratch.refuse(&mut scratch.host(program, &data(a), &data(b)), reason);
+    }
+    let tall = scratch.input("tall", &forge("(4294967296, 0)", "False", &[]));
+    let wide = scratch.input("wide", &forge("(0, 4294967296)", "False", &[]));
+    scratch.refuse(&mut scratch.host("matmul", &tall, &wide), "too large");
+}
+
+#[test]
+fn damaged_files_are_refused() {
+    let scratch = Scratch::new();
+    let good = fs::read(data("a_f32")).unwrap();
+    let nested = "(".repeat(4000) + &")".repeat(4000);
+    for (bytes, reason) in [
+        (Vec::new(), "not a .npy file"),
+        (b"1.0, 2.0\n".to_vec(), "not a .npy file"),
+        (good[..9].to_vec(), "header is truncated"),
+        (good[..40].to_vec(), "header is truncated"),
+        (good[..good.len() - 1].to_vec(), "truncated: shape (2, 3, 4, 5) needs 480 bytes"),
+        (b"\x93NUMPY\x02\x00\xff\xff\xff\xff{".to_vec(), "header is truncated"),
+        (forge("(1,)", "False", &[0; 8]), "too long"),
+        (forge("(1000000000000,)", "False", &[0; 8]), "truncated"),
+        (forge("(4611686018427387904,)", "False", &[]), "truncated"),
+        (forge("(4294967296, 4294967296)", "False", &[]), "impossible shape"),
+        (forge("(-1,)", "False", &[]), "impossible shape"),
+        (forge(&nested, "False", &[]), "plain array"),
+        (forge("(1,)", "2", &[0; 4]), "header is not valid"),
+    ] {
+        let bad = scratch.input("bad.npy", &bytes);
+        scratch.refuse(&mut scratch.host("vec-add", &bad, &bad), reason);
+    }
+}
+
+#[test]
+fn a_pipe_is_read_and_checked_as_a_file_is() {
+    let scratch = Scratch::new();
+    let piping = |bytes: &[u8]| {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        writer.write_all(bytes).unwrap();
+        let mut host = scratch.host("vec-add", Path::new("/dev/stdin"), &data("b_f32"));
+        host.stdin(reader);
+        host
+    };
+    let good = fs::read(data("a_f32")).unwrap();
+    scratch.refuse(&mut piping(&good[..good.len() - 1]), "truncated");
+    scratch.refuse(&mut piping(&[&good[..], &[0]].concat()), "too long");
+    succeed(&mut piping(&good));
+    assert_eq!(contents(&scratch.output()), contents(&data("sum_f32")));
+}
+
+#[test]
+fn a_failure_leaves_an_older_output_alone() {
+    let scratch = Scratch::new();
+    fs::write(scratch.output(), "older").unwrap();
+    let a = data("a_f32");
+    refuse(scratch.host("vec-add", &a, &a).args(["--block", "1025"]), "1025");
+    assert_eq!(fs::read(scratch.output()).unwrap(), b"older");
+}
+
+#[test]
+fn the_file_arguments_come_together() {
+    let (scratch, a) = (Scratch::new(), data("a_f32"));
+    refuse(host(&["vec-add"]).arg(&a), "<B.npy>");
+    refuse(host(&["matmul"]).args([&a, &a]), "--output");
+    refuse(&mut host(&["matmul", "-o", "c.npy"]), "<A.npy>");
+    scratch.refuse(scratch.host("vec-add", &a, &a).args(["--len", "5"]), "--len");
+    let nowhere = scratch.outputs.path().join("absent/c.npy");
+    scratch.refuse(host(&["vec-add"]).args([&a, &a]).arg("-o").arg(nowhere), "cannot write");
+}
