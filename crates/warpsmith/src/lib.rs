@@ -1,1 +1,57 @@
-//! Host runtime for Warpsmith kernels: devices, buffers, streams and launches.
+//! The host runtime for Warpsmith kernels: devices, buffers, streams and launches, on an NVIDIA
+//! GPU or on the emulator.
+//!
+//! ```no_run
+//! # mod gpu_kernels {
+//! #     use warpsmith_device::{Disjoint, kernel};
+//! #     #[kernel]
+//! #     pub fn vec_add(a: &[f32], b: &[f32], c: Disjoint<f32>) {}
+//! # }
+//! # fn run(ptx: warpsmith::Ptx) -> warpsmith::Result<()> {
+//! let device = warpsmith::Device::auto()?;
+//! let kernels = device.load(ptx)?; // from `include_kernels!(gpu_kernels)`
+//! let (a, b) = (device.upload(&[1.0, 2.0])?, device.upload(&[3.0, 4.0])?);
+//! let mut c = device.zeros(2)?;
+//! kernels.get(gpu_kernels::vec_add)?.cover(2).launch(&a, &b, &mut c)?;
+//! assert_eq!(c.to_vec()?, [4.0, 6.0]);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Launches are asynchronous, yet borrow their buffers only for the call: the runtime knows what
+//! each stream is using, and makes a conflicting launch, copy, host access or drop wait. A kernel's
+//! panic comes back as [`Error::Panic`] from the next call that waits for it.
+//!
+//! [`Arg`] lists what to pass for each kind of kernel parameter. Every handle is `Send` and `Sync`.
+
+mod backend;
+mod device;
+mod error;
+mod event;
+mod graph;
+mod info;
+mod launch;
+mod memory;
+mod module;
+mod schedule;
+mod selector;
+mod stream;
+mod texture;
+
+pub use bytemuck::Pod;
+pub use device::Device;
+pub use error::{DriverError, Error, Panic, Result};
+pub use event::Event;
+pub use graph::Graph;
+pub use info::{DeviceInfo, DeviceKind};
+pub use launch::{Arg, Extents, Kernel, Launch, Raw, RawArg, SharedLen};
+pub use memory::{
+    Buffer, BufferView, BufferViewMut, HostMemory, HostSlice, HostSliceMut, Managed, Memory,
+    Offsets, OnDevice, Pinned, Segmented, SegmentedMut, Slice, SliceMut, StridedMut,
+};
+pub use module::{Module, Ptx};
+pub use selector::Selector;
+pub use stream::Stream;
+pub use texture::{AddressMode, Filter, Sampler, Texel, TextureObject};
+#[doc(inline)]
+pub use warpsmith_device::abi::{Safe, Unsafe};

@@ -1,0 +1,314 @@
+//! The back end for NVIDIA's driver.
+
+mod command;
+mod context;
+mod driver;
+mod texture;
+
+use std::any::Any;
+use std::ffi::{CStr, CString};
+use std::ptr;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+pub(crate) use context::Cuda;
+use cudarc::driver::sys::CUfunction_attribute_enum::*;
+use cudarc::driver::sys::*;
+use driver::{has_code, unless};
+
+use super::{Allocation, Backend, Command, Function, Handle, Space, TextureHandles};
+use crate::texture::TextureLayout;
+use crate::{DeviceInfo, Error, Result, Sampler};
+
+/// The default buffer is a ring of a few megabytes that silently loses the oldest lines.
+const PRINT_BUFFER_BYTES: usize = 64 << 20;
+const JIT_LOG_BYTES: usize = 16 << 10;
+
+impl Handle {
+    fn of<T>(pointer: *mut T) -> Self {
+        Self(pointer as u64)
+    }
+
+    fn raw<T>(self) -> *mut T {
+        self.0 as *mut T
+    }
+}
+
+fn as_cuda(backend: &dyn Backend) -> Option<&Cuda> {
+    (backend as &dyn Any).downcast_ref()
+}
+
+// Destructors ignore the driver's result: they fail only in a context that is already lost.
+impl Backend for Cuda {
+    fn info(&self) -> Result<DeviceInfo> {
+        self.query_info()
+    }
+
+    fn free_memory(&self) -> Result<u64> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the pointers are to locals.
+        self.enter(|driver| unsafe { driver.cuMemGetInfo_v2(&mut free, &mut total) })?;
+        Ok(free as u64)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        // SAFETY: the call has no arguments.
+        self.wait(|driver| unsafe { driver.cuCtxSynchronize() })
+    }
+
+    fn allocate(&self, space: Space, bytes: usize) -> Result<Allocation> {
+        let (mut address, mut pinned) = (0, ptr::null_mut());
+        // SAFETY: the pointers are to locals.
+        let result = self.enter(|driver| unsafe {
+            match space {
+                Space::Global => driver.cuMemAlloc_v2(&mut address, bytes).map(|()| None),
+                Space::Managed => {
+                    let flags = CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL as u32;
+                    driver.cuMemAllocManaged(&mut address, bytes, flags)?;
+                    Ok(Some(address as usize))
+                }
+                Space::Pinned => {
+                    let flags = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP;
+                    driver.cuMemHostAlloc(&mut pinned, bytes, flags)?;
+                    driver
+                        .cuMemHostGetDevicePointer_v2(&mut address, pinned, 0)
+                        .inspect_err(|_| drop(driver.cuMemFreeHost(pinned)))?;
+                    Ok(Some(pinned as usize))
+                }
+            }
+        });
+        let host = unless(CUresult::CUDA_ERROR_OUT_OF_MEMORY, result)?;
+        Ok(Allocation {
+            space,
+            bytes,
+            address,
+            host: host.ok_or(Error::out_of_memory(space, bytes))?,
+        })
+    }
+
+    unsafe fn free(&self, allocation: Allocation) {
+        // SAFETY: each kind goes back to the allocator that it came from, and is no longer used.
+        let _ = self.enter(|driver| unsafe {
+            match (allocation.space, allocation.host) {
+                (Space::Pinned, Some(host)) => driver.cuMemFreeHost(host as _),
+                _ => driver.cuMemFree_v2(allocation.address),
+            }
+        });
+    }
+
+    fn create_stream(&self) -> Result<Handle> {
+        let (mut stream, flags) = (ptr::null_mut(), CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
+        // SAFETY: the pointer is to a local.
+        self.enter(|driver| unsafe { driver.cuStreamCreate(&mut stream, flags) })?;
+        Ok(Handle::of(stream))
+    }
+
+    fn destroy_stream(&self, stream: Handle) {
+        // SAFETY: the handle is live.
+        let _ = self.enter(|driver| unsafe { driver.cuStreamDestroy_v2(stream.raw()) });
+    }
+
+    fn synchronize_stream(&self, stream: Handle) -> Result<()> {
+        // SAFETY: the handle is live.
+        self.wait(|driver| unsafe { driver.cuStreamSynchronize(stream.raw()) })
+    }
+
+    unsafe fn submit(&self, stream: Handle, command: &Command<'_>) -> Result<()> {
+        // SAFETY: the caller's promise, and the context is current.
+        self.enter(|driver| unsafe { command::submit(driver, stream.raw(), command) })
+    }
+
+    fn reaches(&self, other: &dyn Backend) -> bool {
+        as_cuda(other).is_some()
+    }
+
+    unsafe fn copy_between(
+        &self,
+        stream: Handle,
+        (source, from): (&dyn Backend, u64),
+        (target, to): (&dyn Backend, u64),
+        bytes: usize,
+    ) -> Result<()> {
+        let (Some(source), Some(target)) = (as_cuda(source), as_cuda(target)) else {
+            return Err(Error::Unsupported { what: "a direct copy to or from an emulator" });
+        };
+        let stream = stream.raw();
+        if source.device == target.device {
+            // SAFETY: the caller vouches for both ranges, which are in one context.
+            return self.enter(|d| unsafe { d.cuMemcpyDtoDAsync_v2(to, from, bytes, stream) });
+        }
+        source.enable_peer(target)?;
+        target.enable_peer(source)?;
+        // SAFETY: the caller vouches for both ranges, and each goes with its own context.
+        self.enter(|driver| unsafe {
+            driver.cuMemcpyPeerAsync(to, target.context, from, source.context, bytes, stream)
+        })
+    }
+
+    fn record_event(&self, stream: Handle, timed: bool) -> Result<Handle> {
+        let flags = if timed { 0 } else { CUevent_flags::CU_EVENT_DISABLE_TIMING as u32 };
+        let mut event = ptr::null_mut();
+        // SAFETY: the pointer is to a local, and the handles are live.
+        self.enter(|driver| unsafe {
+            driver.cuEventCreate(&mut event, flags)?;
+            driver
+                .cuEventRecord(event, stream.raw())
+                .inspect_err(|_| drop(driver.cuEventDestroy_v2(event)))
+        })?;
+        Ok(Handle::of(event))
+    }
+
+    fn destroy_event(&self, event: Handle) {
+        // SAFETY: the handle is live.
+        let _ = self.enter(|driver| unsafe { driver.cuEventDestroy_v2(event.raw()) });
+    }
+
+    fn wait_event(&self, stream: Handle, event: Handle) -> Result<()> {
+        // SAFETY: the handles are live.
+        self.enter(|driver| unsafe { driver.cuStreamWaitEvent(stream.raw(), event.raw(), 0) })
+    }
+
+    fn synchronize_event(&self, event: Handle) -> Result<()> {
+        // SAFETY: the handle is live.
+        self.wait(|driver| unsafe { driver.cuEventSynchronize(event.raw()) })
+    }
+
+    fn event_done(&self, event: Handle) -> Result<bool> {
+        // SAFETY: the handle is live.
+        let result = self.enter(|driver| unsafe { driver.cuEventQuery(event.raw()) });
+        Ok(unless(CUresult::CUDA_ERROR_NOT_READY, result)?.is_some())
+    }
+
+    fn elapsed(&self, start: Handle, end: Handle) -> Result<Duration> {
+        let mut millis = 0.0;
+        // SAFETY: the pointer is to a local, and the handles are live.
+        self.enter(|d| unsafe { d.cuEventElapsedTime(&mut millis, start.raw(), end.raw()) })?;
+        Ok(Duration::try_from_secs_f64(f64::from(millis) / 1e3).unwrap_or_default())
+    }
+
+    fn load_module(&self, ptx: &str, prints: bool) -> Result<Handle> {
+        let image = CString::new(ptx)
+            .map_err(|cause| Error::rejected(cause, "PTX is text and cannot hold a NUL byte"))?;
+        if prints {
+            self.prints.store(true, Ordering::Relaxed);
+            // The size is fixed once any kernel in the context has printed.
+            let raised = self.raise_limit(CUlimit::CU_LIMIT_PRINTF_FIFO_SIZE, PRINT_BUFFER_BYTES);
+            let raised = unless(CUresult::CUDA_ERROR_INVALID_VALUE, raised);
+            unless(CUresult::CUDA_ERROR_OUT_OF_MEMORY, raised)?;
+        }
+        let (mut module, mut log) = (ptr::null_mut(), vec![0u8; JIT_LOG_BYTES + 1]);
+        let mut options = [
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
+            CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+        ];
+        let mut values = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(JIT_LOG_BYTES)];
+        // SAFETY: `image` ends in NUL, both arrays have two entries, and `log` has the stated room.
+        let result = self.enter(|driver| unsafe {
+            let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
+            driver.cuModuleLoadDataEx(&mut module, image.as_ptr().cast(), 2, options, values)
+        });
+        let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+        match result {
+            Ok(()) => Ok(Handle::of(module)),
+            Err(error) if has_code(&error, CUresult::CUDA_ERROR_OUT_OF_MEMORY) => Err(error),
+            Err(Error::Driver(cause)) => Err(Error::rejected(*cause, log.trim_end())),
+            Err(error) => Err(error),
+        }
+    }
+
+    unsafe fn unload_module(&self, module: Handle) {
+        // SAFETY: the handle is live and no longer used.
+        let _ = self.wait(|driver| unsafe { driver.cuModuleUnload(module.raw()) });
+    }
+
+    fn global(&self, module: Handle, name: &str) -> Result<Option<(u64, usize)>> {
+        let Ok(name) = CString::new(name) else { return Ok(None) };
+        let (mut address, mut bytes) = (0, 0);
+        // SAFETY: the pointers are to locals, and the handle is live.
+        let result = self.enter(|driver| unsafe {
+            driver.cuModuleGetGlobal_v2(&mut address, &mut bytes, module.raw(), name.as_ptr())
+        });
+        Ok(unless(CUresult::CUDA_ERROR_NOT_FOUND, result)?.map(|()| (address, bytes)))
+    }
+
+    fn function(&self, module: Handle, name: &str) -> Result<Option<Function>> {
+        let Ok(name) = CString::new(name) else { return Ok(None) };
+        let (mut function, mut threads, mut shared) = (ptr::null_mut(), 0, 0);
+        // SAFETY: the pointers are to locals, and the handle is live.
+        let result = self.enter(|d| unsafe {
+            d.cuModuleGetFunction(&mut function, module.raw(), name.as_ptr())?;
+            d.cuFuncGetAttribute(&mut threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)?;
+            d.cuFuncGetAttribute(&mut shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function)
+        });
+        Ok(unless(CUresult::CUDA_ERROR_NOT_FOUND, result)?.map(|()| Function {
+            handle: Handle::of(function),
+            max_threads: threads as u32,
+            static_shared_bytes: shared as u32,
+        }))
+    }
+
+    fn allow_shared(&self, function: Handle, dynamic_bytes: u32) -> Result<()> {
+        let attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        // SAFETY: the handle is live.
+        self.enter(|d| unsafe {
+            d.cuFuncSetAttribute(function.raw(), attribute, dynamic_bytes as i32)
+        })
+    }
+
+    fn reserve_stack(&self, bytes: usize) -> Result<()> {
+        self.raise_limit(CUlimit::CU_LIMIT_STACK_SIZE, bytes)
+    }
+
+    fn occupancy(&self, function: Handle, threads: u32, shared_bytes: u32) -> Result<u32> {
+        let (mut blocks, function) = (0, function.raw());
+        let (threads, shared) = (threads as i32, shared_bytes as usize);
+        // SAFETY: the pointer is to a local, and the handle is live.
+        self.enter(|driver| unsafe {
+            driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                &mut blocks,
+                function,
+                threads,
+                shared,
+            )
+        })?;
+        Ok(blocks as u32)
+    }
+
+    fn create_texture(
+        &self,
+        stream: Handle,
+        layout: &TextureLayout,
+        sampler: &Sampler,
+        texels: &[u8],
+    ) -> Result<TextureHandles> {
+        // SAFETY: the context is current, and the trait requires that the sizes agree.
+        let made =
+            self.enter(|d| unsafe { texture::create(d, stream.raw(), layout, sampler, texels) });
+        unless(CUresult::CUDA_ERROR_OUT_OF_MEMORY, made)?
+            .ok_or(Error::out_of_memory(Space::Global, texels.len()))
+    }
+
+    unsafe fn destroy_texture(&self, texture: TextureHandles) {
+        // SAFETY: the handles are live and no longer used.
+        let _ = self.enter(|driver| unsafe {
+            driver.cuTexObjectDestroy(texture.object)?;
+            driver.cuArrayDestroy(texture.storage.raw())
+        });
+    }
+
+    unsafe fn create_graph(&self, commands: &[Command<'_>]) -> Result<Option<Handle>> {
+        // SAFETY: the caller's promise, and the context is current.
+        let graph = self.enter(|d| unsafe { command::instantiate(d, self.context, commands) })?;
+        Ok(Some(Handle::of(graph)))
+    }
+
+    fn destroy_graph(&self, graph: Handle) {
+        // SAFETY: the handle is live; the driver defers the release while a replay runs.
+        let _ = self.enter(|driver| unsafe { driver.cuGraphExecDestroy(graph.raw()) });
+    }
+
+    unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
+        // SAFETY: the caller's promise, and the handles are live.
+        self.enter(|driver| unsafe { driver.cuGraphLaunch(graph.raw(), stream.raw()) })
+    }
+}

@@ -1,0 +1,344 @@
+//! The back end for the emulator.
+//!
+//! Work runs when it is submitted, so streams and waits have nothing to do. A fault is held back
+//! until the next wait, which is where a GPU reports it.
+
+use std::alloc::{self, Layout};
+use std::collections::HashMap;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+use std::{ptr, slice};
+
+use parking_lot::Mutex;
+use warpsmith_emu as emu;
+
+use super::*;
+use crate::texture::Channel;
+use crate::{AddressMode, DeviceKind, Error, Filter};
+
+pub(crate) struct Emu {
+    device: emu::Device,
+    ordinal: usize,
+    /// An event is the time since this instant, in nanoseconds.
+    epoch: Instant,
+    fault: OnceLock<Error>,
+    stack_bytes: AtomicUsize,
+    next_handle: AtomicU64,
+    modules: Mutex<HashMap<u64, emu::Module>>,
+    /// Each function, with its module's handle.
+    functions: Mutex<HashMap<u64, (Handle, emu::Function)>>,
+}
+
+impl Emu {
+    pub(crate) fn open(ordinal: usize) -> Self {
+        Self {
+            device: emu::Device::new(emu::Config::default()),
+            ordinal,
+            epoch: Instant::now(),
+            fault: OnceLock::new(),
+            stack_bytes: AtomicUsize::new(0),
+            next_handle: AtomicU64::new(0),
+            modules: Mutex::default(),
+            functions: Mutex::default(),
+        }
+    }
+
+    fn new_handle(&self) -> Handle {
+        Handle(self.next_handle.fetch_add(1, Relaxed))
+    }
+
+    fn module(&self, handle: Handle) -> Result<emu::Module> {
+        self.modules.lock().get(&handle.0).cloned().ok_or_else(unloaded)
+    }
+
+    fn kernel(&self, handle: Handle) -> Result<emu::Function> {
+        self.functions.lock().get(&handle.0).map(|(_, f)| f.clone()).ok_or_else(unloaded)
+    }
+
+    fn map(&self, space: Space, bytes: usize) -> Result<Allocation> {
+        // The host would grant far more than it has, and kill the process when it is touched.
+        let fits = bytes <= self.device.properties().total_memory;
+        let layout =
+            host_layout(bytes).filter(|_| fits).ok_or(Error::out_of_memory(space, bytes))?;
+        // SAFETY: the trait rules out a size of 0.
+        let host = unsafe { alloc::alloc(layout) };
+        if host.is_null() {
+            return Err(Error::out_of_memory(space, bytes));
+        }
+        // SAFETY: `free` unmaps the bytes first, and the runtime keeps the host and kernels apart.
+        match unsafe { self.device.map_host(host, bytes) } {
+            Ok(address) => Ok(Allocation { space, bytes, address, host: Some(host as usize) }),
+            Err(error) => {
+                // SAFETY: allocated above with this layout.
+                unsafe { alloc::dealloc(host, layout) };
+                Err(refused(error))
+            }
+        }
+    }
+
+    /// # Safety
+    /// A host end is valid for `bytes`, and does not overlap the other end.
+    unsafe fn copy(&self, from: Place, to: Place, bytes: usize) -> emu::Result<()> {
+        // SAFETY: the caller's promise. A target may be uninitialised, so it is filled before it
+        // becomes a slice.
+        unsafe {
+            match (from, to) {
+                (Place::Device(from), Place::Device(to)) => self.device.copy(to, from, bytes),
+                (Place::Host(from), Place::Device(to)) => {
+                    self.device.write(to, slice::from_raw_parts(from as *const u8, bytes))
+                }
+                (Place::Device(from), Place::Host(to)) => {
+                    ptr::write_bytes(to as *mut u8, 0, bytes);
+                    self.device.read(from, slice::from_raw_parts_mut(to as *mut u8, bytes))
+                }
+                (Place::Host(from), Place::Host(to)) => {
+                    ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, bytes);
+                    Ok(())
+                }
+            }
+        }
+    }
+}
+
+fn host_layout(bytes: usize) -> Option<Layout> {
+    Layout::from_size_align(bytes, ALLOCATION_ALIGN).ok()
+}
+
+fn unloaded() -> Error {
+    Error::Unsupported { what: "the use of an unloaded module" }
+}
+
+fn refused(error: emu::Error) -> Error {
+    match error {
+        emu::Error::OutOfMemory { requested, .. } => Error::out_of_memory(Space::Global, requested),
+        error => Error::Emulator { cause: std::sync::Arc::new(error) },
+    }
+}
+
+fn found<T>(result: emu::Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(emu::Error::NotFound(_)) => Ok(None),
+        result => result.map(Some).map_err(refused),
+    }
+}
+
+impl Backend for Emu {
+    fn info(&self) -> Result<DeviceInfo> {
+        let p = self.device.properties();
+        Ok(DeviceInfo {
+            kind: DeviceKind::Emulator,
+            ordinal: self.ordinal,
+            name: p.name.clone(),
+            compute_capability: p.compute_capability,
+            driver_version: (p.driver_version / 1000, p.driver_version % 1000 / 10),
+            clock_khz: p.clock_khz,
+            total_memory: p.total_memory as u64,
+            constant_memory: p.constant_memory as u32,
+            multiprocessors: p.sm_count,
+            shared_memory_per_block: p.shared_memory_per_block as u32,
+            max_shared_memory_per_block: p.shared_memory_per_block_opt_in as u32,
+            registers_per_block: p.registers_per_block,
+            warp_size: p.warp_size,
+            max_threads_per_block: p.max_threads_per_block,
+            max_block: p.max_block,
+            max_grid: p.max_grid,
+            max_pitch: p.memory_pitch as u32,
+            texture_alignment: p.texture_alignment as u32,
+            // The limits of the compute capability that it presents.
+            max_texture_1d: 131_072,
+            max_texture_2d: [131_072, 65_536],
+            max_texture_3d: [16_384; 3],
+            copy_overlap: p.copy_overlap,
+            concurrent_kernels: p.concurrent_kernels,
+            run_time_limit: p.run_time_limit,
+            cooperative_launch: true,
+            managed_memory: true,
+        })
+    }
+
+    fn free_memory(&self) -> Result<u64> {
+        Ok(self.device.memory_info().0 as u64)
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |fault| Err(fault.clone()))
+    }
+
+    fn allocate(&self, space: Space, bytes: usize) -> Result<Allocation> {
+        if space != Space::Global {
+            return self.map(space, bytes);
+        }
+        let address = self.device.alloc(bytes).map_err(refused)?;
+        Ok(Allocation { space, bytes, address, host: None })
+    }
+
+    // The emulator refuses only an address that it did not give out.
+    unsafe fn free(&self, allocation: Allocation) {
+        let (Some(host), Some(layout)) = (allocation.host, host_layout(allocation.bytes)) else {
+            let _ = self.device.free(allocation.address);
+            return;
+        };
+        let _ = self.device.unmap_host(allocation.address);
+        // SAFETY: `map` allocated it with this layout.
+        unsafe { alloc::dealloc(host as *mut u8, layout) };
+    }
+
+    fn create_stream(&self) -> Result<Handle> {
+        Ok(self.new_handle())
+    }
+
+    fn destroy_stream(&self, _: Handle) {}
+
+    fn synchronize_stream(&self, _: Handle) -> Result<()> {
+        self.synchronize()
+    }
+
+    unsafe fn submit(&self, _: Handle, command: &Command<'_>) -> Result<()> {
+        if self.fault.get().is_some() {
+            return Ok(());
+        }
+        let result = match *command {
+            Command::Launch { dispatch, params } => {
+                let mut launch = emu::Launch::new(dispatch.grid, dispatch.block);
+                launch.dynamic_shared_bytes = dispatch.shared_bytes as usize;
+                launch.stack_bytes = self.stack_bytes.load(Relaxed);
+                launch.cooperative = dispatch.cooperative;
+                self.device.launch(&self.kernel(dispatch.function)?, &launch, params)
+            }
+            // SAFETY: the caller vouches for both ends.
+            Command::Copy { from, to, bytes } => unsafe { self.copy(from, to, bytes) },
+            Command::Zero { address, bytes } => self.device.fill(address, 0, bytes),
+        };
+        if let Err(emu::Error::Fault(fault)) = result {
+            self.fault.get_or_init(|| Error::fault(*fault));
+            return Ok(());
+        }
+        result.map_err(refused)
+    }
+
+    fn reaches(&self, _: &dyn Backend) -> bool {
+        false
+    }
+
+    unsafe fn copy_between(
+        &self,
+        _: Handle,
+        _: (&dyn Backend, u64),
+        _: (&dyn Backend, u64),
+        _: usize,
+    ) -> Result<()> {
+        Err(Error::Unsupported { what: "a direct copy to or from an emulator" })
+    }
+
+    fn record_event(&self, _: Handle, _: bool) -> Result<Handle> {
+        Ok(Handle(self.epoch.elapsed().as_nanos() as u64))
+    }
+
+    fn destroy_event(&self, _: Handle) {}
+
+    fn wait_event(&self, _: Handle, _: Handle) -> Result<()> {
+        Ok(())
+    }
+
+    fn synchronize_event(&self, _: Handle) -> Result<()> {
+        self.synchronize()
+    }
+
+    fn event_done(&self, _: Handle) -> Result<bool> {
+        self.synchronize().map(|()| true)
+    }
+
+    fn elapsed(&self, start: Handle, end: Handle) -> Result<Duration> {
+        Ok(Duration::from_nanos(end.0.saturating_sub(start.0)))
+    }
+
+    fn load_module(&self, ptx: &str, _: bool) -> Result<Handle> {
+        let module = self.device.load(ptx).map_err(|error| match error {
+            emu::Error::InvalidPtx { .. } => Error::rejected(error, ""),
+            error => refused(error),
+        })?;
+        let handle = self.new_handle();
+        self.modules.lock().insert(handle.0, module);
+        Ok(handle)
+    }
+
+    unsafe fn unload_module(&self, module: Handle) {
+        self.functions.lock().retain(|_, (owner, _)| *owner != module);
+        self.modules.lock().remove(&module.0);
+    }
+
+    fn global(&self, module: Handle, name: &str) -> Result<Option<(u64, usize)>> {
+        found(self.module(module)?.global(name))
+    }
+
+    fn function(&self, module: Handle, name: &str) -> Result<Option<Function>> {
+        let Some(kernel) = found(self.module(module)?.function(name))? else { return Ok(None) };
+        let function = Function {
+            handle: self.new_handle(),
+            max_threads: kernel.max_threads(),
+            static_shared_bytes: kernel.static_shared_bytes() as u32,
+        };
+        self.functions.lock().insert(function.handle.0, (module, kernel));
+        Ok(Some(function))
+    }
+
+    fn allow_shared(&self, _: Handle, _: u32) -> Result<()> {
+        Ok(())
+    }
+
+    fn reserve_stack(&self, bytes: usize) -> Result<()> {
+        self.stack_bytes.fetch_max(bytes, Relaxed);
+        Ok(())
+    }
+
+    fn occupancy(&self, function: Handle, threads: u32, shared_bytes: u32) -> Result<u32> {
+        let kernel = self.kernel(function)?;
+        Ok(self.device.max_active_blocks_per_sm(&kernel, threads, shared_bytes as usize))
+    }
+
+    fn create_texture(
+        &self,
+        _: Handle,
+        layout: &TextureLayout,
+        sampler: &Sampler,
+        texels: &[u8],
+    ) -> Result<TextureHandles> {
+        self.synchronize()?;
+        let extent = |axis| if axis < layout.dimensions { layout.size[axis] as u32 } else { 0 };
+        let format = match layout.channel {
+            Channel::U8 => emu::ChannelFormat::U8,
+            Channel::U16 => emu::ChannelFormat::U16,
+            Channel::F16 => emu::ChannelFormat::F16,
+            Channel::F32 => emu::ChannelFormat::F32,
+        };
+        let mut desc = emu::TextureDesc::new([0, 1, 2].map(extent), format, layout.channels);
+        desc.normalized_coordinates = sampler.normalized;
+        desc.filter = match sampler.filter {
+            Filter::Nearest => emu::Filter::Nearest,
+            Filter::Linear => emu::Filter::Linear,
+        };
+        desc.address = sampler.address.map(|mode| match mode {
+            AddressMode::Clamp => emu::AddressMode::Clamp,
+            AddressMode::Border => emu::AddressMode::Border,
+            AddressMode::Wrap => emu::AddressMode::Wrap,
+            AddressMode::Mirror => emu::AddressMode::Mirror,
+        });
+        let object = self.device.create_texture(&desc, texels).map_err(refused)?;
+        Ok(TextureHandles { object, storage: Handle(object) })
+    }
+
+    unsafe fn destroy_texture(&self, texture: TextureHandles) {
+        let _ = self.device.destroy_texture(texture.object);
+    }
+
+    unsafe fn create_graph(&self, _: &[Command<'_>]) -> Result<Option<Handle>> {
+        Ok(None)
+    }
+
+    fn destroy_graph(&self, _: Handle) {}
+
+    unsafe fn launch_graph(&self, _: Handle, _: Handle) -> Result<()> {
+        Err(Error::Unsupported { what: "a graph of another back end" })
+    }
+}

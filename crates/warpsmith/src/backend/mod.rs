@@ -1,0 +1,177 @@
+//! What the runtime needs from a device. Validation, ordering and panic reports live above this
+//! trait, so both back ends get the same ones.
+
+pub(crate) mod cuda;
+pub(crate) mod emu;
+
+use std::any::Any;
+use std::time::Duration;
+
+use crate::texture::TextureLayout;
+use crate::{DeviceInfo, Result, Sampler};
+
+/// Every allocation starts at a multiple of this many bytes.
+pub(crate) const ALLOCATION_ALIGN: usize = 256;
+
+/// A back end's name for a stream, event, module, function or graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Handle(pub u64);
+
+/// Where an allocation lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// Device memory.
+    Global,
+    /// Page-locked host memory, mapped for the device.
+    Pinned,
+    /// Memory that migrates between the two.
+    Managed,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allocation {
+    pub space: Space,
+    pub bytes: usize,
+    /// The address that kernels use.
+    pub address: u64,
+    /// The exposed address that the host uses; `None` for device memory.
+    pub host: Option<usize>,
+}
+
+/// One end of a copy.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Place {
+    Device(u64),
+    /// An exposed host address.
+    Host(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Function {
+    pub handle: Handle,
+    /// The largest block that the function's registers and launch bounds allow.
+    pub max_threads: u32,
+    pub static_shared_bytes: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TextureHandles {
+    /// The value that a kernel receives.
+    pub object: u64,
+    pub storage: Handle,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dispatch {
+    pub function: Handle,
+    pub grid: [u32; 3],
+    pub block: [u32; 3],
+    pub shared_bytes: u32,
+    pub cooperative: bool,
+}
+
+/// Work for a stream or a graph.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Command<'a> {
+    /// `params` holds the bytes of each PTX parameter.
+    Launch {
+        dispatch: Dispatch,
+        params: &'a [&'a [u8]],
+    },
+    Copy {
+        from: Place,
+        to: Place,
+        bytes: usize,
+    },
+    Zero {
+        address: u64,
+        bytes: usize,
+    },
+}
+
+/// One opened device.
+///
+/// Handles must come from the same back end and not have been destroyed; the types that own them
+/// see to that. A failure that ends the device is an [`Error::Fault`](crate::Error::Fault), and
+/// every later wait returns one too.
+pub(crate) trait Backend: Any + Send + Sync {
+    fn info(&self) -> Result<DeviceInfo>;
+    fn free_memory(&self) -> Result<u64>;
+    fn synchronize(&self) -> Result<()>;
+
+    /// The contents are unspecified. `bytes` is not 0.
+    fn allocate(&self, space: Space, bytes: usize) -> Result<Allocation>;
+    /// # Safety
+    /// Nothing uses the allocation, now or later.
+    unsafe fn free(&self, allocation: Allocation);
+
+    fn create_stream(&self) -> Result<Handle>;
+    /// Work already in the stream still runs.
+    fn destroy_stream(&self, stream: Handle);
+    fn synchronize_stream(&self, stream: Handle) -> Result<()>;
+    /// # Safety
+    /// Until the command has run, the memory it names stays allocated and nothing races with it.
+    /// A launch's parameters are the ones its function expects.
+    unsafe fn submit(&self, stream: Handle, command: &Command<'_>) -> Result<()>;
+
+    /// Whether [`copy_between`](Self::copy_between) works with this device at the other end.
+    fn reaches(&self, other: &dyn Backend) -> bool;
+    /// Copies between two devices, one of which is `self`.
+    ///
+    /// # Safety
+    /// As for [`submit`](Self::submit).
+    unsafe fn copy_between(
+        &self,
+        stream: Handle,
+        from: (&dyn Backend, u64),
+        to: (&dyn Backend, u64),
+        bytes: usize,
+    ) -> Result<()>;
+
+    /// Makes an event that completes after the work now in `stream`.
+    fn record_event(&self, stream: Handle, timed: bool) -> Result<Handle>;
+    /// Waits already made on the event still hold.
+    fn destroy_event(&self, event: Handle);
+    fn wait_event(&self, stream: Handle, event: Handle) -> Result<()>;
+    fn synchronize_event(&self, event: Handle) -> Result<()>;
+    fn event_done(&self, event: Handle) -> Result<bool>;
+    /// Zero if `end` completed first. Both events are timed and complete.
+    fn elapsed(&self, start: Handle, end: Handle) -> Result<Duration>;
+
+    fn load_module(&self, ptx: &str, prints: bool) -> Result<Handle>;
+    /// # Safety
+    /// Nothing uses the module, now or later.
+    unsafe fn unload_module(&self, module: Handle);
+    /// The address and size of a module's variable.
+    fn global(&self, module: Handle, name: &str) -> Result<Option<(u64, usize)>>;
+    fn function(&self, module: Handle, name: &str) -> Result<Option<Function>>;
+    fn allow_shared(&self, function: Handle, dynamic_bytes: u32) -> Result<()>;
+    /// Raises each thread's stack to at least `bytes`.
+    fn reserve_stack(&self, bytes: usize) -> Result<()>;
+    /// How many such blocks one multiprocessor holds at once.
+    fn occupancy(&self, function: Handle, threads: u32, shared_bytes: u32) -> Result<u32>;
+
+    /// `texels` has the size that `layout` gives. Waits for `stream`, which carries the upload.
+    fn create_texture(
+        &self,
+        stream: Handle,
+        layout: &TextureLayout,
+        sampler: &Sampler,
+        texels: &[u8],
+    ) -> Result<TextureHandles>;
+    /// # Safety
+    /// Nothing uses the texture, now or later.
+    unsafe fn destroy_texture(&self, texture: TextureHandles);
+
+    /// Prepares `commands` to run in order. `None` means that there is nothing to gain over
+    /// submitting them one by one.
+    ///
+    /// # Safety
+    /// A launch's parameters are the ones its function expects.
+    unsafe fn create_graph(&self, commands: &[Command<'_>]) -> Result<Option<Handle>>;
+    /// Replays already submitted still run.
+    fn destroy_graph(&self, graph: Handle);
+    /// # Safety
+    /// As for [`submit`](Self::submit), for each of the graph's commands.
+    unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()>;
+}

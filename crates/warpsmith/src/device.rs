@@ -1,0 +1,107 @@
+//! Opening a device.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::backend::cuda::Cuda;
+use crate::backend::emu::Emu;
+use crate::schedule::{Context, Queue};
+use crate::{DeviceInfo, DeviceKind, Error, Result, Selector, Stream};
+
+/// A GPU or an emulator. Clones are handles to the same device.
+///
+/// Each call that opens a device gives an independent one, with a default stream of its own, even
+/// on the same GPU. It stays open until everything made from it is dropped.
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) queue: Arc<Queue>,
+    stream: Stream,
+}
+
+impl Device {
+    /// Opens the device that `WARPSMITH_DEVICE` names; by default a GPU if there is one, else the
+    /// emulator.
+    pub fn auto() -> Result<Self> {
+        Self::open(Selector::from_env()?)
+    }
+
+    /// Opens a device, whatever `WARPSMITH_DEVICE` says.
+    #[doc(alias = "cudaSetDevice")]
+    pub fn open(selector: Selector) -> Result<Self> {
+        match selector.resolve()? {
+            (kind, ordinal, count) if ordinal < count => Self::new(kind, ordinal),
+            (_, _, count) => Err(Error::NoSuchDevice { selector, count }),
+        }
+    }
+
+    /// Opens every device of the selector's kind, in order. There is at least one.
+    #[doc(alias = "cudaGetDeviceCount")]
+    pub fn all(selector: Selector) -> Result<Vec<Self>> {
+        let (kind, _, count) = selector.resolve()?;
+        (0..count).map(|ordinal| Self::new(kind, ordinal)).collect()
+    }
+
+    fn new(kind: DeviceKind, ordinal: usize) -> Result<Self> {
+        let context = Context::new(match kind {
+            DeviceKind::Cuda => Box::new(Cuda::open(ordinal)?),
+            DeviceKind::Emulator => Box::new(Emu::open(ordinal)),
+        })?;
+        let queue = Queue::new(context)?;
+        Ok(Self { stream: Stream::live(queue.clone()), queue })
+    }
+
+    pub(crate) fn context(&self) -> &Arc<Context> {
+        &self.queue.context
+    }
+
+    /// The device's identity and limits.
+    #[doc(alias = "cudaGetDeviceProperties")]
+    pub fn info(&self) -> &DeviceInfo {
+        &self.context().info
+    }
+
+    /// Bytes of device memory that are free now.
+    #[doc(alias = "cudaMemGetInfo")]
+    pub fn free_memory(&self) -> Result<u64> {
+        self.context().call(|backend| backend.free_memory())
+    }
+
+    /// The stream of launches and copies that name no other. Other streams do not wait for it.
+    pub fn default_stream(&self) -> &Stream {
+        &self.stream
+    }
+
+    /// Makes a stream, whose work may overlap that of the others.
+    #[doc(alias = "cudaStreamCreate")]
+    pub fn new_stream(&self) -> Result<Stream> {
+        Queue::new(self.context().clone()).map(Stream::live)
+    }
+
+    /// Waits for all of the device's streams. A panic returned here counts as reported to each.
+    #[doc(alias = "cudaDeviceSynchronize")]
+    pub fn synchronize(&self) -> Result<()> {
+        self.context().synchronize()
+    }
+}
+
+/// Whether both are handles to one opened device, and so can share buffers.
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.queue, &other.queue)
+    }
+}
+
+impl Eq for Device {}
+
+/// The selector and the name, as in `cuda:0 (NVIDIA H200)`.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.info().selector(), self.info().name)
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.info().selector()).finish()
+    }
+}

@@ -1,0 +1,75 @@
+//! Points in a stream, for waiting and timing.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::Result;
+use crate::backend::Handle;
+use crate::schedule::Queue;
+
+/// A point in a stream, made by [`Stream::record`](crate::Stream::record).
+#[doc(alias = "cudaEvent_t")]
+pub struct Event {
+    queue: Arc<Queue>,
+    handle: Handle,
+    /// The event completes after this operation of its stream.
+    ticket: u64,
+}
+
+impl Event {
+    pub(crate) fn record(queue: &Arc<Queue>) -> Result<Self> {
+        let ticket = queue.last_ticket();
+        let handle = queue.context.call(|backend| backend.record_event(queue.handle, true))?;
+        Ok(Self { queue: queue.clone(), handle, ticket })
+    }
+
+    pub(crate) fn block(&self, waiter: &Arc<Queue>) -> Result<()> {
+        if Arc::ptr_eq(&waiter.context, &self.queue.context) {
+            waiter.wait(&self.queue, self.ticket, self.handle)
+        } else {
+            self.synchronize()
+        }
+    }
+
+    /// Waits for the work before the event, and returns a panic or fault of its stream.
+    #[doc(alias = "cudaEventSynchronize")]
+    pub fn synchronize(&self) -> Result<()> {
+        self.queue.context.call(|backend| backend.synchronize_event(self.handle))?;
+        self.queue.outcome(self.ticket)
+    }
+
+    /// Whether the work before the event has ended. If it has, its panic or fault is returned.
+    #[doc(alias = "cudaEventQuery")]
+    pub fn is_done(&self) -> Result<bool> {
+        if !self.queue.context.call(|backend| backend.event_done(self.handle))? {
+            return Ok(false);
+        }
+        self.queue.outcome(self.ticket).map(|()| true)
+    }
+
+    /// Waits for both events, and gives the device's time from `start` to this one: zero if this
+    /// one came first.
+    #[doc(alias = "cudaEventElapsedTime")]
+    pub fn elapsed_since(&self, start: &Event) -> Result<Duration> {
+        let context = &self.queue.context;
+        context.check_owns(&start.queue.context, "the start event")?;
+        // The later event goes first, so that a panic between the two settles all of that work.
+        self.synchronize()?;
+        start.synchronize()?;
+        context.call(|backend| backend.elapsed(start.handle, self.handle))
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        self.queue.context.backend.destroy_event(self.handle);
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let device = self.queue.context.info.selector();
+        f.debug_struct("Event").field("device", &device).finish_non_exhaustive()
+    }
+}

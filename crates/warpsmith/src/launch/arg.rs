@@ -1,0 +1,185 @@
+//! What the host passes for each kind of kernel parameter.
+//!
+//! The parts that each kind becomes are set out in `warpsmith_device::abi::kind`.
+
+use bytemuck::{NoUninit, Pod};
+use warpsmith_device::{
+    Chunks, Disjoint, DisjointChunks, DisjointRows, DisjointSegments, DisjointStrided,
+    DisjointTiles, DisjointView, Mutable, Segments, Shared, Slot, Texture, View,
+};
+
+use super::Binder;
+use crate::memory::{Layout, Region};
+use crate::schedule::Access::{self, Read, Write};
+use crate::{
+    Buffer, BufferView, BufferViewMut, Memory, Offsets, Result, Segmented, SegmentedMut, Slice,
+    SliceMut, StridedMut, TextureObject,
+};
+
+/// A host value that can be passed for a kernel parameter of type `P`.
+///
+/// | Parameter | Argument |
+/// |---|---|
+/// | plain data, `bool`, `char` | the value |
+/// | `&[T]`, `Chunks`, `*const T` | `&buffer` or a [`Slice`] |
+/// | `&T` | the same, of length 1 |
+/// | `Disjoint`, `DisjointChunks`, a slice of atomics or cells, `*mut T` | `&mut buffer` or a [`SliceMut`] |
+/// | `Slot`, a reference to an atomic or cell | the same, of length 1 |
+/// | `View` | [`Buffer::view`] |
+/// | `DisjointView`, `DisjointRows`, `DisjointTiles` | [`Buffer::view_mut`] |
+/// | `DisjointStrided` | [`SliceMut::step_by_mut`] |
+/// | `Segments`, `DisjointSegments` | [`Buffer::segments`], [`Buffer::segments_mut`] |
+/// | `Shared<[T]>` | [`SharedLen`] |
+/// | `Shared<[T; N]>` | none |
+/// | `Texture` | `&`[`TextureObject`] |
+///
+/// A mutable slice or view is consumed; pass `&mut` of it to keep it. Chunks must start at a
+/// multiple of 16 bytes.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for a kernel parameter of type `{P}`",
+    label = "wrong argument for this parameter",
+    note = "pass `&buffer` where the kernel reads, `&mut buffer` where it writes, and plain data by value with the same type",
+    note = "views take `buffer.view(..)` or `buffer.view_mut(..)`, and `Shared<[T]>` takes `SharedLen(n)`; `warpsmith::Arg` has the full table"
+)]
+pub trait Arg<P>: Bind<P> {}
+
+#[diagnostic::do_not_recommend]
+impl<P, A: Bind<P>> Arg<P> for A {}
+
+/// Seals [`Arg`].
+pub trait Bind<P> {
+    #[doc(hidden)]
+    fn bind<'a>(&'a self, binder: &mut Binder<'a>) -> Result<()>;
+}
+
+/// The number of elements in a kernel's `Shared<[T]>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SharedLen(pub usize);
+
+/// Implements [`Bind`] for each listed host type.
+macro_rules! bind {
+    (@ [$($generics:tt)*] $param:ty, $host:ty, $arg:ident, $binder:ident, $body:expr) => {
+        impl<$($generics)*> Bind<$param> for $host {
+            #[inline]
+            fn bind<'a>(&'a self, $binder: &mut Binder<'a>) -> Result<()> {
+                let $arg = self;
+                $body
+            }
+        }
+    };
+    ($generics:tt $param:ty: $($host:ty),+ => |$arg:ident, $binder:ident| $body:expr) => {
+        $(bind!(@ $generics $param, $host, $arg, $binder, $body);)+
+    };
+}
+
+/// Binds every form of a buffer that the kernel reads, or that it writes, through `$how`.
+macro_rules! memory {
+    (Read [$($generics:tt)*] $param:ty, $element:ty, $how:ident) => {
+        bind!([$($generics)*, M: Memory] $param: &Buffer<$element, M>
+            => |buffer, binder| $how::<$element>(binder, buffer.as_slice().region, Read));
+        bind!([$($generics)*] $param: Slice<'_, $element>, &Slice<'_, $element>, &SliceMut<'_, $element>
+            => |slice, binder| $how::<$element>(binder, slice.region, Read));
+    };
+    (Write [$($generics:tt)*] $param:ty, $element:ty, $how:ident) => {
+        bind!([$($generics)*, M: Memory] $param: &mut Buffer<$element, M>
+            => |buffer, binder| $how::<$element>(binder, buffer.as_slice().region, Write));
+        bind!([$($generics)*] $param: SliceMut<'_, $element>, &mut SliceMut<'_, $element>
+            => |slice, binder| $how::<$element>(binder, slice.region, Write));
+    };
+}
+
+memory!(Read [T: Pod] *const T, T, pointer);
+memory!(Read [T: Pod] &T, T, single);
+memory!(Read [T: Pod] &[T], T, slice);
+memory!(Read [T: Pod, const N: usize] Chunks<'_, T, N>, T, chunks);
+memory!(Write [T: Pod] *mut T, T, pointer);
+memory!(Write [A: Mutable] &A, A::Value, single);
+memory!(Write [A: Mutable] &[A], A::Value, slice);
+memory!(Write [T: Pod] Slot<'_, T>, T, single);
+memory!(Write [T: Pod, G] Disjoint<'_, T, G>, T, slice);
+memory!(Write [T: Pod, const N: usize] DisjointChunks<'_, T, N>, T, chunks);
+
+bind!([T: NoUninit] T: T => |value, binder| {
+    binder.bytes(bytemuck::bytes_of(value));
+    Ok(())
+});
+bind!([T: Pod] Shared<'_, [T]>: SharedLen => |len, binder| binder.shared::<T>(len.0));
+bind!([T, const D: usize] Texture<'_, T, D>: &TextureObject<T, D>
+    => |texture, binder| binder.resource(texture.object, texture.used()));
+
+bind!([T: Pod, const D: usize] View<'_, T, D>: BufferView<'_, T, D>, &BufferView<'_, T, D>
+    => |v, binder| view(binder, v.slice.region, &v.layout, Read));
+bind!([T: Pod, const D: usize] DisjointView<'_, T, D>: BufferViewMut<'_, T, D>, &mut BufferViewMut<'_, T, D>
+    => |v, binder| view(binder, v.slice.region, &v.layout, Write));
+bind!([T: Pod, G] DisjointRows<'_, T, G>: BufferViewMut<'_, T, 2>, &mut BufferViewMut<'_, T, 2>
+    => |v, binder| view(binder, v.slice.region, &v.layout, Write));
+bind!([T: Pod, const R: usize, const C: usize, G]
+    DisjointTiles<'_, T, R, C, G>: BufferViewMut<'_, T, 2>, &mut BufferViewMut<'_, T, 2>
+    => |v, binder| view(binder, v.slice.region, &v.layout, Write));
+
+bind!([T: Pod] DisjointStrided<'_, T>: StridedMut<'_, T>, &mut StridedMut<'_, T> => |v, binder| {
+    binder.pointer(v.slice.region, Write)?;
+    binder.count(v.slice.len().div_ceil(v.step));
+    binder.count(v.step);
+    Ok(())
+});
+bind!([T: Pod] Segments<'_, T>: Segmented<'_, T>, &Segmented<'_, T>
+    => |s, binder| segments(binder, s.slice.region, s.offsets, Read));
+bind!([T: Pod, G] DisjointSegments<'_, T, G>: SegmentedMut<'_, T>, &mut SegmentedMut<'_, T>
+    => |s, binder| segments(binder, s.slice.region, s.offsets, Write));
+
+#[inline]
+#[expect(clippy::extra_unused_type_parameters, reason = "`memory!` calls all of these alike")]
+fn pointer<'a, T>(binder: &mut Binder<'a>, region: Region<'a>, access: Access) -> Result<()> {
+    binder.pointer(region, access)
+}
+
+#[inline]
+fn single<'a, T>(binder: &mut Binder<'a>, region: Region<'a>, access: Access) -> Result<()> {
+    match region.len::<T>() {
+        1 => binder.pointer(region, access),
+        len => Err(binder.refuse(format_args!("must have exactly 1 element, but has {len}"))),
+    }
+}
+
+#[inline]
+fn slice<'a, T>(binder: &mut Binder<'a>, region: Region<'a>, access: Access) -> Result<()> {
+    binder.pointer(region, access)?;
+    binder.count(region.len::<T>());
+    Ok(())
+}
+
+#[inline]
+fn chunks<'a, T>(binder: &mut Binder<'a>, region: Region<'a>, access: Access) -> Result<()> {
+    match region.address() % 16 {
+        0 => slice::<T>(binder, region, access),
+        past => Err(binder.refuse(format_args!(
+            "must start at a multiple of 16 bytes in its buffer, but starts {past} past one"
+        ))),
+    }
+}
+
+#[inline]
+fn view<'a, const D: usize>(
+    binder: &mut Binder<'a>,
+    region: Region<'a>,
+    layout: &Layout<D>,
+    access: Access,
+) -> Result<()> {
+    binder.pointer(region, access)?;
+    layout.shape.iter().chain(&layout.strides[..D - 1]).for_each(|&count| binder.count(count));
+    Ok(())
+}
+
+#[inline]
+fn segments<'a>(
+    binder: &mut Binder<'a>,
+    region: Region<'a>,
+    offsets: &'a Offsets,
+    access: Access,
+) -> Result<()> {
+    binder.pointer(region, access)?;
+    binder.pointer(offsets.as_slice().region, Read)?;
+    binder.count(offsets.len());
+    Ok(())
+}

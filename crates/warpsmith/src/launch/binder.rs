@@ -1,0 +1,126 @@
+//! Collects a launch's PTX parameters and the resources behind them, and submits it.
+
+use std::fmt;
+
+use smallvec::SmallVec;
+
+use super::shape::Request;
+use crate::backend::{Command, Dispatch};
+use crate::memory::Region;
+use crate::module::Prepared;
+use crate::schedule::{Access, Use};
+use crate::{Error, Result, Stream};
+
+/// Lists of this length stay on the stack. It is what 24 three-dimensional views come to.
+pub(crate) const MAX_PARTS: usize = 24 * 6;
+
+enum Part<'a> {
+    U32(u32),
+    U64(u64),
+    Bytes(&'a [u8]),
+}
+
+pub struct Binder<'a> {
+    kernel: &'a Prepared,
+    parts: SmallVec<[Part<'a>; MAX_PARTS]>,
+    uses: SmallVec<[Use<'a>; 64]>,
+    pub(super) shared_bytes: usize,
+    /// The index of the argument being bound.
+    pub(super) argument: usize,
+}
+
+impl<'a> Binder<'a> {
+    #[inline(always)]
+    pub(super) fn new(kernel: &'a Prepared) -> Self {
+        Self { kernel, parts: SmallVec::new(), uses: SmallVec::new(), shared_bytes: 0, argument: 0 }
+    }
+
+    fn name(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| match self.kernel.spec.params.get(self.argument) {
+            Some(param) => write!(f, "the argument for `{}`", param.name),
+            None => write!(f, "argument {}", self.argument),
+        })
+    }
+
+    #[cold]
+    pub(super) fn refuse(&self, complaint: fmt::Arguments<'_>) -> Error {
+        self.kernel.refuse(format!("{} {complaint}", self.name()))
+    }
+
+    #[inline]
+    pub(super) fn bytes(&mut self, bytes: &'a [u8]) {
+        if !bytes.is_empty() {
+            self.parts.push(Part::Bytes(bytes));
+        }
+    }
+
+    #[inline]
+    pub(super) fn count(&mut self, count: usize) {
+        self.parts.push(Part::U64(count as u64));
+    }
+
+    /// Passes an address or a handle that stands for `used`.
+    #[inline]
+    pub(super) fn resource(&mut self, value: u64, used: Use<'a>) -> Result<()> {
+        self.kernel.module.context.check_owns(&used.resource.context, self.name())?;
+        self.parts.push(Part::U64(value));
+        self.uses.push(used);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn pointer(&mut self, region: Region<'a>, access: Access) -> Result<()> {
+        self.resource(region.address(), region.used(access))
+    }
+
+    /// Places an array after those already in dynamic shared memory.
+    pub(super) fn shared<T>(&mut self, len: usize) -> Result<()> {
+        let offset = self.shared_bytes.next_multiple_of(align_of::<T>().max(16));
+        let end = offset.saturating_add(len.saturating_mul(size_of::<T>()));
+        self.shared_bytes = self.kernel.check_shared(end)? as usize;
+        let len = u32::try_from(len).map_err(|_| self.refuse(format_args!("is too long")))?;
+        self.parts.extend([Part::U32(offset as u32), Part::U32(len)]);
+        Ok(())
+    }
+
+    /// # Safety
+    /// The parts are those that the kernel expects, and it touches only what they stand for.
+    pub(super) unsafe fn submit(&mut self, request: &Request, stream: &Stream) -> Result<()> {
+        let kernel = self.kernel;
+        let context = &*kernel.module.context;
+        context.check_owns(stream.context(), "the stream")?;
+        let shape =
+            request.resolve(&context.info, &kernel.rules).map_err(|why| kernel.refuse(why))?;
+        let shared_bytes = kernel.check_shared(self.shared_bytes)?;
+        if shape.blocks() == 0 {
+            return context.check_alive();
+        }
+        let cooperative = kernel.spec.cooperative;
+        if cooperative {
+            if !context.info.cooperative_launch {
+                return Err(Error::Unsupported { what: "on this device, a grid barrier" });
+            }
+            let most = kernel.resident_blocks(shape.threads_per_block(), shared_bytes)?;
+            if shape.blocks() > most.into() {
+                return Err(kernel.refuse(format!(
+                    "it has a grid barrier, so all {} blocks must be resident at once, but the \
+                     device holds {most}; size the grid with `resident_blocks`",
+                    shape.blocks()
+                )));
+            }
+        }
+
+        let resource = &kernel.module;
+        self.uses.extend(kernel.spans.iter().map(|span| Use { resource, span: span.clone() }));
+        let mut params = SmallVec::<[&[u8]; MAX_PARTS]>::new();
+        params.extend(self.parts.iter().map(|part| match part {
+            Part::U32(value) => bytemuck::bytes_of(value),
+            Part::U64(value) => bytemuck::bytes_of(value),
+            Part::Bytes(bytes) => bytes,
+        }));
+        let (function, grid, block) = (kernel.function, shape.grid, shape.block);
+        let dispatch = Dispatch { function, grid, block, shared_bytes, cooperative };
+        // SAFETY: the caller's promise; each use was made from a borrow that allows it.
+        unsafe { stream.submit(&self.uses, &Command::Launch { dispatch, params: &params }) }
+    }
+}

@@ -1,0 +1,111 @@
+//! A handle to one kernel, and what fits on the device.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::shape::Request;
+use super::{Extents, Launch, Signature};
+use crate::module::Prepared;
+use crate::{Result, Stream};
+
+/// A kernel from [`Module::get`](crate::Module::get). It keeps its module loaded.
+///
+/// `P` is the tuple of its parameters' types, and `S` is [`Safe`](crate::Safe) or
+/// [`Unsafe`](crate::Unsafe).
+#[doc(alias = "CUfunction")]
+pub struct Kernel<P, S> {
+    prepared: Arc<Prepared>,
+    signature: PhantomData<Signature<P, S>>,
+}
+
+impl<P, S> Kernel<P, S> {
+    pub(crate) fn new(prepared: Arc<Prepared>) -> Self {
+        Self { prepared, signature: PhantomData }
+    }
+
+    /// Starts a launch with [`Launch::cover`].
+    pub fn cover(&self, threads: impl Extents) -> Launch<'_, P, S> {
+        self.start().cover(threads)
+    }
+
+    /// Starts a launch with [`Launch::grid`].
+    pub fn grid(&self, blocks: impl Extents) -> Launch<'_, P, S> {
+        self.start().grid(blocks)
+    }
+
+    /// Starts a launch with [`Launch::block`].
+    pub fn block(&self, threads: impl Extents) -> Launch<'_, P, S> {
+        self.start().block(threads)
+    }
+
+    /// Starts a launch with [`Launch::stream`].
+    pub fn stream<'k>(&'k self, stream: &'k Stream) -> Launch<'k, P, S> {
+        self.start().stream(stream)
+    }
+
+    fn start(&self) -> Launch<'_, P, S> {
+        let (kernel, stream) = (&*self.prepared, self.prepared.device.default_stream());
+        Launch { kernel, stream, request: Request::default(), signature: PhantomData }
+    }
+
+    /// How many such blocks the whole device holds at once, each with `shared_bytes` of shared
+    /// memory sized at launch. A kernel with a grid barrier can have no more.
+    #[doc(alias = "cudaOccupancyMaxActiveBlocksPerMultiprocessor")]
+    pub fn resident_blocks(&self, block: impl Extents, shared_bytes: usize) -> Result<u32> {
+        let kernel = &*self.prepared;
+        let block = kernel.rules.check(kernel.device.info(), block.extents().1);
+        let threads = block.map_err(|reason| kernel.refuse(reason))?.iter().product();
+        kernel.resident_blocks(threads, kernel.check_shared(shared_bytes)?)
+    }
+
+    /// The number of threads in a block that keeps the most threads resident, with `shared_bytes`
+    /// of shared memory sized at launch. Of equals it takes the largest, as CUDA does. For a kernel
+    /// that declares its block, it is that block's size.
+    #[doc(alias = "cudaOccupancyMaxPotentialBlockSize")]
+    pub fn best_block_size(&self, shared_bytes: usize) -> Result<u32> {
+        let kernel = &*self.prepared;
+        let shared_bytes = kernel.check_shared(shared_bytes)?;
+        if let Some(declared) = kernel.rules.declared {
+            return Ok(declared.iter().product());
+        }
+        let (warp, most) = (kernel.device.info().warp_size, kernel.rules.max_threads);
+        let mut best = (0, most);
+        for threads in (1..=most / warp).map(|warps| warps * warp) {
+            best = best.max((kernel.resident_blocks(threads, shared_bytes)? * threads, threads));
+        }
+        Ok(best.1)
+    }
+}
+
+impl Prepared {
+    #[inline]
+    pub(super) fn check_shared(&self, bytes: usize) -> Result<u32> {
+        let most = self.max_dynamic_shared;
+        if bytes > most as usize {
+            return Err(self.refuse(format!(
+                "{bytes} bytes of shared memory sized at launch exceed the {most} that a block has left"
+            )));
+        }
+        Ok(bytes as u32)
+    }
+
+    pub(super) fn resident_blocks(&self, threads: u32, shared_bytes: u32) -> Result<u32> {
+        let context = self.device.context();
+        let each =
+            context.call(|backend| backend.occupancy(self.function, threads, shared_bytes))?;
+        Ok(each * context.info.multiprocessors)
+    }
+}
+
+impl<P, S> Clone for Kernel<P, S> {
+    fn clone(&self) -> Self {
+        Self::new(self.prepared.clone())
+    }
+}
+
+impl<P, S> fmt::Debug for Kernel<P, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Kernel").field(&self.prepared.spec.path).finish()
+    }
+}

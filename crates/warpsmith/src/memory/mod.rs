@@ -1,0 +1,18 @@
+//! Buffers, their parts, and copies between them.
+
+mod buffer;
+mod copy;
+mod host;
+mod layout;
+mod region;
+mod segments;
+mod slice;
+mod view;
+
+pub use buffer::{Buffer, HostMemory, Managed, Memory, OnDevice, Pinned};
+pub use host::{HostSlice, HostSliceMut};
+pub(crate) use layout::Layout;
+pub(crate) use region::Region;
+pub use segments::{Offsets, Segmented, SegmentedMut};
+pub use slice::{Slice, SliceMut};
+pub use view::{BufferView, BufferViewMut, StridedMut};

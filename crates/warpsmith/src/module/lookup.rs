@@ -1,0 +1,138 @@
+//! Finding a kernel, and doing once what its launches need.
+
+use std::sync::Arc;
+
+use warpsmith_device::abi::{Entry, KernelInfo, Query, Unsafe, kind};
+use warpsmith_manifest as manifest;
+
+use super::{BARRIER, Module, signature, static_span};
+use crate::backend::Handle;
+use crate::launch::BlockRules;
+use crate::schedule::{Access, Resource, Span, Watch};
+use crate::{Device, Error, Kernel, Raw, Result};
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    /// The address of a static `KernelInfo`.
+    Typed(usize),
+    Raw(String),
+}
+
+/// All that a launch needs to know of its kernel.
+pub(crate) struct Prepared {
+    pub device: Device,
+    pub module: Arc<Resource>,
+    /// The parts of the module that a launch uses.
+    pub spans: Vec<Span>,
+    pub function: Handle,
+    pub rules: BlockRules,
+    pub max_dynamic_shared: u32,
+    pub spec: manifest::Kernel,
+}
+
+impl Prepared {
+    #[cold]
+    pub(crate) fn refuse(&self, reason: String) -> Error {
+        Error::InvalidLaunch { kernel: self.spec.path.clone(), reason }
+    }
+}
+
+impl Module {
+    /// Finds a kernel by its Rust name, as in `get(gpu_kernels::vec_add)` or
+    /// `get(gpu_kernels::sum::<f32>)`, and checks its type against the one that was compiled.
+    #[doc(alias = "cuModuleGetFunction")]
+    pub fn get<P, S>(
+        &self,
+        kernel: impl FnOnce(Query<'static>) -> Entry<P, S>,
+    ) -> Result<Kernel<P, S>> {
+        let name = std::any::type_name_of_val(&kernel);
+        let info = kernel(Query::default()).info().map_err(|listed| Error::UnlistedInstance {
+            name,
+            listed: listed.iter().map(|info| info.path).collect(),
+        })?;
+        let key = Key::Typed(std::ptr::from_ref(info).addr());
+        self.cached(key, || self.prepare_typed(info)).map(Kernel::new)
+    }
+
+    /// Finds a PTX entry by its symbol. Nothing checks the arguments of its launches.
+    pub fn get_raw(&self, symbol: &str) -> Result<Kernel<Raw, Unsafe>> {
+        let kernels = &self.0.manifest.kernels;
+        let prepare = || {
+            let spec = kernels.iter().find(|kernel| kernel.symbol == symbol).cloned();
+            let (path, symbol) = (symbol.to_owned(), symbol.to_owned());
+            self.prepare(
+                spec.unwrap_or(manifest::Kernel { path, symbol, ..Default::default() }),
+                true,
+            )
+        };
+        self.cached(Key::Raw(symbol.into()), prepare).map(Kernel::new)
+    }
+
+    fn cached(
+        &self,
+        key: Key,
+        prepare: impl FnOnce() -> Result<Prepared>,
+    ) -> Result<Arc<Prepared>> {
+        let mut cache = self.0.prepared.lock();
+        if let Some(prepared) = cache.get(&key) {
+            return Ok(prepared.clone());
+        }
+        Ok(cache.entry(key).or_insert(Arc::new(prepare()?)).clone())
+    }
+
+    fn prepare_typed(&self, info: &KernelInfo) -> Result<Prepared> {
+        let kernels = &self.0.manifest.kernels;
+        let Some(spec) = kernels.iter().find(|kernel| kernel.path == info.path) else {
+            let available = kernels.iter().map(|kernel| kernel.path.clone()).collect();
+            return Err(Error::NotFound { kind: "kernel", name: info.path.into(), available });
+        };
+        signature::check(info, spec)
+            .map_err(|reason| Error::Mismatch { name: info.path.into(), reason })?;
+        self.prepare(
+            spec.clone(),
+            spec.params.iter().any(|param| param.kind == kind::DYNAMIC_SHARED),
+        )
+    }
+
+    fn prepare(&self, spec: manifest::Kernel, dynamic_shared: bool) -> Result<Prepared> {
+        let (context, manifest) = (self.device().context(), &self.0.manifest);
+        let Some(function) =
+            context.call(|backend| backend.function(self.0.handle, &spec.symbol))?
+        else {
+            let symbols = manifest.kernels.iter().map(|kernel| kernel.symbol.clone());
+            let available = symbols.filter(|symbol| *symbol != spec.symbol).collect();
+            return Err(Error::NotFound { kind: "entry", name: spec.symbol, available });
+        };
+        let max_dynamic_shared =
+            context.info.max_shared_memory_per_block.saturating_sub(function.static_shared_bytes);
+        if dynamic_shared {
+            // This is only a permission: the driver still sizes the memory for each launch.
+            context.call(|backend| backend.allow_shared(function.handle, max_dynamic_shared))?;
+        }
+        if spec.stack_bytes != 0 {
+            context.call(|backend| backend.reserve_stack(spec.stack_bytes as usize))?;
+        }
+
+        let mut spans = vec![Watch::CODE];
+        spans.extend(spec.cooperative.then_some(BARRIER));
+        for &index in &spec.statics {
+            let missing =
+                || Error::manifest(format!("`{}` uses a static that is not listed", spec.path));
+            let constant = manifest.statics.get(index).ok_or_else(missing)?.constant;
+            spans.push(static_span(index, if constant { Access::Read } else { Access::Write }));
+        }
+        Ok(Prepared {
+            device: self.device().clone(),
+            module: self.0.resource.clone(),
+            spans,
+            function: function.handle,
+            rules: BlockRules {
+                declared: spec.block,
+                max_threads: spec.max_threads.unwrap_or(u32::MAX).min(function.max_threads),
+                whole_warps: spec.whole_warps,
+            },
+            max_dynamic_shared,
+            spec,
+        })
+    }
+}

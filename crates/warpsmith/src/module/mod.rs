@@ -1,0 +1,141 @@
+//! Loaded PTX.
+
+mod lookup;
+mod panic_record;
+mod signature;
+mod statics;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use lookup::Prepared;
+pub(crate) use panic_record::PanicRecord;
+use parking_lot::Mutex;
+use warpsmith_manifest::Manifest;
+
+use crate::backend::Handle;
+use crate::error::invalid;
+use crate::schedule::{Access, Owned, Resource, Span, Watch};
+use crate::{Device, Error, Result};
+
+/// PTX that Warpsmith compiled for this program, from [`include_kernels!`](crate::include_kernels).
+#[derive(Clone, Copy)]
+pub struct Ptx(&'static str);
+
+impl Ptx {
+    /// # Safety
+    /// As for [`Device::load_ptx`].
+    #[doc(hidden)]
+    pub const unsafe fn __new(text: &'static str) -> Self {
+        Self(text)
+    }
+
+    /// The text.
+    pub fn as_str(&self) -> &'static str {
+        self.0
+    }
+}
+
+impl fmt::Debug for Ptx {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ptx").field("bytes", &self.0.len()).finish()
+    }
+}
+
+/// Embeds the [`Ptx`] that this package's `build.rs` compiled from the named kernel crate.
+#[macro_export]
+macro_rules! include_kernels {
+    ($name:ident) => {{
+        let text = ::core::include_str!(::core::concat!(
+            ::core::env!("OUT_DIR"),
+            "/warpsmith/",
+            ::core::stringify!($name),
+            ".ptx"
+        ));
+        // SAFETY: the builder wrote this file, with the manifest that describes it.
+        unsafe { $crate::Ptx::__new(text) }
+    }};
+}
+
+/// The kernels and statics of some PTX, loaded on one device. Clones are handles to the same ones.
+#[derive(Clone)]
+#[doc(alias = "CUmodule")]
+pub struct Module(Arc<Loaded>);
+
+struct Loaded {
+    device: Device,
+    resource: Arc<Resource>,
+    handle: Handle,
+    /// Empty for foreign PTX.
+    manifest: Arc<Manifest>,
+    prepared: Mutex<HashMap<lookup::Key, Arc<Prepared>>>,
+}
+
+// A module is tracked like a buffer whose bytes are its code, its grid barrier, and each static.
+const BARRIER: Span = Span { range: 1..2, access: Access::Write };
+
+fn static_span(index: usize, access: Access) -> Span {
+    Span { range: 2 + index..3 + index, access }
+}
+
+impl Device {
+    /// Compiles embedded PTX for this device.
+    #[doc(alias = "cuModuleLoadData")]
+    pub fn load(&self, ptx: Ptx) -> Result<Module> {
+        // SAFETY: a `Ptx` is the compiler's own output.
+        unsafe { self.load_ptx(ptx.0) }
+    }
+
+    /// Compiles PTX from anywhere for this device. Without a manifest, its kernels are reached
+    /// through [`Module::get_raw`].
+    ///
+    /// # Safety
+    /// If the text has a Warpsmith manifest, the manifest must be true of it, as it is in the
+    /// compiler's unedited output: kernels that it calls safe are launched from safe code.
+    pub unsafe fn load_ptx(&self, ptx: &str) -> Result<Module> {
+        let manifest = Manifest::from_ptx(ptx).map_err(Error::manifest)?;
+        let prints = match &manifest {
+            Some(manifest) => manifest.kernels.iter().any(|kernel| kernel.prints),
+            None => ptx.contains("vprintf"),
+        };
+        let manifest = Arc::new(manifest.unwrap_or_default());
+        let ((major, minor), sm) = (self.info().compute_capability, manifest.sm);
+        if sm > major * 10 + minor {
+            return Err(invalid!(
+                "the PTX is for sm_{sm}, but {self} is sm_{major}{minor}; build it for that architecture"
+            ));
+        }
+        let context = self.context();
+        let handle = context.call(|backend| backend.load_module(ptx, prints))?;
+        let resource = Resource::new(context, Owned::Module(handle));
+        let (device, prepared) = (self.clone(), Mutex::default());
+        let module = Module(Arc::new(Loaded { device, resource, handle, manifest, prepared }));
+        if !module.0.manifest.messages.is_empty() {
+            Watch::start(&module.0.resource, PanicRecord::attach(&module)?);
+        }
+        Ok(module)
+    }
+}
+
+impl Module {
+    /// The device that loaded the module.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// The address of a variable that the manifest promises.
+    fn variable(&self, symbol: &str, bytes: usize) -> Result<u64> {
+        match self.device().context().call(|backend| backend.global(self.0.handle, symbol))? {
+            Some((address, size)) if size >= bytes => Ok(address),
+            _ => Err(Error::manifest(format!("there is no variable `{symbol}` of {bytes} bytes"))),
+        }
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kernels: Vec<_> = self.0.manifest.kernels.iter().map(|kernel| &kernel.path).collect();
+        f.debug_struct("Module").field("device", self.device()).field("kernels", &kernels).finish()
+    }
+}

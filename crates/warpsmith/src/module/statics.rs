@@ -1,0 +1,72 @@
+//! The host's access to `#[constant]` and `#[global]` statics.
+
+use bytemuck::Zeroable;
+use warpsmith_device::abi::{Element, Symbol};
+
+use super::{Module, signature, static_span};
+use crate::backend::{Command, Place};
+use crate::schedule::{Access, Use};
+use crate::{Error, Result};
+
+impl Module {
+    /// Sets this module's copy of a `#[constant]` or `#[global]` static.
+    ///
+    /// It first waits for the default stream and for the launches that use the static, and returns
+    /// their panics and faults.
+    #[doc(alias = "cudaMemcpyToSymbol")]
+    pub fn set<S: Symbol>(&self, symbol: &S, value: &S::Value) -> Result<()> {
+        // SAFETY: the pointer is to a value of the static's type.
+        unsafe { self.transfer(symbol, Access::Write, value) }
+    }
+
+    /// Reads this module's copy of a `#[constant]` or `#[global]` static.
+    ///
+    /// It first waits for the default stream and for the launches that can write the static, and
+    /// returns their panics and faults.
+    #[doc(alias = "cudaMemcpyFromSymbol")]
+    pub fn read<S: Symbol>(&self, symbol: &S) -> Result<S::Value> {
+        let mut value = S::Value::zeroed();
+        // SAFETY: the pointer is to a writable value of the static's type, for which any bytes do.
+        unsafe { self.transfer(symbol, Access::Read, &raw mut value) }?;
+        Ok(value)
+    }
+
+    /// # Safety
+    /// `host` is valid for reads to write the static, and for writes to read it.
+    unsafe fn transfer<S: Symbol>(
+        &self,
+        symbol: &S,
+        access: Access,
+        host: *const S::Value,
+    ) -> Result<()> {
+        let (path, statics) = (symbol.path(), &self.0.manifest.statics);
+        let Some(index) = statics.iter().position(|listed| listed.path == path) else {
+            let available = statics.iter().map(|listed| listed.path.clone()).collect();
+            return Err(Error::NotFound { kind: "static", name: path.into(), available });
+        };
+        let (compiled, bytes) = (&statics[index], size_of::<S::Value>());
+        let space = |constant| if constant { "a constant" } else { "a global" };
+        signature::agree("it", space(S::CONSTANT), space(compiled.constant))
+            .and_then(|()| {
+                signature::check_element("its type", &Element::of::<S::Value>(), &compiled.element)
+            })
+            .map_err(|reason| Error::Mismatch { name: path.into(), reason })?;
+
+        let (resource, queue) = (&self.0.resource, &self.device().queue);
+        let span = static_span(index, access);
+        resource.wait(&span, Some(queue))?;
+        if bytes == 0 {
+            return Ok(());
+        }
+        let own = Place::Device(self.variable(&compiled.symbol, bytes)?);
+        let host = Place::Host(host.expose_provenance());
+        let (from, to) = if access == Access::Read { (own, host) } else { (host, own) };
+        // No borrow stops another thread from launching meanwhile, so the copy is tracked too.
+        queue.run(&[Use { resource, span }], true, |backend| {
+            // SAFETY: `run` keeps launches off the static, and the copy ends within this call.
+            unsafe { backend.submit(queue.handle, &Command::Copy { from, to, bytes }) }?;
+            backend.synchronize_stream(queue.handle)
+        })?;
+        queue.synchronize()
+    }
+}

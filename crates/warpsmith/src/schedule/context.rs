@@ -1,0 +1,107 @@
+//! What the streams and resources of one opened device share.
+
+use std::sync::{Arc, OnceLock, Weak};
+
+use parking_lot::{Mutex, MutexGuard};
+
+use super::Queue;
+use super::health::Health;
+use crate::backend::{Backend, Command, Handle};
+use crate::{DeviceInfo, Error, Result};
+
+pub(crate) struct Context {
+    pub backend: Box<dyn Backend>,
+    pub info: DeviceInfo,
+    /// Carries work that the caller waits for at once, so that it does not queue behind kernels.
+    pub service: Handle,
+    pub(super) queues: Mutex<Vec<Weak<Queue>>>,
+    /// The device's lock. A resource must not be dropped under it.
+    health: Mutex<Health>,
+    lost: OnceLock<Arc<Error>>,
+}
+
+impl Context {
+    pub(crate) fn new(backend: Box<dyn Backend>) -> Result<Arc<Self>> {
+        let (info, service) = (backend.info()?, backend.create_stream()?);
+        let (queues, health, lost) = Default::default();
+        Ok(Arc::new(Self { backend, info, service, queues, health, lost }))
+    }
+
+    #[inline]
+    pub(super) fn lock(&self) -> MutexGuard<'_, Health> {
+        self.health.lock()
+    }
+
+    #[inline]
+    pub(crate) fn check_alive(&self) -> Result<()> {
+        self.lost.get().map_or(Ok(()), |cause| Err(Error::DeviceLost { cause: cause.clone() }))
+    }
+
+    /// Refuses something that `owner` made.
+    #[inline]
+    pub(crate) fn check_owns(&self, owner: &Self, what: impl std::fmt::Display) -> Result<()> {
+        if std::ptr::eq(self, owner) {
+            return Ok(());
+        }
+        let (owner, user) = (owner.info.selector(), self.info.selector());
+        Err(Error::WrongDevice { what: what.to_string(), owner, user })
+    }
+
+    /// Calls the back end, without the lock. A GPU can report a kernel's failure from any call.
+    pub(crate) fn call<T>(&self, call: impl FnOnce(&dyn Backend) -> Result<T>) -> Result<T> {
+        self.check_alive()?;
+        call(&*self.backend).map_err(|error| self.explain(&self.lock(), error))
+    }
+
+    /// Marks the device as lost after a fault, and gives the panic behind it if there is one.
+    #[cold]
+    pub(super) fn explain(&self, health: &Health, error: Error) -> Error {
+        if !matches!(error, Error::Fault { .. }) {
+            return error;
+        }
+        if let Err(lost) = self.check_alive() {
+            return lost;
+        }
+        let cause = health.fatal_panic().map_or(error, Error::Panic);
+        self.lost.get_or_init(|| Arc::new(cause.clone()));
+        cause
+    }
+
+    /// Runs a command outside every stream, and waits for it.
+    ///
+    /// # Safety
+    /// As for [`Backend::submit`].
+    pub(crate) unsafe fn run_now(&self, command: &Command<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        self.call(|_| unsafe { self.service(command) })
+    }
+
+    /// [`run_now`](Self::run_now) for a caller that holds the lock.
+    ///
+    /// # Safety
+    /// As for [`Backend::submit`].
+    pub(super) unsafe fn service(&self, command: &Command<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.backend.submit(self.service, command) }?;
+        self.backend.synchronize_stream(self.service)
+    }
+
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        let queues: Vec<_> = self.queues.lock().iter().filter_map(Weak::upgrade).collect();
+        let tickets: Vec<_> = queues.iter().map(|queue| queue.last_ticket()).collect();
+        self.call(|backend| backend.synchronize())?;
+        let mut health = self.lock();
+        health.collect(self)?;
+        let panic = health.report_to_all();
+        for (queue, ticket) in queues.iter().zip(tickets) {
+            queue.advance(&health, ticket);
+        }
+        panic.map_or(Ok(()), |panic| Err(Error::Panic(panic)))
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.backend.destroy_stream(self.service);
+    }
+}

@@ -1,0 +1,221 @@
+//! A stream that runs work, and its ordering against the others.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use super::health::Health;
+use super::usage::Timeline;
+use super::{Context, Use};
+use crate::backend::{Backend, Handle};
+use crate::{Error, Panic, Result};
+
+pub(crate) struct Queue {
+    pub context: Arc<Context>,
+    pub handle: Handle,
+    /// The last ticket given out. It changes only under the device's lock.
+    submitted: AtomicU64,
+    settled: AtomicU64,
+    /// The tickets of other streams that this one is already ordered after.
+    after: Mutex<Vec<(Weak<Queue>, u64)>>,
+}
+
+impl Timeline for Queue {
+    #[inline]
+    fn settled(&self) -> u64 {
+        self.settled.load(Ordering::Acquire)
+    }
+}
+
+impl Queue {
+    pub(crate) fn new(context: Arc<Context>) -> Result<Arc<Self>> {
+        let handle = context.call(|backend| backend.create_stream())?;
+        let (submitted, settled, after) = Default::default();
+        let queue = Arc::new(Self { context, handle, submitted, settled, after });
+        let mut queues = queue.context.queues.lock();
+        queues.retain(|queue| queue.strong_count() > 0);
+        queues.push(Arc::downgrade(&queue));
+        drop(queues);
+        Ok(queue)
+    }
+
+    /// The last ticket whose operation the back end has.
+    pub(crate) fn last_ticket(&self) -> u64 {
+        let _lock = self.context.lock();
+        self.submitted.load(Ordering::Relaxed)
+    }
+
+    #[inline]
+    fn next_ticket(&self, _lock: &Health) -> u64 {
+        let ticket = self.submitted.load(Ordering::Relaxed) + 1;
+        self.submitted.store(ticket, Ordering::Relaxed);
+        ticket
+    }
+
+    /// Orders this stream after all work that conflicts with `uses`, notes them, and has `enqueue`
+    /// hand the operation to the back end.
+    ///
+    /// `borrowed` says that the caller holds Rust borrows that match `uses`, so that the host
+    /// cannot be accessing them.
+    #[inline]
+    pub(crate) fn run(
+        self: &Arc<Self>,
+        uses: &[Use<'_>],
+        borrowed: bool,
+        enqueue: impl FnOnce(&dyn Backend) -> Result<()>,
+    ) -> Result<()> {
+        let context = &*self.context;
+        let foreign = foreign_owners(context, uses);
+        // Locks are taken in order of address.
+        let (below, above) = foreign.split_at(foreign.partition_point(|&c| key(c) < key(context)));
+        loop {
+            let below: Vec<_> = below.iter().map(|context| context.lock()).collect();
+            let mut health = context.lock();
+            let above: Vec<_> = above.iter().map(|context| context.lock()).collect();
+            context.check_alive()?;
+            if !borrowed && uses.iter().any(|u| u.resource.usage.lock().is_leased(&u.span)) {
+                return Err(Error::InUse);
+            }
+            let elsewhere = match self.note(&mut health, uses) {
+                Ok(Some(queue)) => queue,
+                Ok(None) => {
+                    return enqueue(&*context.backend).map_err(|e| context.explain(&health, e));
+                }
+                Err(error) => return Err(context.explain(&health, error)),
+            };
+            drop((below, health, above));
+            // The host waits for another device: that works between back ends, and passes on a
+            // panic there before its output spreads.
+            elsewhere.synchronize()?;
+        }
+    }
+
+    /// Stops at the first blocker on another device, and returns it.
+    #[inline]
+    fn note(self: &Arc<Self>, health: &mut Health, uses: &[Use<'_>]) -> Result<Option<Arc<Self>>> {
+        let ticket = self.next_ticket(health);
+        for Use { resource, span } in uses {
+            let mut usage = resource.usage.lock();
+            if usage.blocks(self, span) {
+                let blockers = usage.blockers(span);
+                drop(usage);
+                for (other, until) in blockers {
+                    if !Arc::ptr_eq(&other.context, &self.context) {
+                        return Ok(Some(other));
+                    }
+                    self.follow(health, &other, until, None)?;
+                }
+                usage = resource.usage.lock();
+            }
+            usage.record(self, ticket, span);
+        }
+        Ok(None)
+    }
+
+    /// Orders later work after `ticket` of a stream of the same device, which `event` marks.
+    pub(crate) fn wait(
+        self: &Arc<Self>,
+        other: &Arc<Self>,
+        ticket: u64,
+        event: Handle,
+    ) -> Result<()> {
+        let mut health = self.context.lock();
+        self.context.check_alive()?;
+        self.next_ticket(&health);
+        let result = self.follow(&mut health, other, ticket, Some(event));
+        result.map_err(|error| self.context.explain(&health, error))
+    }
+
+    /// An event for each operation would add half to a launch's cost. So without `event`, one is
+    /// made now, and the wait covers all that `other` has been given.
+    fn follow(
+        self: &Arc<Self>,
+        health: &mut Health,
+        other: &Arc<Self>,
+        mut ticket: u64,
+        event: Option<Handle>,
+    ) -> Result<()> {
+        let is_other = |queue: &Weak<Self>| queue.as_ptr() == Arc::as_ptr(other);
+        let mut after = self.after.lock();
+        if Arc::ptr_eq(self, other) || after.iter().any(|(q, seen)| is_other(q) && *seen >= ticket)
+        {
+            return Ok(());
+        }
+        let backend = &self.context.backend;
+        if let Some(event) = event {
+            backend.wait_event(self.handle, event)?;
+        } else {
+            ticket = other.submitted.load(Ordering::Relaxed);
+            let event = backend.record_event(other.handle, false)?;
+            let result = backend.wait_event(self.handle, event);
+            backend.destroy_event(event);
+            result?;
+        }
+        after.retain(|(queue, _)| !is_other(queue) && queue.strong_count() > 0);
+        after.push((Arc::downgrade(other), ticket));
+        health.inherit(self, self.submitted.load(Ordering::Relaxed), other);
+        Ok(())
+    }
+
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        Self::synchronize_all([self])
+    }
+
+    /// Waits for several streams. A panic that concerns more than one is returned once.
+    pub(crate) fn synchronize_all<'a>(queues: impl IntoIterator<Item = &'a Self>) -> Result<()> {
+        let mut panic = None;
+        for queue in queues {
+            let ticket = queue.last_ticket();
+            queue.context.call(|backend| backend.synchronize_stream(queue.handle))?;
+            queue.take_outcome(ticket, &mut panic)?;
+        }
+        panic.map_or(Ok(()), |panic| Err(Error::Panic(panic)))
+    }
+
+    /// The outcome of the work up to `ticket`, which has ended.
+    pub(crate) fn outcome(&self, ticket: u64) -> Result<()> {
+        let mut panic = None;
+        self.take_outcome(ticket, &mut panic)?;
+        panic.map_or(Ok(()), |panic| Err(Error::Panic(panic)))
+    }
+
+    fn take_outcome(&self, ticket: u64, panic: &mut Option<Arc<Panic>>) -> Result<()> {
+        let mut health = self.context.lock();
+        health.collect(&self.context)?;
+        health.report_to(self, panic);
+        self.advance(&health, ticket);
+        Ok(())
+    }
+
+    /// Work with a panic still to report stays in flight, so that reading its output comes here.
+    pub(super) fn advance(&self, health: &Health, ticket: u64) {
+        if !health.has_report_for(self) {
+            self.settled.fetch_max(ticket, Ordering::Release);
+        }
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.context.backend.destroy_stream(self.handle);
+    }
+}
+
+fn key(context: &Context) -> usize {
+    std::ptr::from_ref(context).addr()
+}
+
+/// The other devices that own something in `uses`, in order of address.
+#[inline]
+fn foreign_owners<'a>(own: &Context, uses: &[Use<'a>]) -> SmallVec<[&'a Context; 2]> {
+    let owners = uses.iter().map(|u| &*u.resource.context);
+    let mut foreign: SmallVec<[&Context; 2]> =
+        owners.filter(|&owner| key(owner) != key(own)).collect();
+    if foreign.len() > 1 {
+        foreign.sort_unstable_by_key(|&owner| key(owner));
+        foreign.dedup_by_key(|owner| key(owner));
+    }
+    foreign
+}

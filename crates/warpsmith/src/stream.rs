@@ -1,0 +1,90 @@
+//! Ordered queues of work.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::backend::Command;
+use crate::graph::Recorder;
+use crate::schedule::{Context, Queue, Use};
+use crate::{Error, Event, Result};
+
+/// A queue of launches and copies that run in order. Clones are handles to the same stream.
+///
+/// Work on different streams may overlap. Where two operations touch the same memory and one of
+/// them writes, the runtime makes the later one wait.
+#[derive(Clone)]
+#[doc(alias = "cudaStream_t")]
+pub struct Stream(Target);
+
+#[derive(Clone)]
+enum Target {
+    Live(Arc<Queue>),
+    Capture(Arc<Recorder>),
+}
+
+impl Stream {
+    pub(crate) fn live(queue: Arc<Queue>) -> Self {
+        Self(Target::Live(queue))
+    }
+
+    pub(crate) fn capturing(recorder: Arc<Recorder>) -> Self {
+        Self(Target::Capture(recorder))
+    }
+
+    #[inline]
+    pub(crate) fn context(&self) -> &Context {
+        match &self.0 {
+            Target::Live(queue) => &queue.context,
+            Target::Capture(recorder) => &recorder.context,
+        }
+    }
+
+    /// The queue, for a call that a graph cannot hold.
+    pub(crate) fn queue(&self, reason: &'static str) -> Result<&Arc<Queue>> {
+        match &self.0 {
+            Target::Live(queue) => Ok(queue),
+            Target::Capture(_) => Err(Error::Capture { reason }),
+        }
+    }
+
+    /// # Safety
+    /// `command` touches only what `uses` names, the caller has borrows that match `uses`, and a
+    /// launch's parameters are the ones its function expects.
+    #[inline]
+    pub(crate) unsafe fn submit(&self, uses: &[Use<'_>], command: &Command<'_>) -> Result<()> {
+        match &self.0 {
+            Target::Live(q) => {
+                // SAFETY: `run` keeps what `uses` names alive and free of races.
+                q.run(uses, true, |backend| unsafe { backend.submit(q.handle, command) })
+            }
+            Target::Capture(recorder) => recorder.push(uses, command),
+        }
+    }
+
+    /// Waits for the work given so far, and returns a panic or fault in it.
+    #[doc(alias = "cudaStreamSynchronize")]
+    pub fn synchronize(&self) -> Result<()> {
+        self.queue("a graph cannot wait for its own stream")?.synchronize()
+    }
+
+    /// Makes an event that completes when the work given so far has.
+    #[doc(alias = "cudaEventRecord")]
+    pub fn record(&self) -> Result<Event> {
+        Event::record(self.queue("a graph cannot record an event")?)
+    }
+
+    /// Makes later work wait for `event`. For an event of another device, the caller waits instead.
+    #[doc(alias = "cudaStreamWaitEvent")]
+    pub fn wait(&self, event: &Event) -> Result<()> {
+        event.block(self.queue("a graph cannot wait for an event")?)
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream")
+            .field("device", &self.context().info.selector())
+            .field("capturing", &matches!(self.0, Target::Capture(_)))
+            .finish()
+    }
+}
