@@ -98,11 +98,21 @@ impl Inputs {
 
 impl fmt::Display for Inputs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Absolute paths would leave a copied checkout watching the original.
+        let package_dir = env::current_dir().unwrap_or_default();
         for file in &self.files {
-            writeln!(f, "cargo::rerun-if-changed={}", file.display())?;
+            writeln!(f, "cargo::rerun-if-changed={}", relative(file, &package_dir).display())?;
         }
         self.variables.iter().try_for_each(|name| writeln!(f, "cargo::rerun-if-env-changed={name}"))
     }
+}
+
+/// The way to `file` from `dir`, which has no links in it.
+fn relative(file: &Path, dir: &Path) -> PathBuf {
+    let mut ways = dir.ancestors().enumerate().filter_map(|(steps_up, ancestor)| {
+        Some(Path::new(&"../".repeat(steps_up)).join(".").join(file.strip_prefix(ancestor).ok()?))
+    });
+    ways.next().map_or(file.to_owned(), |way| way.components().collect())
 }
 
 fn is_local(package: &PackageId) -> bool {
