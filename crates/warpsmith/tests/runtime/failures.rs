@@ -1,0 +1,157 @@
+//! Panics, faults, and whatever else needs a process of its own.
+
+use std::process::Command;
+use std::{env, thread};
+
+use warpsmith::{Device, Error, Panic, RawArg, Result, Selector};
+
+use crate::assert_fails;
+use crate::fixture::{self, open};
+
+/// Runs the calling test again in a child process, where it runs `body`. The parent gets the
+/// child's stdout and stderr.
+fn in_child(vars: &[(&str, &str)], body: fn() -> Result<()>) -> Option<(String, String)> {
+    const CHILD: &str = "WARPSMITH_TEST_CHILD";
+    if env::var_os(CHILD).is_some() {
+        body().unwrap();
+        println!("the child finished");
+        return None;
+    }
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args([thread::current().name().unwrap(), "--exact", "--nocapture"]);
+    let output = command.env(CHILD, "1").envs(vars.iter().copied()).output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
+    assert!(output.status.success() && stdout.contains("the child finished"), "{stdout}{stderr}");
+    Some((stdout, stderr))
+}
+
+#[track_caller]
+fn panic_of<T>(result: Result<T>) -> Panic {
+    match result.err() {
+        Some(Error::Panic(panic)) => Panic::clone(&panic),
+        other => panic!("expected a kernel's panic, got {other:?}"),
+    }
+}
+
+#[test]
+fn a_panic_that_exits_leaves_the_device_usable() -> Result<()> {
+    let (device, module) = open()?;
+    let (fail, mut out) = (module.get(fixture::fail)?, device.upload(&[7])?);
+    for line in [11, 12] {
+        fail.cover(1000).launch(&mut out, line, 0)?;
+        let panic = panic_of(out.to_vec());
+        assert_eq!((panic.line, panic.device_lost), (line, false));
+        assert!(panic.to_string().contains(&format!("k.rs:{line}:5")));
+        assert_eq!(panic.message, "it broke");
+        assert_eq!(out.to_vec()?, [7]);
+    }
+    Ok(())
+}
+
+#[test]
+fn every_wait_reports_a_panic() -> Result<()> {
+    let (device, module) = open()?;
+    let (fail, stream) = (module.get(fixture::fail)?, device.new_stream()?);
+    let mut out = device.managed(1)?;
+    let graph = device.capture(|s| fail.cover(1).stream(s).launch(&mut out, 1, 0))?;
+    let waits: [&dyn Fn() -> Result<()>; 5] = [
+        &|| stream.synchronize(),
+        &|| device.synchronize(),
+        &|| stream.record()?.synchronize(),
+        &|| out.to_vec().map(drop),
+        &|| out.host().map(drop),
+    ];
+    for wait in waits {
+        stream.replay(&graph)?;
+        panic_of(wait());
+        device.synchronize()?;
+    }
+    Ok(())
+}
+
+#[test]
+fn each_stream_involved_hears_of_a_panic_once() -> Result<()> {
+    let (device, module) = open()?;
+    let [failing, bystander, consumer, unrelated] = [(); 4].map(|()| device.new_stream().unwrap());
+    let (mut out, mut copy) = (device.zeros(1)?, device.zeros(1)?);
+    module.get(fixture::count)?.cover(1).stream(&bystander).launch()?;
+    module.get(fixture::fail)?.cover(1).stream(&failing).launch(&mut out, 1, 0)?;
+    consumer.copy(&out, &mut copy)?;
+    drop(module);
+
+    unrelated.synchronize()?;
+    panic_of(copy.to_vec());
+    panic_of(out.to_vec());
+    panic_of(bystander.synchronize());
+    [failing, bystander, consumer].iter().try_for_each(|stream| stream.synchronize())?;
+    device.synchronize()
+}
+
+#[test]
+fn a_trap_loses_the_device_and_names_the_panic() {
+    in_child(&[], || {
+        let (device, module) = open()?;
+        let (fail, mut out) = (module.get(fixture::fail)?, device.zeros(1)?);
+        fail.cover(1).launch(&mut out, 21, 1)?;
+        assert!(panic_of(device.synchronize()).device_lost);
+        assert!(matches!(device.zeros::<u8>(1), Err(Error::DeviceLost { .. })));
+        assert_fails(out.to_vec(), "k.rs:21:5");
+        assert_fails(fail.cover(1).launch(&mut out, 22, 0), "k.rs:21:5");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_fault_surfaces_at_the_next_wait() {
+    in_child(&[], || {
+        let (device, module) = open()?;
+        let args = [RawArg::value(&8u64), RawArg::value(&1u32)];
+        // SAFETY: nothing is mapped at this address, so the store only faults.
+        unsafe { module.get_raw("store")?.grid(1).block(1).launch(&args, 0) }?;
+        assert!(matches!(device.synchronize(), Err(Error::Fault { .. })));
+        assert_fails(device.new_stream(), "lost to an earlier failure: a kernel failed");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_panic_that_nobody_collects_is_printed() {
+    let output = in_child(&[], || {
+        let (device, module) = open()?;
+        module.get(fixture::fail)?.cover(1).launch(&mut device.zeros(1)?, 31, 0)
+    });
+    assert!(output.is_none_or(|(_, stderr)| stderr.matches("k.rs:31:5").count() == 1));
+}
+
+#[test]
+fn kernel_output_is_flushed_by_a_wait() {
+    let output = in_child(&[], || {
+        let (device, module) = open()?;
+        module.get(fixture::greet)?.grid(1).block(2).launch()?;
+        device.synchronize()?;
+        println!("waited");
+        Ok(())
+    });
+    assert!(output.is_none_or(|(stdout, _)| stdout.contains("hello\nhello\nwaited\n")));
+}
+
+#[test]
+fn the_environment_selects_and_counts_devices() {
+    in_child(&[("WARPSMITH_DEVICE", "emu:2"), ("WARPSMITH_EMU_DEVICES", "3")], || {
+        assert_eq!(Device::auto()?.info().selector(), Selector::Emu(2));
+        assert_eq!(Device::all(Selector::Emu(0))?.len(), 3);
+        Ok(())
+    });
+}
+
+#[test]
+fn bad_variables_and_an_absent_gpu_are_errors() {
+    let vars =
+        [("WARPSMITH_DEVICE", "gpu"), ("WARPSMITH_EMU_DEVICES", "0"), ("CUDA_VISIBLE_DEVICES", "")];
+    in_child(&vars, || {
+        assert_fails(Device::auto(), "WARPSMITH_DEVICE is `gpu`");
+        assert_fails(Device::open(Selector::Emu(0)), "WARPSMITH_EMU_DEVICES is `0`");
+        assert!(matches!(Device::open(Selector::Cuda(0)), Err(Error::NoGpu { .. })));
+        Ok(())
+    });
+}
