@@ -1,1 +1,98 @@
 //! What Warpsmith kernels call.
+//!
+//! A kernel crate is an ordinary `no_std` library. It is compiled twice: to PTX, and for the host,
+//! where each kernel becomes a typed name to launch it by.
+//!
+//! ```
+//! use warpsmith_device::{Disjoint, kernel};
+//!
+//! #[kernel]
+//! pub fn vec_add(a: &[f32], b: &[f32], c: Disjoint<f32>) {
+//!     for (i, c) in c {
+//!         *c = a[i] + b[i];
+//!     }
+//! }
+//! ```
+//!
+//! Functions that need a GPU thread, such as [`thread::index`], panic when the host calls them.
+#![no_std]
+#![cfg_attr(
+    target_arch = "nvptx64",
+    allow(internal_features),
+    feature(abi_unadjusted, allow_internal_unstable, asm_experimental_arch),
+    feature(const_type_name, link_llvm_intrinsics)
+)]
+
+// The host's kernel crates are `no_std` too, and need a panic handler and float functions.
+#[cfg(not(target_arch = "nvptx64"))]
+extern crate std;
+
+#[doc(hidden)]
+pub mod abi;
+pub mod atomic;
+pub mod block;
+mod cell;
+mod float;
+pub mod grid;
+mod group;
+mod print;
+mod shared;
+mod statics;
+mod sys;
+mod texture;
+pub mod thread;
+pub mod view;
+pub mod warp;
+
+pub use half::{bf16, f16};
+pub use warpsmith_macros::{Pod, constant, global, kernel};
+
+#[doc(no_inline)]
+pub use self::atomic::Atomic;
+pub use self::cell::{Cell, Mutable};
+pub use self::float::Float;
+pub use self::group::{Block, Grid, Group, Thread, Warp};
+pub use self::plain::*;
+pub use self::shared::Shared;
+pub use self::statics::{Constant, Global};
+pub use self::texture::{Sample, Texture};
+#[doc(no_inline)]
+pub use self::view::{
+    Chunks, Disjoint, DisjointChunks, DisjointRows, DisjointSegments, DisjointStrided,
+    DisjointTiles, DisjointView, Matrix, Segments, Slot, View,
+};
+
+// Behind a glob, so that our derive can take the place of bytemuck's, which needs a second derive
+// and a dependency on bytemuck.
+mod plain {
+    pub use bytemuck::{Pod, Zeroable};
+}
+
+/// An index or a shape in three dimensions, of which `x` varies fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(alias("dim3", "uint3"))]
+#[expect(missing_docs, reason = "the axes")]
+pub struct Dim3<T = u32> {
+    pub x: T,
+    pub y: T,
+    pub z: T,
+}
+
+/// Inline PTX, with the syntax of `core::arch::asm!` and no feature gate.
+///
+/// The register classes are `reg16`, `reg32` and `reg64`. The host cannot assemble PTX, so use it
+/// under `#[cfg(target_arch = "nvptx64")]`.
+#[macro_export]
+#[cfg_attr(target_arch = "nvptx64", allow_internal_unstable(asm_experimental_arch))]
+macro_rules! asm {
+    ($($tokens:tt)*) => {
+        ::core::arch::asm!($($tokens)*)
+    };
+}
+
+// The compiler replaces the functions that would call this.
+#[cfg(target_arch = "nvptx64")]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    sys::trap()
+}

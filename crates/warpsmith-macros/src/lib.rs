@@ -1,1 +1,87 @@
-//! The attributes and derives of warpsmith-device.
+//! The attributes and derives of `warpsmith-device`, which re-exports them.
+
+mod generate;
+mod parse;
+
+use proc_macro::TokenStream;
+
+/// Makes a function a GPU kernel.
+///
+/// The function returns nothing, and takes plain data, `&T`, `&[T]`, views, atomics, cells, shared
+/// arrays, textures or raw pointers. Its name then stands for the kernel, for the host to launch;
+/// it cannot be called.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `block = 256`, `block = (16, 16)` | The only block shape that a launch may have |
+/// | `max_threads = 256` | The most threads that a block may have |
+/// | `min_blocks = 2` | Keep registers low enough for this many blocks on a multiprocessor |
+/// | `fma` | Let `a * b + c` round once |
+/// | `fast_math` | As `fma`, and allow approximate instructions and reordered arithmetic |
+/// | `instances(<f32, 4>, <f64, 2>)` | The arguments to compile a generic kernel for |
+///
+/// ```
+/// use core::ops::Mul;
+/// use warpsmith_device::{Disjoint, Pod, kernel};
+///
+/// #[kernel(max_threads = 256, instances(<f32>, <u64>))]
+/// pub fn scale<T: Pod + Mul<Output = T>>(factor: T, values: Disjoint<T>) {
+///     for (_, value) in values {
+///         *value = *value * factor;
+///     }
+/// }
+/// ```
+#[doc(alias("__global__", "__launch_bounds__"))]
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    finish(parse::kernel::parse(options.into(), item.into()).map(generate::kernel::generate))
+}
+
+/// Puts a static in constant memory. Kernels read it, and the host sets it between launches.
+///
+/// ```
+/// #[warpsmith_device::constant]
+/// pub static WEIGHTS: [f32; 3] = [0.25, 0.5, 0.25];
+///
+/// assert_eq!(WEIGHTS[1], 0.5);
+/// ```
+#[proc_macro_attribute]
+pub fn constant(options: TokenStream, item: TokenStream) -> TokenStream {
+    finish(parse::statics::parse(options.into(), item.into()).map(generate::statics::constant))
+}
+
+/// Makes a static of atomics or cells that the host can set and read between launches. Its initial
+/// value is written as the plain data inside.
+///
+/// ```
+/// use warpsmith_device::{Atomic, global};
+///
+/// #[global]
+/// pub static HITS: [Atomic<u32>; 4] = [0; 4];
+/// ```
+#[proc_macro_attribute]
+pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
+    finish(parse::statics::parse(options.into(), item.into()).map(generate::statics::global))
+}
+
+/// Lets a struct cross between host and device, by implementing `Pod` and `Zeroable`.
+///
+/// The struct must be `Copy` and `#[repr(C)]` or `#[repr(transparent)]`, and have no padding. Its
+/// fields must be `Pod`, which rules out pointers and types with invalid bit patterns.
+///
+/// ```
+/// #[derive(Clone, Copy, warpsmith_device::Pod)]
+/// #[repr(C)]
+/// pub struct Body {
+///     pub position: [f32; 3],
+///     pub mass: f32,
+/// }
+/// ```
+#[proc_macro_derive(Pod)]
+pub fn derive_pod(item: TokenStream) -> TokenStream {
+    finish(parse::pod::parse(item.into()).map(generate::pod::generate))
+}
+
+fn finish(result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+    result.unwrap_or_else(syn::Error::into_compile_error).into()
+}

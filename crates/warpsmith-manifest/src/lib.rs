@@ -1,1 +1,94 @@
-//! The manifest that Warpsmith stores in its PTX.
+//! The manifest that Warpsmith stores in its PTX: what each kernel takes and needs.
+//!
+//! The compiler writes it and the runtime reads it, and neither knows the other. The format is
+//! stable (see `docs/manifest.md`); this crate's Rust interface is internal to Warpsmith.
+
+mod embed;
+mod message;
+mod names;
+pub mod record;
+
+use serde::{Deserialize, Serialize};
+
+pub use embed::{Error, VERSION};
+pub use message::{Count, Message, Operand, Piece, Scalar, Style};
+pub use names::short_type_name;
+
+/// Everything that a host must know about one PTX module.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The lowest compute capability that runs the module, as `major * 10 + minor`.
+    pub sm: u32,
+    /// The module's kernels, sorted by path.
+    pub kernels: Vec<Kernel>,
+    /// The statics that the host may set and read, sorted by path.
+    pub statics: Vec<Static>,
+    /// Panic messages, which a panic record names by index. When there are none, the module lacks
+    /// the globals of [`record`].
+    pub messages: Vec<Message>,
+}
+
+/// One kernel, or one instance of a generic kernel.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Kernel {
+    /// The Rust path, with an instance's arguments: `gpu_kernels::vec_add::vec_add<f32>`.
+    pub path: String,
+    /// The name of the PTX entry.
+    pub symbol: String,
+    /// Whether the kernel is an `unsafe fn`.
+    pub is_unsafe: bool,
+    /// The parameters that the host passes, in order.
+    pub params: Vec<Param>,
+    /// The only block shape that it may be launched with.
+    pub block: Option<[u32; 3]>,
+    /// The most threads that a block may have.
+    pub max_threads: Option<u32>,
+    /// A block's size must be a multiple of 32.
+    pub whole_warps: bool,
+    /// It has a grid barrier. All its blocks must be resident at once, and no two such launches
+    /// from one module may overlap.
+    pub cooperative: bool,
+    /// The stack limit to set, in bytes per thread; 0 when the driver can work it out.
+    pub stack_bytes: u32,
+    /// It prints.
+    pub prints: bool,
+    /// Indices into [`Manifest::statics`] of those that it can reach.
+    pub statics: Vec<usize>,
+}
+
+/// One Rust parameter of a kernel.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Param {
+    /// Its name in the source.
+    pub name: String,
+    /// Its kind, such as `slice` or `disjoint`, which fixes the PTX parameters that it becomes.
+    pub kind: String,
+    /// The number of dimensions of a view or texture; otherwise 0.
+    pub rank: u32,
+    /// The type of the value, or of one element.
+    pub element: Element,
+}
+
+/// A plain-data type.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Element {
+    /// Its name, through [`short_type_name`].
+    pub name: String,
+    /// Its size in bytes.
+    pub size: u64,
+    /// Its alignment in bytes.
+    pub align: u64,
+}
+
+/// A `#[constant]` or `#[global]` static.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Static {
+    /// The Rust path.
+    pub path: String,
+    /// The name of the PTX variable.
+    pub symbol: String,
+    /// Kernels can only read it, and it is in constant memory.
+    pub constant: bool,
+    /// The type that the host reads and writes.
+    pub element: Element,
+}

@@ -1,0 +1,162 @@
+//! The contract between the macros, the compiler and the runtime. Not for users, and not stable.
+//!
+//! The compiler reads the `repr(C)` types here out of the bitcode, by offset.
+
+mod param;
+
+use core::marker::PhantomData;
+
+pub(crate) use self::param::param;
+pub use self::param::{Args, Param, Part, StaticShared, claim, claim_shared, kind};
+pub use crate::print::print;
+
+/// A plain-data type.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Element {
+    /// Its size in bytes.
+    pub size: usize,
+    /// Its alignment in bytes.
+    pub align: usize,
+    /// Its `type_name`, which only an unstable feature gives at compile time.
+    #[cfg(target_arch = "nvptx64")]
+    pub name: &'static str,
+    /// Returns its `type_name`.
+    #[cfg(not(target_arch = "nvptx64"))]
+    pub name: fn() -> &'static str,
+}
+
+impl Element {
+    /// Describes `T`.
+    pub const fn of<T>() -> Self {
+        #[cfg(target_arch = "nvptx64")]
+        let name = core::any::type_name::<T>();
+        #[cfg(not(target_arch = "nvptx64"))]
+        let name = core::any::type_name::<T>;
+        Self { size: size_of::<T>(), align: align_of::<T>(), name }
+    }
+}
+
+/// One parameter of a kernel.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ParamInfo {
+    /// Its name in the source.
+    pub name: &'static str,
+    /// One of [`kind`].
+    pub kind: &'static str,
+    /// What it is made from.
+    pub parts: &'static [Part],
+    /// The number of dimensions of a view or texture; otherwise 0.
+    pub rank: usize,
+    /// The type of the value, or of one element.
+    pub element: Element,
+}
+
+impl ParamInfo {
+    /// Describes a parameter that the host passes.
+    pub const fn of<'k, P: Param<'k, How>, How>(name: &'static str) -> Self {
+        let element = Element::of::<P::Element>();
+        Self { name, kind: P::KIND, parts: P::PARTS, rank: P::RANK, element }
+    }
+
+    /// Describes a shared array of fixed size.
+    pub const fn of_shared<'k, P: StaticShared<'k>>(name: &'static str) -> Self {
+        let element = Element::of::<P::Array>();
+        Self { name, kind: kind::STATIC_SHARED, parts: P::PARTS, rank: 0, element }
+    }
+}
+
+/// One kernel, or one instance of a generic kernel.
+#[derive(Debug)]
+#[repr(C)]
+pub struct KernelInfo {
+    /// The manifest's `path`.
+    pub path: &'static str,
+    /// All parameters. The host passes, and the manifest lists, those whose kind is not
+    /// [`kind::STATIC_SHARED`].
+    pub params: &'static [ParamInfo],
+    /// The declared block shape, or zeros.
+    pub block: [u32; 3],
+    /// The most threads in a block, or 0.
+    pub max_threads: u32,
+    /// The fewest blocks that must fit on one multiprocessor, or 0.
+    pub min_blocks: u32,
+    /// 0 for Rust's float rules, 1 for `fma`, 2 for `fast_math`.
+    pub floats: u32,
+    /// 1 for an `unsafe fn`.
+    pub is_unsafe: u32,
+}
+
+/// What the compiler looks for, in the section `.warpsmith.kernel`.
+#[repr(C)]
+pub struct KernelExport {
+    /// The description.
+    pub info: &'static KernelInfo,
+    /// Runs the kernel on an array with one pointer for each [`Part`].
+    pub entry: unsafe extern "C" fn(*const *mut u8),
+}
+
+/// What the compiler looks for, in the section `.warpsmith.static`.
+#[repr(C)]
+pub struct StaticExport {
+    /// The static.
+    pub address: *const (),
+    /// The manifest's `path`.
+    pub path: &'static str,
+    /// 1 for constant memory.
+    pub constant: usize,
+    /// The type that the host reads and writes.
+    pub element: Element,
+}
+
+// SAFETY: only the compiler follows the pointer.
+unsafe impl Sync for StaticExport {}
+
+/// A `#[constant]` or `#[global]` static, as the host sees it.
+#[cfg(not(target_arch = "nvptx64"))]
+pub trait Symbol {
+    /// What the host reads and writes.
+    type Value: bytemuck::Pod;
+    /// Whether it is in constant memory.
+    const CONSTANT: bool;
+    /// The manifest's `path`.
+    fn path(&self) -> &'static str;
+}
+
+/// The argument of the function that stands for a kernel. Its lifetime gives the elided lifetimes
+/// of the kernel's parameters a meaning in the return type.
+#[derive(Debug, Default)]
+pub struct Query<'a>(PhantomData<&'a ()>);
+
+/// Marks a kernel that is safe to launch.
+#[derive(Debug)]
+pub enum Safe {}
+
+/// Marks a kernel that is an `unsafe fn`.
+#[derive(Debug)]
+pub enum Unsafe {}
+
+/// A kernel whose host-passed parameters have the types in the tuple `Params`.
+pub struct Entry<Params, Safety> {
+    instances: &'static [&'static KernelInfo],
+    chosen: Option<usize>,
+    // Invariant, so that no coercion changes what the host is asked for.
+    signature: PhantomData<fn(Params, Safety) -> Params>,
+}
+
+impl<Params, Safety> Entry<Params, Safety> {
+    /// # Safety
+    /// `instances[chosen]` must describe a kernel with this signature.
+    pub const unsafe fn new(
+        instances: &'static [&'static KernelInfo],
+        chosen: Option<usize>,
+    ) -> Self {
+        Self { instances, chosen, signature: PhantomData }
+    }
+
+    /// The kernel; or, when the generic arguments match no listed instance, all that are listed.
+    pub fn info(&self) -> Result<&'static KernelInfo, &'static [&'static KernelInfo]> {
+        self.chosen.map(|index| self.instances[index]).ok_or(self.instances)
+    }
+}

@@ -1,0 +1,141 @@
+//! The threads of a block, and what they do together.
+//!
+//! Every thread of the block must reach the same call of a function that waits. In a safe kernel
+//! the compiler proves this, and knows that the results of [`sync_all`], [`sync_any`],
+//! [`sync_count`], [`broadcast`] and [`reduce`] are the same in all threads.
+
+use bytemuck::Pod;
+
+use crate::{Dim3, grid, sys, thread, warp};
+
+/// The block's index in the grid.
+#[doc(alias = "blockIdx")]
+#[inline(always)]
+pub fn index() -> Dim3 {
+    Dim3 { x: sys::block_x(), y: sys::block_y(), z: sys::block_z() }
+}
+
+/// The number of threads along each axis.
+#[doc(alias = "blockDim")]
+#[inline(always)]
+pub fn shape() -> Dim3 {
+    Dim3 { x: sys::threads_x(), y: sys::threads_y(), z: sys::threads_z() }
+}
+
+/// The number of threads.
+#[inline(always)]
+pub fn size() -> u32 {
+    let shape = shape();
+    shape.x * shape.y * shape.z
+}
+
+/// The block's number in the grid, counting along `x` first.
+#[inline(always)]
+pub fn rank() -> usize {
+    let (index, shape) = (index(), grid::shape());
+    (index.z * shape.y + index.y) as usize * shape.x as usize + index.x as usize
+}
+
+/// Waits for the whole block, and makes its earlier writes visible within it.
+#[doc(alias = "__syncthreads")]
+#[inline(always)]
+pub fn sync() {
+    sys::barrier(0);
+}
+
+/// As [`sync`]; returns whether every thread voted true.
+#[doc(alias = "__syncthreads_and")]
+#[inline(always)]
+pub fn sync_all(vote: bool) -> bool {
+    sys::barrier_all(0, vote)
+}
+
+/// As [`sync`]; returns whether any thread voted true.
+#[doc(alias = "__syncthreads_or")]
+#[inline(always)]
+pub fn sync_any(vote: bool) -> bool {
+    sys::barrier_any(0, vote)
+}
+
+/// As [`sync`]; returns how many threads voted true.
+#[doc(alias = "__syncthreads_count")]
+#[inline(always)]
+pub fn sync_count(vote: bool) -> u32 {
+    sys::barrier_count(0, vote)
+}
+
+/// Returns the `value` of the thread whose [`thread::rank`] is 0, to every thread.
+#[inline(always)]
+pub fn broadcast<T: Pod>(value: T) -> T {
+    // SAFETY: one thread writes the one slot.
+    unsafe { publish::<T, 1>(value, thread::rank() == 0, 0).read() }
+}
+
+/// Combines the values of all threads in rank order, and returns the result to each.
+///
+/// `op` must be associative. The block's size must be a multiple of 32, which the launch checks.
+#[inline(always)]
+pub fn reduce<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
+    let total = warp::reduce_to_first(value, &op);
+    // SAFETY: each warp's first lane writes that warp's slot, and only those slots are read.
+    unsafe {
+        let totals = publish::<T, 32>(total, warp::lane() == 0, warp::index());
+        fold(totals, size() / warp::SIZE, &op)
+    }
+}
+
+/// Combines the values of the threads up to and including this one, in rank order.
+///
+/// The conditions of [`reduce`] apply.
+#[inline(always)]
+pub fn inclusive_scan<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
+    let scanned = warp::inclusive_scan(value, &op);
+    earlier_warps(scanned, &op).map_or(scanned, |earlier| op(earlier, scanned))
+}
+
+/// Combines `initial` and the values of the threads before this one, in rank order.
+///
+/// The conditions of [`reduce`] apply.
+#[inline(always)]
+pub fn exclusive_scan<T: Pod>(value: T, initial: T, op: impl Fn(T, T) -> T) -> T {
+    let scanned = warp::inclusive_scan(value, &op);
+    let previous = warp::shuffle_up(scanned, 1);
+    let start = earlier_warps(scanned, &op).map_or(initial, |earlier| op(initial, earlier));
+    if warp::lane() == 0 { start } else { op(start, previous) }
+}
+
+/// Combines the totals of the warps before this one, given each warp's inclusive scan.
+#[inline(always)]
+fn earlier_warps<T: Pod>(scanned: T, op: &impl Fn(T, T) -> T) -> Option<T> {
+    // SAFETY: each warp's last lane writes that warp's slot, and only those slots are read.
+    unsafe {
+        let totals = publish::<T, 32>(scanned, warp::lane() == warp::SIZE - 1, warp::index());
+        (warp::index() > 0).then(|| fold(totals, warp::index(), op))
+    }
+}
+
+/// Has each `writer` put its value in a shared array of `N`, which is returned for reading.
+///
+/// # Safety
+/// Writers must have different slots below `N`. The result is valid until this call is next reached.
+#[inline(always)]
+unsafe fn publish<T: Pod, const N: usize>(value: T, writer: bool, slot: u32) -> *const T {
+    let slots =
+        sys::write_phase(sys::scratch(const { size_of::<[T; N]>() }, const { align_of::<T>() }));
+    // SAFETY: the barriers on each side keep readers away, and the caller keeps writers apart.
+    unsafe {
+        if writer {
+            slots.cast::<T>().add(slot as usize).write(value);
+        }
+        sys::read_phase(slots).cast()
+    }
+}
+
+/// # Safety
+/// `values` must point to `count` values, and at least one.
+#[inline(always)]
+unsafe fn fold<T: Pod>(values: *const T, count: u32, op: &impl Fn(T, T) -> T) -> T {
+    // SAFETY: the caller's promise.
+    let value = |index: u32| unsafe { values.add(index as usize).read() };
+    (1..count).fold(value(0), |total, index| op(total, value(index)))
+}

@@ -1,0 +1,101 @@
+//! Memory that any thread may write.
+
+use core::cell::UnsafeCell;
+use core::sync::atomic as core_atomic;
+
+use bytemuck::Pod;
+
+use crate::sys::ptx;
+
+/// A type that threads may share and still write: [`Cell`], [`Atomic`](crate::Atomic), the 32-bit
+/// and 64-bit atomics of `core`, and arrays of these.
+///
+/// A kernel takes them as `&A` or `&[A]`, and the host passes a buffer of `Value` by `&mut`.
+pub trait Mutable: Sealed + Sync + 'static {
+    /// The plain data inside, which has the same layout.
+    type Value: Pod;
+}
+
+/// Keeps [`Mutable`] to the types whose layout we know.
+pub trait Sealed {}
+
+impl<A: Mutable, const N: usize> Sealed for [A; N] {}
+impl<A: Mutable, const N: usize> Mutable for [A; N] {
+    type Value = [A::Value; N];
+}
+
+macro_rules! core_atomics {
+    ($($atomic:ident $value:ty),*) => {$(
+        impl Sealed for core_atomic::$atomic {}
+        impl Mutable for core_atomic::$atomic {
+            type Value = $value;
+        }
+    )*};
+}
+core_atomics!(AtomicU32 u32, AtomicI32 i32, AtomicU64 u64, AtomicI64 i64, AtomicUsize usize, AtomicIsize isize);
+
+/// A value that any thread may read or write with ordinary loads and stores, for scattering.
+///
+/// Order conflicting accesses with a barrier or fences. A race gives a wrong or torn value, but no
+/// undefined behaviour.
+#[repr(transparent)]
+pub struct Cell<T>(UnsafeCell<T>);
+
+// SAFETY: every access is assembly that LLVM cannot see into, and any bytes are a valid `T`.
+unsafe impl<T: Pod> Sync for Cell<T> {}
+
+impl<T: Pod> Sealed for Cell<T> {}
+impl<T: Pod> Mutable for Cell<T> {
+    type Value = T;
+}
+
+/// Runs `$each!(integer, PTX type, register class)` for the widest word that `T`'s alignment allows.
+macro_rules! by_word {
+    ($each:ident) => {
+        match const { align_of::<T>() } {
+            1 => $each!(u8, "u8", reg16),
+            2 => $each!(u16, "u16", reg16),
+            4 => $each!(u32, "u32", reg32),
+            _ => $each!(u64, "u64", reg64),
+        }
+    };
+}
+
+impl<T: Pod> Cell<T> {
+    /// Reads the value.
+    #[inline(always)]
+    pub fn get(&self) -> T {
+        let mut value = T::zeroed();
+        macro_rules! load {
+            ($word:ty, $type:literal, $class:tt) => {
+                for i in 0..size_of::<T>() / size_of::<$word>() {
+                    let (from, to) = (self.0.get().cast::<$word>(), (&raw mut value).cast::<$word>());
+                    // SAFETY: both words are in bounds and aligned, and any bytes are a valid `T`.
+                    unsafe {
+                        let word = ptx!(concat!("ld.", $type, " {}, [{}];"), [word: $class], [from.add(i) => reg64], readonly);
+                        to.add(i).write(word);
+                    }
+                }
+            };
+        }
+        by_word!(load);
+        value
+    }
+
+    /// Writes the value.
+    #[inline(always)]
+    pub fn set(&self, value: T) {
+        macro_rules! store {
+            ($word:ty, $type:literal, $class:tt) => {
+                for i in 0..size_of::<T>() / size_of::<$word>() {
+                    let (from, to) = ((&raw const value).cast::<$word>(), self.0.get().cast::<$word>());
+                    // SAFETY: both words are in bounds and aligned, and `T` has no padding.
+                    let () = unsafe {
+                        ptx!(concat!("st.", $type, " [{}], {};"), [], [to.add(i) => reg64, from.add(i).read() => $class])
+                    };
+                }
+            };
+        }
+        by_word!(store);
+    }
+}

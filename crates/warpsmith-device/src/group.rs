@@ -1,0 +1,169 @@
+//! The levels of a launch, as types that say who owns a part of a view.
+
+use crate::view::{Share, Slot};
+use crate::{block, grid, sys, thread, warp};
+
+/// One thread.
+#[derive(Clone, Copy, Debug)]
+pub enum Thread {}
+
+/// The 32 threads of a warp. The launch refuses a block whose size is not a multiple of 32.
+#[derive(Clone, Copy, Debug)]
+pub enum Warp {}
+
+/// The threads of a block.
+#[derive(Clone, Copy, Debug)]
+pub enum Block {}
+
+/// All the threads of a launch.
+#[derive(Clone, Copy, Debug)]
+pub enum Grid {}
+
+/// [`Thread`], [`Warp`], [`Block`] or [`Grid`].
+pub trait Group: Layout + 'static {
+    /// One element that the group owns: `&mut T` for a thread, otherwise a [`Slot`].
+    type One<'a, T: 'a>;
+    /// A run of elements that the group owns: `&mut [T]` for a thread, otherwise a [`Share`].
+    type Run<'a, T: 'a>;
+
+    /// # Safety
+    /// The element must belong to this group for `'a`, and each thread may ask only once.
+    #[doc(hidden)]
+    unsafe fn one<'a, T>(element: *mut T) -> Self::One<'a, T>;
+
+    /// # Safety
+    /// As for `one`.
+    #[doc(hidden)]
+    unsafe fn run<'a, T>(start: *mut T, len: usize) -> Self::Run<'a, T>;
+}
+
+/// How groups of one level fill the launch. The views' soundness rests on this, so it is sealed.
+pub trait Layout {
+    /// This group's number, and the number of groups.
+    fn place() -> (usize, usize);
+    /// This group's row and column in a 2-D arrangement of the groups, and the arrangement's shape.
+    fn place_2d() -> ([usize; 2], [usize; 2]);
+    /// This thread's number in its group, and the group's size.
+    fn member() -> (usize, usize);
+}
+
+impl Layout for Thread {
+    #[inline(always)]
+    fn place() -> (usize, usize) {
+        Grid::member()
+    }
+
+    #[inline(always)]
+    fn place_2d() -> ([usize; 2], [usize; 2]) {
+        let (index, extent) = (thread::global_index(), grid::extent());
+        ([index.z * extent.y + index.y, index.x], [extent.z * extent.y, extent.x])
+    }
+
+    #[inline(always)]
+    fn member() -> (usize, usize) {
+        (0, 1)
+    }
+}
+
+impl Layout for Warp {
+    #[inline(always)]
+    fn place() -> (usize, usize) {
+        let (block, blocks) = Block::place();
+        warps_within(block, blocks)
+    }
+
+    #[inline(always)]
+    fn place_2d() -> ([usize; 2], [usize; 2]) {
+        let ([row, column], [rows, columns]) = Block::place_2d();
+        let (column, columns) = warps_within(column, columns);
+        ([row, column], [rows, columns])
+    }
+
+    #[inline(always)]
+    fn member() -> (usize, usize) {
+        (warp::lane() as usize, warp::SIZE as usize)
+    }
+}
+
+/// Turns a place among blocks into a place among their warps.
+#[inline(always)]
+fn warps_within(block: usize, blocks: usize) -> (usize, usize) {
+    sys::require_whole_warps();
+    let warps = (block::size() / warp::SIZE) as usize;
+    (block * warps + warp::index() as usize, blocks * warps)
+}
+
+impl Layout for Block {
+    #[inline(always)]
+    fn place() -> (usize, usize) {
+        (block::rank(), grid::blocks())
+    }
+
+    #[inline(always)]
+    fn place_2d() -> ([usize; 2], [usize; 2]) {
+        let (index, shape) = (block::index(), grid::shape());
+        let (row, rows) = (index.z * shape.y + index.y, shape.z * shape.y);
+        ([row as usize, index.x as usize], [rows as usize, shape.x as usize])
+    }
+
+    #[inline(always)]
+    fn member() -> (usize, usize) {
+        (thread::rank() as usize, block::size() as usize)
+    }
+}
+
+impl Layout for Grid {
+    #[inline(always)]
+    fn place() -> (usize, usize) {
+        (0, 1)
+    }
+
+    #[inline(always)]
+    fn place_2d() -> ([usize; 2], [usize; 2]) {
+        ([0, 0], [1, 1])
+    }
+
+    #[inline(always)]
+    fn member() -> (usize, usize) {
+        (thread::global_rank(), grid::threads())
+    }
+}
+
+impl Group for Thread {
+    type One<'a, T: 'a> = &'a mut T;
+    type Run<'a, T: 'a> = &'a mut [T];
+
+    #[inline(always)]
+    unsafe fn one<'a, T>(element: *mut T) -> &'a mut T {
+        // SAFETY: the group is this thread.
+        unsafe { &mut *element }
+    }
+
+    #[inline(always)]
+    unsafe fn run<'a, T>(start: *mut T, len: usize) -> &'a mut [T] {
+        // SAFETY: the group is this thread.
+        unsafe { core::slice::from_raw_parts_mut(start, len) }
+    }
+}
+
+macro_rules! groups_of_many {
+    ($($group:ty),*) => {$(
+        impl Group for $group {
+            type One<'a, T: 'a> = Slot<'a, T, Self>;
+            type Run<'a, T: 'a> = Share<'a, T, Self>;
+
+            #[inline(always)]
+            unsafe fn one<'a, T>(element: *mut T) -> Slot<'a, T, Self> {
+                // SAFETY: the caller's promise.
+                unsafe { Slot::new(element) }
+            }
+
+            #[inline(always)]
+            unsafe fn run<'a, T>(start: *mut T, len: usize) -> Share<'a, T, Self> {
+                // SAFETY: the caller's promise.
+                unsafe { Share::new(start, len) }
+            }
+        }
+    )*};
+}
+groups_of_many!(Warp, Block, Grid);

@@ -1,0 +1,170 @@
+//! Shared memory, used in phases.
+
+use core::marker::PhantomData;
+use core::slice;
+
+use bytemuck::Pod;
+
+use crate::abi::{Args, Part, StaticShared, param};
+use crate::atomic::{Atomic, AtomicValue};
+use crate::view::Share;
+use crate::{Block, Cell, sys};
+
+/// An array in the block's shared memory, which starts as zeros.
+///
+/// It arrives as a kernel parameter: `Shared<[T; N]>`, which the host does not pass, or
+/// `Shared<[T]>`, whose length the host gives at launch.
+///
+/// The block uses it in phases. Each method below starts one: it waits at a barrier for the whole
+/// block, and borrows the array until the phase's last use. So nothing is read while it is written.
+/// The compiler checks that all threads start the same phase of the same array, and merges barriers
+/// with nothing between them.
+///
+/// ```
+/// use warpsmith_device::{Disjoint, Shared, kernel, thread};
+///
+/// /// Reverses each run of 64 values.
+/// #[kernel(block = 64)]
+/// pub fn reverse(input: &[u32], output: Disjoint<u32>, mut run: Shared<[u32; 64]>) {
+///     run.write().set(input[thread::global_rank()]);
+///     let run = run.read();
+///     for (i, out) in output {
+///         *out = run[63 - i % 64];
+///     }
+/// }
+/// ```
+#[derive(Debug)]
+#[doc(alias = "__shared__")]
+pub struct Shared<'a, A: ?Sized> {
+    start: *mut u8,
+    len: usize,
+    claim: PhantomData<&'a mut A>,
+}
+
+/// `[T; N]` or `[T]`.
+pub trait Array {
+    /// The element.
+    type Item: Pod;
+    /// The length, where the type says it.
+    const LEN: Option<usize>;
+}
+
+impl<T: Pod, const N: usize> Array for [T; N] {
+    type Item = T;
+    const LEN: Option<usize> = Some(N);
+}
+
+impl<T: Pod> Array for [T] {
+    type Item = T;
+    const LEN: Option<usize> = None;
+}
+
+// SAFETY: it takes the one part, and borrows for `'k`.
+unsafe impl<'k, T: Pod, const N: usize> StaticShared<'k> for Shared<'k, [T; N]> {
+    type Array = [T; N];
+
+    #[inline(always)]
+    unsafe fn from_args(args: &'k Args) -> Self {
+        // SAFETY: the compiler has made this array for this parameter.
+        unsafe { Self::zeroed(args.pointer(), N) }
+    }
+}
+
+param!(
+    impl[T: Pod] () => Shared<'k, [T]>,
+    DYNAMIC_SHARED of T,
+    [Part::dynamic_shared::<T>(), Part::value::<u32>(), Part::value::<u32>()],
+    |args| {
+        let start = args.pointer::<u8>().add(args.value::<u32>() as usize);
+        Shared::zeroed(start, args.value::<u32>() as usize)
+    }
+);
+
+impl<T: Pod, A: Array<Item = T> + ?Sized> Shared<'_, A> {
+    /// # Safety
+    /// The whole block must call this once, on `len` elements that nothing else uses.
+    #[inline(always)]
+    unsafe fn zeroed(start: *mut u8, len: usize) -> Self {
+        let (mut index, step) = <Block as crate::group::Layout>::member();
+        // The barrier that starts the first phase makes these writes visible.
+        while index < len {
+            // SAFETY: the element is in bounds, and no other thread has this rank.
+            unsafe { start.cast::<T>().add(index).write(T::zeroed()) };
+            index += step;
+        }
+        Self { start, len, claim: PhantomData }
+    }
+
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        A::LEN.unwrap_or(self.len)
+    }
+
+    /// Whether there are no elements.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Starts a phase in which the array is accessed through a raw pointer.
+    #[inline(always)]
+    pub fn raw(&mut self) -> *mut T {
+        sys::write_phase(self.start).cast()
+    }
+
+    /// Starts a phase in which element `i` belongs to thread `i % block::size()`.
+    #[inline(always)]
+    pub fn write(&mut self) -> Share<'_, T, Block> {
+        // SAFETY: the whole block is in this phase, until the borrow ends.
+        unsafe { Share::new(self.raw(), self.len()) }
+    }
+
+    /// Starts a phase in which any thread may read or write any element, as in CUDA C. Order the
+    /// accesses with [`block::sync`](crate::block::sync): a race gives a wrong answer.
+    #[inline(always)]
+    pub fn cells(&mut self) -> &[Cell<T>] {
+        // SAFETY: the whole block is in this phase, and a cell is laid out as its value.
+        unsafe { slice::from_raw_parts(self.raw().cast(), self.len()) }
+    }
+
+    /// Starts a phase in which any thread may update any element atomically.
+    #[inline(always)]
+    pub fn atomics(&mut self) -> &[Atomic<T, Block>]
+    where
+        T: AtomicValue,
+    {
+        // SAFETY: the whole block is in this phase, and an atomic is laid out as its value.
+        unsafe { slice::from_raw_parts(self.raw().cast(), self.len()) }
+    }
+}
+
+impl<T: Pod, const N: usize> Shared<'_, [T; N]> {
+    /// Starts a phase in which any thread may read any element.
+    #[inline(always)]
+    pub fn read(&mut self) -> &[T; N] {
+        // SAFETY: the whole block is in this phase, until the borrow ends.
+        unsafe { &*sys::read_phase(self.start).cast() }
+    }
+}
+
+impl<T: Pod> Shared<'_, [T]> {
+    /// Starts a phase in which any thread may read any element.
+    #[inline(always)]
+    pub fn read(&mut self) -> &[T] {
+        // SAFETY: the whole block is in this phase, until the borrow ends.
+        unsafe { slice::from_raw_parts(sys::read_phase(self.start).cast(), self.len) }
+    }
+}
+
+impl<T: Pod, const R: usize, const C: usize> Shared<'_, [[T; C]; R]> {
+    /// As [`write`](Self::write), but shares out the elements of the rows, and gives each with its
+    /// `[row, column]`.
+    #[inline(always)]
+    pub fn write_2d(&mut self) -> impl Iterator<Item = ([usize; 2], &mut T)> {
+        const { assert!(size_of::<T>() > 0, "shared elements cannot be zero-sized") };
+        // SAFETY: the whole block is in this phase, and the rows are adjacent.
+        let elements = unsafe { Share::<T, Block>::new(self.raw().cast(), R * C) };
+        elements.into_iter().map(|(i, element)| ([i / C, i % C], element))
+    }
+}

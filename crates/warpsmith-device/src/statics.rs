@@ -1,0 +1,98 @@
+//! The types of `#[constant]` and `#[global]` statics.
+
+use core::cell::UnsafeCell;
+use core::ops::Deref;
+
+use bytemuck::Pod;
+
+use crate::Mutable;
+
+/// A value and, on the host, the path that finds it in a module. On the GPU it is just the value.
+#[repr(C)]
+struct Named<T> {
+    // In a cell so that no compiler takes the initial value for the only one.
+    value: UnsafeCell<T>,
+    #[cfg(not(target_arch = "nvptx64"))]
+    path: &'static str,
+}
+
+// SAFETY: `Constant` only reads the value, and `Global` reaches it through a `Sync` type.
+unsafe impl<T: Pod> Sync for Named<T> {}
+
+impl<T> Named<T> {
+    const fn new(_path: &'static str, value: T) -> Self {
+        Self {
+            value: UnsafeCell::new(value),
+            #[cfg(not(target_arch = "nvptx64"))]
+            path: _path,
+        }
+    }
+}
+
+/// A static in constant memory, made by [`constant`](crate::constant). Kernels read it through
+/// `Deref`, and the host sets it between launches.
+#[doc(alias = "__constant__")]
+#[repr(transparent)]
+pub struct Constant<T: Pod>(Named<T>);
+
+impl<T: Pod> Constant<T> {
+    #[doc(hidden)]
+    pub const fn __new(path: &'static str, value: T) -> Self {
+        Self(Named::new(path, value))
+    }
+}
+
+impl<T: Pod> Deref for Constant<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: the host writes the device's copy only between the launches that use it.
+        unsafe { &*self.0.value.get() }
+    }
+}
+
+/// A static in global memory, made by [`global`](crate::global). Kernels use it through `Deref`,
+/// and the host sets and reads it between launches.
+#[doc(alias = "__device__")]
+#[repr(transparent)]
+pub struct Global<A: Mutable>(Named<A::Value>);
+
+impl<A: Mutable> Global<A> {
+    /// # Safety
+    /// The result must be a static, since atomic instructions cannot reach a thread's stack.
+    #[doc(hidden)]
+    pub const unsafe fn __new(path: &'static str, value: A::Value) -> Self {
+        Self(Named::new(path, value))
+    }
+}
+
+impl<A: Mutable> Deref for Global<A> {
+    type Target = A;
+
+    #[inline(always)]
+    fn deref(&self) -> &A {
+        // SAFETY: `A` is laid out as its value, and is made to be shared.
+        unsafe { &*self.0.value.get().cast() }
+    }
+}
+
+#[cfg(not(target_arch = "nvptx64"))]
+impl<T: Pod> crate::abi::Symbol for Constant<T> {
+    type Value = T;
+    const CONSTANT: bool = true;
+
+    fn path(&self) -> &'static str {
+        self.0.path
+    }
+}
+
+#[cfg(not(target_arch = "nvptx64"))]
+impl<A: Mutable> crate::abi::Symbol for Global<A> {
+    type Value = A::Value;
+    const CONSTANT: bool = false;
+
+    fn path(&self) -> &'static str {
+        self.0.path
+    }
+}

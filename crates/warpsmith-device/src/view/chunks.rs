@@ -1,0 +1,178 @@
+//! Views in chunks of `N` elements, which load and store up to 16 bytes at a time.
+
+use core::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use super::Claim;
+use super::steps::Steps;
+use crate::Thread;
+use crate::abi::{Part, param};
+use crate::group::Layout;
+
+/// Stands for the alignment that the host checks.
+#[repr(align(16))]
+struct Aligned;
+
+/// The number of chunks in `len` elements.
+#[inline(always)]
+fn count<const N: usize>(len: usize) -> usize {
+    const { assert!(N > 0, "a chunk needs at least one element") };
+    len.div_ceil(N)
+}
+
+/// # Safety
+/// `start` must point to `len` elements that nothing else is writing.
+#[inline(always)]
+unsafe fn load<T: Pod, const N: usize>(start: *const T, len: usize) -> [T; N] {
+    let mut chunk = [T::zeroed(); N];
+    // Element by element, which LLVM joins into wide accesses and keeps in registers.
+    // SAFETY: only elements below `len` are read.
+    unsafe {
+        if len >= N {
+            (0..N).for_each(|i| chunk[i] = start.add(i).read());
+        } else {
+            (0..N).filter(|&i| i < len).for_each(|i| chunk[i] = start.add(i).read());
+        }
+    }
+    chunk
+}
+
+/// A read-only buffer in chunks of `N`. The host checks that it starts on a 16-byte boundary.
+#[derive(Clone, Copy, Debug)]
+#[doc(alias = "float4")]
+pub struct Chunks<'a, T, const N: usize>(&'a [T]);
+
+param!(
+    impl[T: Pod, const N: usize] () => Chunks<'k, T, N>,
+    CHUNKS of T,
+    [Part::read_only::<Aligned>(), Part::USIZE],
+    |args| Chunks(core::slice::from_raw_parts(args.pointer(), args.value()))
+);
+
+impl<'a, T: Pod, const N: usize> Chunks<'a, T, N> {
+    /// The elements.
+    #[inline(always)]
+    pub fn as_slice(&self) -> &'a [T] {
+        self.0
+    }
+
+    /// The number of chunks, of which the last may be partial.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        count::<N>(self.0.len())
+    }
+
+    /// Chunk `index`. Past the buffer's end, the last chunk is filled with zeros.
+    ///
+    /// # Panics
+    /// If there is no such chunk.
+    #[inline(always)]
+    #[track_caller]
+    pub fn load(&self, index: usize) -> [T; N] {
+        let count = self.count();
+        assert!(
+            index < count,
+            "index out of bounds: there are {count} chunks but the index is {index}"
+        );
+        // SAFETY: the chunk starts inside the slice.
+        unsafe { load(self.0.as_ptr().add(index * N), self.0.len() - index * N) }
+    }
+}
+
+/// A buffer in which chunk `i` belongs to thread `i % threads`. The host checks that it starts on a
+/// 16-byte boundary.
+///
+/// ```
+/// use warpsmith_device::{Chunks, DisjointChunks, kernel};
+///
+/// #[kernel(fma)]
+/// pub fn saxpy(a: f32, x: Chunks<f32, 4>, y: DisjointChunks<f32, 4>) {
+///     for (i, mut y) in y {
+///         let (x, old) = (x.load(i), y.load());
+///         y.store(core::array::from_fn(|k| a * x[k] + old[k]));
+///     }
+/// }
+/// ```
+#[derive(Debug)]
+pub struct DisjointChunks<'a, T, const N: usize>(ChunkMut<'a, T, N>);
+
+param!(
+    impl[T: Pod, const N: usize] () => DisjointChunks<'k, T, N>,
+    DISJOINT_CHUNKS of T,
+    [Part::exclusive::<Aligned>(), Part::USIZE],
+    |args| DisjointChunks(ChunkMut { start: args.pointer(), left: args.value(), claim: PhantomData })
+);
+
+impl<T, const N: usize> DisjointChunks<'_, T, N> {
+    /// The number of chunks in the whole buffer, of which the last may be partial.
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        count::<N>(self.0.left)
+    }
+
+    /// Visits this thread's chunks without using up the view.
+    #[inline(always)]
+    pub fn iter_mut(&mut self) -> ChunksIter<'_, T, N> {
+        DisjointChunks(ChunkMut { ..self.0 }).into_iter()
+    }
+}
+
+impl<'a, T, const N: usize> IntoIterator for DisjointChunks<'a, T, N> {
+    type Item = (usize, ChunkMut<'a, T, N>);
+    type IntoIter = ChunksIter<'a, T, N>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Self::IntoIter {
+        ChunksIter { steps: Steps::new(Thread::place(), self.count()), whole: self.0 }
+    }
+}
+
+/// This thread's chunks, each with its index.
+#[derive(Debug)]
+pub struct ChunksIter<'a, T, const N: usize> {
+    whole: ChunkMut<'a, T, N>,
+    steps: Steps,
+}
+
+impl<'a, T, const N: usize> Iterator for ChunksIter<'a, T, N> {
+    type Item = (usize, ChunkMut<'a, T, N>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let index = self.steps.next()?;
+        // SAFETY: the chunk starts inside the buffer.
+        let start = unsafe { self.whole.start.add(index * N) };
+        Some((index, ChunkMut { start, left: self.whole.left - index * N, claim: PhantomData }))
+    }
+}
+
+/// One chunk that this thread owns.
+#[derive(Debug)]
+pub struct ChunkMut<'a, T, const N: usize> {
+    start: *mut T,
+    /// Elements from here to the buffer's end.
+    left: usize,
+    claim: Claim<'a, T>,
+}
+
+impl<T: Pod, const N: usize> ChunkMut<'_, T, N> {
+    /// Reads the chunk. Past the buffer's end it is filled with zeros.
+    #[inline(always)]
+    pub fn load(&self) -> [T; N] {
+        // SAFETY: the chunk is ours.
+        unsafe { load(self.start, self.left) }
+    }
+
+    /// Writes the chunk. Values past the buffer's end are dropped.
+    #[inline(always)]
+    pub fn store(&mut self, chunk: [T; N]) {
+        // SAFETY: the chunk is ours, and only elements below `left` are written.
+        let write = |i: usize| unsafe { self.start.add(i).write(chunk[i]) };
+        if self.left >= N {
+            (0..N).for_each(write);
+        } else {
+            (0..N).filter(|&i| i < self.left).for_each(write);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Views of buffers, as kernel parameters.
+//!
+//! A `Disjoint…` view gives each element to exactly one thread, whatever the launch's shape, so
+//! writing through it cannot race. Iterating over it visits the parts that belong to this thread's
+//! [`Group`](crate::Group), each with its index. All threads of a warp or block go round such a loop
+//! together, so they may use barriers and warp operations inside it.
+//!
+//! Indices of 2-D and 3-D views run from the outermost axis, as `[row, column]`, and the last axis
+//! is contiguous in memory. It is spread over the launch's `x` axis.
+
+mod array;
+mod chunks;
+mod disjoint;
+mod disjoint_view;
+mod rows;
+mod segments;
+mod share;
+mod steps;
+mod tiles;
+
+pub use self::array::{Matrix, View};
+pub use self::chunks::{ChunkMut, Chunks, ChunksIter, DisjointChunks};
+pub use self::disjoint::{Disjoint, DisjointStrided, Iter};
+pub use self::disjoint_view::{DisjointView, ViewIter};
+pub use self::rows::{DisjointRows, RowsIter};
+pub use self::segments::{DisjointSegments, Segments, SegmentsIter};
+pub use self::share::{Share, Slot};
+pub use self::tiles::{DisjointTiles, Tile, TileIter, TilesIter};
+
+/// Borrows `T` exclusively for `'a` on behalf of group `G`, and is neither `Send` nor `Sync`.
+type Claim<'a, T, G = ()> = core::marker::PhantomData<(&'a mut T, *mut G)>;

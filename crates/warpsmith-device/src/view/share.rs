@@ -1,0 +1,115 @@
+//! What a warp, block or grid owns, as one of its threads sees it.
+
+use core::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use super::{Claim, Iter};
+use crate::abi::{Part, param};
+use crate::{Grid, Group};
+
+/// One element that a group owns. Only the group's first thread can reach it.
+///
+/// As a kernel parameter it is a single result: the host passes a buffer of one element.
+#[derive(Debug)]
+pub struct Slot<'a, T, G = Grid> {
+    // Raw, and with no flag beside it: a niche that depended on the thread would make loops over
+    // `Option<Slot>` look divergent.
+    element: *mut T,
+    claim: Claim<'a, T, G>,
+}
+
+impl<T, G: Group> Slot<'_, T, G> {
+    /// # Safety
+    /// The element must belong to this thread's group, and each thread may ask only once.
+    #[inline(always)]
+    pub(crate) unsafe fn new(element: *mut T) -> Self {
+        Self { element, claim: PhantomData }
+    }
+
+    /// The element in the group's first thread, and `None` in the others.
+    #[inline(always)]
+    pub fn get_mut(&mut self) -> Option<&mut T> {
+        // SAFETY: one thread of the owning group has rank 0.
+        (G::member().0 == 0).then(|| unsafe { &mut *self.element })
+    }
+
+    /// Stores the `value` of the group's first thread. In the others it does nothing.
+    #[inline(always)]
+    pub fn set(mut self, value: T) {
+        if let Some(element) = self.get_mut() {
+            *element = value;
+        }
+    }
+}
+
+param!(impl[T: Pod] () => Slot<'k, T>, SLOT of T, [Part::exclusive::<T>()], |args| Slot::new(args.pointer()));
+
+/// A run of elements that a group owns. Element `i` belongs to its thread `i % size`.
+#[derive(Debug)]
+pub struct Share<'a, T, G> {
+    start: *mut T,
+    len: usize,
+    claim: Claim<'a, T, G>,
+}
+
+impl<T, G: Group> Share<'_, T, G> {
+    /// # Safety
+    /// The run must belong to this thread's group, and each thread may ask only once.
+    #[inline(always)]
+    pub(crate) unsafe fn new(start: *mut T, len: usize) -> Self {
+        Self { start, len, claim: PhantomData }
+    }
+
+    /// The length of the whole run.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether the whole run is empty.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Element `index`, if it exists and belongs to this thread.
+    #[inline(always)]
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        let (rank, size) = G::member();
+        let mine = index == rank || index % size == rank;
+        // SAFETY: the element is in bounds, and no other thread has this rank.
+        (index < self.len && mine).then(|| unsafe { &mut *self.start.add(index) })
+    }
+
+    /// Stores `value` in the element whose index is this thread's rank in the group.
+    ///
+    /// # Panics
+    /// If the run is shorter than that.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set(mut self, value: T) {
+        let (index, len) = (G::member().0, self.len);
+        match self.get_mut(index) {
+            Some(element) => *element = value,
+            None => panic!("index out of bounds: the len is {len} but the index is {index}"),
+        }
+    }
+
+    /// Visits this thread's elements without using up the run.
+    #[inline(always)]
+    pub fn iter_mut(&mut self) -> Iter<'_, T> {
+        Share::<T, G> { ..*self }.into_iter()
+    }
+}
+
+impl<'a, T, G: Group> IntoIterator for Share<'a, T, G> {
+    type Item = (usize, &'a mut T);
+    type IntoIter = Iter<'a, T>;
+
+    #[inline(always)]
+    fn into_iter(self) -> Iter<'a, T> {
+        // SAFETY: the group's threads have different ranks below its size.
+        unsafe { Iter::new(self.start, self.len, 1, G::member()) }
+    }
+}

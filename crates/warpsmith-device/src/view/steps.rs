@@ -1,0 +1,95 @@
+//! Strided walks over indices, from which all exclusive views take their ownership.
+//!
+//! Lengths and steps are at most 2^63, so adding a step to an index below the length cannot wrap.
+
+/// `first`, `first + step`, … while below `len`.
+#[derive(Debug)]
+pub(super) struct Steps {
+    next: usize,
+    step: usize,
+    len: usize,
+}
+
+impl Steps {
+    #[inline(always)]
+    pub(super) fn new((first, step): (usize, usize), len: usize) -> Self {
+        Self { next: first, step, len }
+    }
+
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Option<usize> {
+        let index = self.next;
+        if index >= self.len {
+            return None;
+        }
+        self.next += self.step;
+        Some(index)
+    }
+}
+
+/// Calls `f` for each axis from the outermost. It is no loop, so that arrays indexed by axis become
+/// separate values before the compiler's analyses run.
+#[inline(always)]
+pub(super) fn for_axes<const D: usize>(mut f: impl FnMut(usize)) {
+    f(0);
+    f(1);
+    if const { D > 2 } {
+        f(2);
+    }
+}
+
+/// [`Steps`] on each of `D` axes, the last one fastest.
+#[derive(Debug)]
+pub(super) struct Lattice<const D: usize> {
+    next: [usize; D],
+    first: [usize; D],
+    step: [usize; D],
+    shape: [usize; D],
+    done: bool,
+}
+
+impl<const D: usize> Lattice<D> {
+    #[inline(always)]
+    pub(super) fn new((first, step): ([usize; D], [usize; D]), shape: [usize; D]) -> Self {
+        let mut done = false;
+        for_axes::<D>(|axis| done |= first[axis] >= shape[axis]);
+        Self { next: first, first, step, shape, done }
+    }
+
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Option<[usize; D]> {
+        if self.done {
+            return None;
+        }
+        let index = self.next;
+        let mut carry = true;
+        for_axes::<D>(|outer| {
+            let axis = D - 1 - outer;
+            if carry {
+                self.next[axis] += self.step[axis];
+                carry = self.next[axis] >= self.shape[axis];
+                if carry && axis > 0 {
+                    self.next[axis] = self.first[axis];
+                }
+            }
+        });
+        self.done = carry;
+        Some(index)
+    }
+}
+
+#[test]
+fn lattices_partition_the_shape() {
+    for (shape, step) in [([5, 7, 3], [2, 3, 4]), ([0, 4, 4], [1, 1, 1]), ([3, 1, 9], [3, 2, 1])] {
+        let all = |[a, b, c]: [usize; 3]| {
+            (0..a).flat_map(move |i| (0..b).flat_map(move |j| (0..c).map(move |k| [i, j, k])))
+        };
+        let walk = |first| {
+            let mut lattice = Lattice::new((first, step), shape);
+            core::iter::from_fn(move || lattice.next())
+        };
+        let mut seen: std::vec::Vec<_> = all(step).flat_map(walk).collect();
+        seen.sort_unstable();
+        assert!(seen.into_iter().eq(all(shape)));
+    }
+}

@@ -1,0 +1,48 @@
+//! A static gets a wrapper type, and on the GPU a description that the compiler reads.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ItemStatic;
+use syn::ext::IdentExt;
+
+pub(crate) fn constant(item: ItemStatic) -> TokenStream {
+    let ty = &item.ty;
+    let make = quote!(::warpsmith_device::Constant::__new(path, value));
+    generate(&item, true, quote!(::warpsmith_device::Constant<#ty>), quote!(#ty), make)
+}
+
+pub(crate) fn global(item: ItemStatic) -> TokenStream {
+    let ty = &item.ty;
+    let value = quote!(<#ty as ::warpsmith_device::Mutable>::Value);
+    let make = quote!(unsafe { ::warpsmith_device::Global::__new(path, value) });
+    generate(&item, false, quote!(::warpsmith_device::Global<#ty>), value, make)
+}
+
+fn generate(
+    item: &ItemStatic,
+    constant: bool,
+    wrapper: TokenStream,
+    value: TokenStream,
+    make: TokenStream,
+) -> TokenStream {
+    let ItemStatic { attrs, vis, ident, expr, .. } = item;
+    let name = ident.unraw().to_string();
+    let path = quote!(::core::concat!(::core::module_path!(), "::", #name));
+    let constant = usize::from(constant);
+    quote! {
+        #(#attrs)*
+        #vis static #ident: #wrapper = {
+            #[cfg(target_arch = "nvptx64")]
+            #[used]
+            #[unsafe(link_section = ".warpsmith.static")]
+            static __WARPSMITH_EXPORT: ::warpsmith_device::abi::StaticExport = ::warpsmith_device::abi::StaticExport {
+                address: (&raw const #ident).cast(),
+                path: #path,
+                constant: #constant,
+                element: ::warpsmith_device::abi::Element::of::<#value>(),
+            };
+            let (value, path): (#value, _) = (#expr, #path);
+            #make
+        };
+    }
+}

@@ -1,0 +1,133 @@
+//! A `#[kernel]` function.
+
+use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
+use syn::{
+    FnArg, GenericArgument, GenericParam, ItemFn, Pat, PathArguments, ReturnType, Signature, Type,
+};
+
+use super::options::{self, Options};
+use super::refuse;
+
+/// As many as the runtime has a `launch` method for.
+const MOST_PARAMS: usize = 24;
+
+pub(crate) struct Kernel {
+    pub(crate) options: Options,
+    pub(crate) function: ItemFn,
+    pub(crate) params: Vec<Param>,
+}
+
+pub(crate) struct Param {
+    pub(crate) name: String,
+    pub(crate) ty: Type,
+    /// A shared array of fixed size, which the host does not pass.
+    pub(crate) static_shared: bool,
+}
+
+pub(crate) fn parse(options: TokenStream, item: TokenStream) -> syn::Result<Kernel> {
+    let options = options::parse(options)?;
+    let function: ItemFn = syn::parse2(item)?;
+    check_signature(&function.sig)?;
+    check_instances(&function.sig, &options)?;
+    let params: Vec<_> = function.sig.inputs.iter().map(param).collect::<syn::Result<_>>()?;
+    if params.iter().filter(|param| !param.static_shared).count() > MOST_PARAMS {
+        let message =
+            format!("a kernel takes at most {MOST_PARAMS} arguments; group some in a `Pod` struct");
+        return refuse(&function.sig.inputs, &message);
+    }
+    Ok(Kernel { options, function, params })
+}
+
+fn check_signature(signature: &Signature) -> syn::Result<()> {
+    if let Some(keyword) = &signature.asyncness {
+        return refuse(keyword, "a kernel cannot be `async`");
+    }
+    if let Some(abi) = &signature.abi {
+        return refuse(abi, "`#[kernel]` sets the calling convention; remove this");
+    }
+    match &signature.output {
+        ReturnType::Type(_, ty) if !matches!(&**ty, Type::Tuple(unit) if unit.elems.is_empty()) => {
+            refuse(
+                ty,
+                "a kernel cannot return a value; write results through a parameter such as `Slot<T>` or `Disjoint<T>`",
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+fn check_instances(signature: &Signature, options: &Options) -> syn::Result<()> {
+    let generics = &signature.generics;
+    let needed =
+        generics.params.iter().filter(|param| !matches!(param, GenericParam::Lifetime(_))).count();
+    if needed > 0 && options.instances.is_empty() {
+        return refuse(
+            generics,
+            "a generic kernel must list its instances, as in `#[kernel(instances(<f32>, <f64>))]`",
+        );
+    }
+    match options.instances.iter().find(|instance| needed == 0 || instance.args.len() != needed) {
+        Some(instance) => {
+            refuse(instance, &format!("this kernel takes {needed} generic arguments"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn param(input: &FnArg) -> syn::Result<Param> {
+    let FnArg::Typed(input) = input else {
+        return refuse(input, "a kernel cannot take `self`");
+    };
+    if let Some(attribute) = input.attrs.iter().find(|attribute| attribute.path().is_ident("cfg")) {
+        return refuse(
+            attribute,
+            "a kernel must have the same parameters on the host and the GPU; remove this `cfg`",
+        );
+    }
+    let mut ty = &*input.ty;
+    // A type that came through `macro_rules!` is wrapped in an invisible group.
+    while let Type::Group(group) = ty {
+        ty = &group.elem;
+    }
+    let named = match ty {
+        Type::Path(path) => path.path.segments.last(),
+        _ => None,
+    };
+    match ty {
+        Type::Reference(reference) if reference.mutability.is_some() => {
+            return refuse(
+                ty,
+                "a kernel cannot take `&mut`, since every thread would hold it; use `Disjoint<T>` to give each \
+                 thread its own elements, `&[Atomic<T>]` or `&[Cell<T>]` to scatter, or `*mut T` in an unsafe kernel",
+            );
+        }
+        Type::ImplTrait(_) => {
+            return refuse(
+                ty,
+                "name this type as a generic parameter, and list the kernel's instances",
+            );
+        }
+        _ if named.is_some_and(|last| last.ident == "Vec" && !last.arguments.is_none()) => {
+            return refuse(
+                ty,
+                "a kernel cannot take a `Vec`, whose elements are in the host's memory; upload them to a buffer, \
+                 and take `&[T]` to read it or `Disjoint<T>` to write it",
+            );
+        }
+        _ => {}
+    }
+    let name = match &*input.pat {
+        Pat::Ident(pattern) => pattern.ident.unraw().to_string(),
+        _ => "_".to_owned(),
+    };
+    let static_shared =
+        named.is_some_and(|last| last.ident == "Shared" && is_sized(&last.arguments));
+    Ok(Param { name, ty: ty.clone(), static_shared })
+}
+
+/// Whether the arguments are those of `Shared<[T; N]>` rather than `Shared<[T]>`.
+fn is_sized(arguments: &PathArguments) -> bool {
+    let PathArguments::AngleBracketed(arguments) = arguments else { return false };
+    !matches!(arguments.args.last(), Some(GenericArgument::Type(Type::Slice(_))))
+}

@@ -1,0 +1,10 @@
+//! Reads and checks what the user wrote.
+
+pub(crate) mod kernel;
+pub(crate) mod options;
+pub(crate) mod pod;
+pub(crate) mod statics;
+
+fn refuse<T>(place: impl quote::ToTokens, message: &str) -> syn::Result<T> {
+    Err(syn::Error::new_spanned(place, message))
+}

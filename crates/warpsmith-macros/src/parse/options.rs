@@ -1,0 +1,71 @@
+//! The options in `#[kernel(…)]`.
+
+use proc_macro2::TokenStream;
+use syn::parse::{Parse, Parser};
+use syn::{AngleBracketedGenericArguments, Expr, Token};
+
+use super::refuse;
+
+#[derive(Default)]
+pub(crate) struct Options {
+    /// One to three extents, or none.
+    pub(crate) block: Vec<Expr>,
+    pub(crate) max_threads: Option<Expr>,
+    pub(crate) min_blocks: Option<Expr>,
+    pub(crate) fma: bool,
+    pub(crate) fast_math: bool,
+    pub(crate) instances: Vec<AngleBracketedGenericArguments>,
+}
+
+pub(super) fn parse(tokens: TokenStream) -> syn::Result<Options> {
+    let mut options = Options::default();
+    let mut seen = Vec::new();
+    let parser = syn::meta::parser(|meta| {
+        let name = meta.path.require_ident()?.to_string();
+        if seen.contains(&name) {
+            return Err(meta.error("this option is given twice"));
+        }
+        match name.as_str() {
+            "block" => options.block = extents(meta.value()?.parse()?)?,
+            "max_threads" => options.max_threads = Some(meta.value()?.parse()?),
+            "min_blocks" => options.min_blocks = Some(meta.value()?.parse()?),
+            "fma" => options.fma = true,
+            "fast_math" => options.fast_math = true,
+            "instances" => {
+                let list;
+                syn::parenthesized!(list in meta.input);
+                options.instances.extend(list.parse_terminated(Parse::parse, Token![,])?);
+            }
+            _ => {
+                return Err(meta.error(
+                    "unknown option; use `block`, `max_threads`, `min_blocks`, `fma`, `fast_math` or `instances`",
+                ));
+            }
+        }
+        seen.push(name);
+        Ok(())
+    });
+    parser.parse2(tokens)?;
+    match (&options.max_threads, &options.min_blocks, options.block.is_empty()) {
+        (Some(limit), _, false) => {
+            refuse(limit, "`block` already fixes the number of threads; remove `max_threads`")
+        }
+        (None, Some(blocks), true) => {
+            refuse(blocks, "`min_blocks` needs `block` or `max_threads` too")
+        }
+        _ => Ok(options),
+    }
+}
+
+fn extents(shape: Expr) -> syn::Result<Vec<Expr>> {
+    let extents: Vec<Expr> = match &shape {
+        Expr::Tuple(tuple) => tuple.elems.iter().cloned().collect(),
+        Expr::Array(array) => array.elems.iter().cloned().collect(),
+        _ => vec![shape.clone()],
+    };
+    if (1..=3).contains(&extents.len()) {
+        Ok(extents)
+    } else {
+        refuse(shape, "a block has one to three dimensions")
+    }
+}
