@@ -32,7 +32,7 @@ fn the_script_reruns_exactly_when_an_input_changes() {
         process::exit(0);
     }
 
-    let sum = "helper::VALUE + include!(\"a number.txt\") \
+    let sum = "helper::VALUE + include!(\"a number.txt\") + cfg!(host_only) as u32 \
                + if option_env!(\"KERNEL_FLAG\").is_some() { 4000 } else { 0 }";
     let manifest = format!("{DEVICE}helper = {{ path = 'helper' }}");
     let fixture = Fixture::new("embed", &manifest, &storing(sum));
