@@ -1,1 +1,76 @@
 //! Warpsmith's compiler: LLVM bitcode in, PTX out.
+//!
+//! Use it through `warpsmith-build`, which prepares its inputs and survives LLVM's aborts. This
+//! crate's interface is internal to Warpsmith.
+
+mod analysis;
+mod arch;
+mod diagnostic;
+mod exports;
+mod link;
+mod llvm;
+mod markers;
+mod passes;
+mod pipeline;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub use arch::{Arch, UnknownArch};
+
+/// What to compile.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    /// The Rust toolchain's libLLVM.
+    pub llvm: PathBuf,
+    /// The rlibs of the kernel crate and its dependencies.
+    pub crates: Vec<PathBuf>,
+    /// The rlibs of `core` and the crates beside it.
+    pub sysroot_crates: Vec<PathBuf>,
+    /// The oldest GPU to run on.
+    pub arch: Arch,
+    /// Error messages show source paths relative to this.
+    pub source_root: PathBuf,
+}
+
+/// Why there is no PTX.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// Mistakes in the kernels, laid out as rustc would.
+    #[error("{0}")]
+    Source(String),
+    /// libLLVM did not load.
+    #[error("error: cannot load the toolchain's LLVM from {}: {source}", path.display())]
+    Library {
+        /// The library.
+        path: PathBuf,
+        /// The cause.
+        source: libloading::Error,
+    },
+    /// An rlib could not be read.
+    #[error("error: cannot read {}: {source}", path.display())]
+    Input {
+        /// The rlib.
+        path: PathBuf,
+        /// The cause.
+        source: Box<dyn std::error::Error + Send + Sync>,
+    },
+    /// The kernels were described in a way that this compiler does not know.
+    #[error(
+        "error: `warpsmith-device` is from another release than the compiler; use one version of both"
+    )]
+    Mismatch,
+    /// LLVM refused the program.
+    #[error("error: LLVM cannot compile this crate for the GPU: {0}")]
+    Llvm(String),
+}
+
+/// Compiles every kernel in the job's crates to one PTX module, with its manifest inside.
+///
+/// LLVM ends the process on some errors, and its memory is not freed.
+pub fn compile(job: &Job) -> Result<String, Error> {
+    llvm::open(&job.llvm).map_err(|source| Error::Library { path: job.llvm.clone(), source })?;
+    pipeline::run(job).map_err(|failure| failure.render(&job.source_root))
+}

@@ -1,0 +1,107 @@
+//! A function's control flow, less the paths that only panic.
+
+use std::collections::{HashMap, HashSet};
+
+use petgraph::algo::dominators::{Dominators, simple_fast};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, DfsPostOrder, Reversed};
+
+use crate::llvm::{Block, Opcode, Value};
+
+pub(super) struct Cfg {
+    /// The blocks that matter, each before its successors, loops aside.
+    pub(super) blocks: Vec<Block>,
+    /// Some loop has no way out but a panic.
+    pub(super) has_endless_loop: bool,
+    /// `None` is the function's exit.
+    graph: DiGraph<Option<Block>, ()>,
+    nodes: HashMap<Block, NodeIndex>,
+    post_dominators: Dominators<NodeIndex>,
+}
+
+impl Cfg {
+    /// Keeps the blocks that can return, or reach an instruction that `matters`.
+    pub(super) fn new(function: Value, matters: impl Fn(Value) -> bool) -> Self {
+        let all = function.blocks();
+        let mut graph = DiGraph::new();
+        let nodes: HashMap<_, _> =
+            all.iter().map(|&block| (block, graph.add_node(Some(block)))).collect();
+        for block in &all {
+            for successor in block.successors() {
+                graph.update_edge(nodes[block], nodes[&successor], ());
+            }
+        }
+        let returns = |block: &Block| block.terminator().is(Opcode::LLVMRet);
+        let goals = all
+            .iter()
+            .filter(|block| returns(block) || block.instructions().into_iter().any(&matters));
+        let live = reaching(&graph, goals.map(|block| nodes[block]));
+        graph.retain_edges(|graph, edge| {
+            graph.edge_endpoints(edge).is_some_and(|(_, to)| live.contains(&to))
+        });
+
+        let (mut walk, mut order) = (DfsPostOrder::new(&graph, nodes[&all[0]]), Vec::new());
+        while let Some(node) = walk.next(&graph) {
+            order.push(node);
+        }
+        let exit = graph.add_node(None);
+        for &node in &order {
+            if graph.neighbors(node).next().is_none() {
+                graph.add_edge(node, exit, ());
+            }
+        }
+        // Give each endless loop a way out, from its last block, so that it has post-dominators.
+        let (mut leaving, mut has_endless_loop) = (reaching(&graph, [exit]), false);
+        for &node in &order {
+            if !leaving.contains(&node) {
+                graph.add_edge(node, exit, ());
+                (leaving, has_endless_loop) = (reaching(&graph, [exit]), true);
+            }
+        }
+        let post_dominators = simple_fast(Reversed(&graph), exit);
+        let blocks = order.into_iter().rev().filter_map(|node| graph[node]).collect();
+        Self { blocks, has_endless_loop, graph, nodes, post_dominators }
+    }
+
+    /// What decides where a block goes next, if it has a choice.
+    pub(super) fn condition(&self, block: Block) -> Option<Value> {
+        let choices = self
+            .graph
+            .neighbors(self.nodes[&block])
+            .filter(|&node| self.graph[node].is_some())
+            .count();
+        (choices > 1).then(|| block.terminator().operand(0))
+    }
+
+    /// Where all paths from `block` meet again, unless that is the exit.
+    pub(super) fn join(&self, block: Block) -> Option<Block> {
+        self.graph[self.post_dominators.immediate_dominator(self.nodes[&block])?]
+    }
+
+    /// The blocks that can follow `from` before any of `stops`. `from` is one only in a loop.
+    pub(super) fn between(&self, from: Block, stops: &[Option<Block>]) -> HashSet<Block> {
+        let (mut seen, mut stack) = (HashSet::new(), vec![from]);
+        while let Some(block) = stack.pop() {
+            let successors =
+                self.graph.neighbors(self.nodes[&block]).filter_map(|node| self.graph[node]);
+            stack.extend(
+                successors.filter(|&next| !stops.contains(&Some(next)) && seen.insert(next)),
+            );
+        }
+        seen
+    }
+
+    /// The blocks that threads which part at `block` may run apart.
+    pub(super) fn region(&self, block: Block) -> HashSet<Block> {
+        self.between(block, &[self.join(block)])
+    }
+}
+
+fn reaching(
+    graph: &DiGraph<Option<Block>, ()>,
+    goals: impl IntoIterator<Item = NodeIndex>,
+) -> HashSet<NodeIndex> {
+    let mut walk = Dfs::empty(graph);
+    walk.stack.extend(goals);
+    std::iter::from_fn(|| walk.next(Reversed(graph))).collect()
+}

@@ -1,0 +1,215 @@
+//! Spreads variation through a function: by operands, through memory, and by control flow.
+
+use std::collections::{HashMap, HashSet};
+
+use super::cfg::Cfg;
+use super::pointers::{escapes, origins};
+use crate::llvm::{Block, Opcode, Place, Value, space};
+use crate::markers::READ_PHASE;
+
+/// The largest set of threads in which a value is sure to be the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Level {
+    #[default]
+    Grid,
+    Block,
+    Warp,
+    Thread,
+}
+
+/// Where variation comes from.
+pub(super) trait Sources {
+    /// How much memory outside the thread's own stack varies, before this function writes to it.
+    const MEMORY: Level;
+
+    /// The level of an instruction's result, where that does not just follow from its operands.
+    fn level(&self, instruction: Value, flow: &Flow<'_>) -> Option<Level>;
+}
+
+pub(super) struct Flow<'a> {
+    pub(super) cfg: &'a Cfg,
+    kernel: Value,
+    values: HashMap<Value, Level>,
+    /// For each block, the most varying branch that decides whether it runs.
+    control: HashMap<Block, (Level, Block)>,
+    /// The contents of the stack slots that do not escape.
+    slots: HashMap<Value, Level>,
+    /// The contents of all other writable memory.
+    memory: Level,
+    /// The level at which each branch's consequences were last applied.
+    branches: HashMap<Block, Level>,
+    origins: HashMap<Value, Vec<Value>>,
+    changed: bool,
+}
+
+impl<'a> Flow<'a> {
+    pub(super) fn solve<S: Sources>(kernel: Value, cfg: &'a Cfg, sources: &S) -> Self {
+        let private = kernel
+            .instructions()
+            .into_iter()
+            .filter(|&slot| slot.is(Opcode::LLVMAlloca) && !escapes(slot));
+        let mut flow = Self {
+            cfg,
+            kernel,
+            values: HashMap::new(),
+            control: HashMap::new(),
+            slots: private.map(|slot| (slot, Level::Grid)).collect(),
+            memory: S::MEMORY,
+            branches: HashMap::new(),
+            origins: HashMap::new(),
+            changed: true,
+        };
+        while std::mem::take(&mut flow.changed) {
+            for &block in &cfg.blocks {
+                for instruction in block.instructions() {
+                    let natural = flow.step(instruction);
+                    flow.raise(instruction, sources.level(instruction, &flow).unwrap_or(natural));
+                }
+                flow.branch(block);
+            }
+        }
+        flow
+    }
+
+    pub(super) fn level(&self, value: Value) -> Level {
+        self.values.get(&value).copied().unwrap_or_default()
+    }
+
+    /// The most varying branch that decides whether `block` runs, with its level.
+    pub(super) fn control(&self, block: Block) -> Option<(Level, Block)> {
+        self.control.get(&block).copied()
+    }
+
+    /// The blocks that end in a branch on something that varies at least as much as `level`.
+    pub(super) fn branches(&self, level: Level) -> impl Iterator<Item = Block> {
+        self.cfg
+            .blocks
+            .iter()
+            .copied()
+            .filter(move |block| self.branches.get(block).is_some_and(|&found| found >= level))
+    }
+
+    fn raise(&mut self, value: Value, level: Level) {
+        if level > self.level(value) {
+            self.values.insert(value, level);
+            self.changed = true;
+        }
+    }
+
+    /// Applies an instruction's writes, and returns the level that its operands give its result.
+    fn step(&mut self, instruction: Value) -> Level {
+        let operands = instruction.operands();
+        let mut level =
+            operands.iter().map(|&operand| self.level(operand)).max().unwrap_or_default();
+        match instruction.opcode() {
+            Some(Opcode::LLVMLoad) => level = level.max(self.contents(operands[0])),
+            Some(Opcode::LLVMStore) => self.write(instruction, Some(operands[1]), level),
+            Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => {
+                self.write(instruction, None, Level::Thread)
+            }
+            Some(Opcode::LLVMCall) => {
+                match instruction.callee().filter(|callee| callee.is_declaration()).map(Value::name)
+                {
+                    Some(name) if name.starts_with("llvm.mem") => {
+                        let source = if operands[1].ty().is_pointer() {
+                            self.contents(operands[1])
+                        } else {
+                            Level::Grid
+                        };
+                        self.write(instruction, Some(operands[0]), level.max(source));
+                    }
+                    Some(_) => {}
+                    None if instruction.assembly().is_some() => {}
+                    None => {
+                        let pointers = instruction
+                            .arguments()
+                            .into_iter()
+                            .filter(|argument| argument.ty().is_pointer());
+                        level = pointers.fold(level.max(self.memory), |level, pointer| {
+                            level.max(self.contents(pointer))
+                        });
+                        self.write(instruction, None, level);
+                    }
+                }
+            }
+            _ => {}
+        }
+        level
+    }
+
+    fn origins(&mut self, pointer: Value) -> Vec<Value> {
+        self.origins.entry(pointer).or_insert_with(|| origins(pointer)).clone()
+    }
+
+    /// How much the memory behind `pointer` varies, for a given address.
+    fn contents(&mut self, pointer: Value) -> Level {
+        let origins = self.origins(pointer);
+        let level = |origin: Value| match self.slots.get(&origin) {
+            Some(&level) => level,
+            None if origin.is_variable()
+                && (origin.is_read_only() || origin.ty().space() == space::CONSTANT) =>
+            {
+                Level::Grid
+            }
+            // Null, undefined and dangling pointers are never read.
+            None if origin.is_constant() && !origin.is_variable() => Level::Grid,
+            None if origin.is_param() && self.is_read_only_param(origin) => Level::Grid,
+            None if origin.callee().is_some_and(|callee| callee.name() == READ_PHASE) => {
+                self.memory.min(Level::Block)
+            }
+            None => self.memory,
+        };
+        origins.into_iter().map(level).max().unwrap_or_default()
+    }
+
+    fn is_read_only_param(&self, param: Value) -> bool {
+        let index = self.kernel.params().iter().position(|&other| other == param);
+        index.is_some_and(|index| self.kernel.has_attribute(Place::Param(index), "readonly"))
+    }
+
+    /// Notes a write through `pointer`, or to unknown memory.
+    fn write(&mut self, instruction: Value, pointer: Option<Value>, level: Level) {
+        let level =
+            level.max(self.control(instruction.block()).map_or(Level::Grid, |(level, _)| level));
+        for origin in pointer.map_or(vec![instruction], |pointer| self.origins(pointer)) {
+            let contents = self.slots.get_mut(&origin).unwrap_or(&mut self.memory);
+            self.changed |= level > *contents;
+            *contents = level.max(*contents);
+        }
+    }
+
+    /// Threads that part at a branch may bring different values to wherever paths meet. In a loop
+    /// that includes its header, so what the loop computes varies after it too.
+    fn branch(&mut self, block: Block) {
+        let level =
+            self.cfg.condition(block).map_or(Level::Grid, |condition| self.level(condition));
+        if level <= self.branches.get(&block).copied().unwrap_or_default() {
+            return;
+        }
+        self.branches.insert(block, level);
+        self.changed = true;
+        let region = self.cfg.region(block);
+        for &inside in &region {
+            if self.control(inside).is_none_or(|(other, _)| other < level) {
+                self.control.insert(inside, (level, block));
+            }
+        }
+        let join = self.cfg.join(block);
+        for meeting in region.iter().copied().chain(join) {
+            for phi in meeting.instructions().into_iter().take_while(|phi| phi.is(Opcode::LLVMPHI))
+            {
+                let apart =
+                    |from: &Block| Some(meeting) != join || *from == block || region.contains(from);
+                let values: HashSet<_> = phi
+                    .incoming()
+                    .into_iter()
+                    .filter(|(_, from)| apart(from))
+                    .map(|(value, _)| value)
+                    .collect();
+                if values.len() > 1 {
+                    self.raise(phi, level);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Inlines a copy of the module into its kernels and puts their variables in registers, without
+//! reshaping control flow: threading one branch through another would make a barrier seem to
+//! depend on both.
+
+use std::collections::HashMap;
+
+use super::calls::CallGraph;
+use super::effects;
+use super::pointers::only_reads;
+use crate::Error;
+use crate::llvm::{Module, Opcode, Place, Value};
+
+const PIPELINE: &str = "always-inline,function(sroa,early-cse,instsimplify,sroa,early-cse,instsimplify,sccp,dce),globaldce";
+/// The most instructions that a function may grow to and still be looked into, unless it must be.
+const LARGEST: usize = 4000;
+/// How many times a call through a pointer may turn out to be direct, and be inlined in turn.
+const ROUNDS: usize = 4;
+
+pub(super) fn run(module: &Module) -> Result<(), Error> {
+    drop_messages(module);
+    for _ in 0..ROUNDS {
+        if !choose_functions(module) {
+            break;
+        }
+        module.run(PIPELINE)?;
+    }
+    Ok(())
+}
+
+/// Formatting a variable takes its address, which would hide its value from the analyses.
+fn drop_messages(module: &Module) {
+    let interacting =
+        CallGraph::new(module).reaching(|instruction| effects::of(instruction).is_some());
+    for function in module.definitions() {
+        if function.has_attribute(Place::Function, "noreturn") && !interacting.contains(&function) {
+            function.call_sites().into_iter().for_each(Value::erase);
+        } else if function.demangled().starts_with("<core::fmt::rt::Argument>::") {
+            for call in function.call_sites() {
+                for (index, argument) in call.arguments().into_iter().enumerate() {
+                    if only_reads(call, argument) {
+                        call.set_operand(index, argument.ty().undefined());
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Marks the functions to inline. Returns whether any of them is called.
+fn choose_functions(module: &Module) -> bool {
+    let graph = CallGraph::new(module);
+    let recursive = graph.recursive();
+    let interacting = graph.reaching(|instruction| effects::of(instruction).is_some());
+    let mut sizes = HashMap::<Value, usize>::new();
+    for function in graph.bottom_up().into_iter().filter(|function| !function.is_kernel()) {
+        let weight = |instruction: Value| match instruction.is(Opcode::LLVMAlloca) {
+            true => 0,
+            false => {
+                instruction.callee().and_then(|callee| sizes.get(&callee).copied()).unwrap_or(1)
+            }
+        };
+        let size = function.instructions().into_iter().map(weight).fold(0, usize::saturating_add);
+        if !recursive.contains(&function) && (size <= LARGEST || interacting.contains(&function)) {
+            function.force_inline();
+            sizes.insert(function, size);
+        } else {
+            function.remove_attribute(Place::Function, "alwaysinline");
+        }
+    }
+    sizes.keys().any(|function| !function.call_sites().is_empty())
+}

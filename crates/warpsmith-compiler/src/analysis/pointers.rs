@@ -1,0 +1,61 @@
+//! Where pointers come from.
+
+use std::collections::HashSet;
+
+use crate::llvm::{Opcode, Place, Value};
+
+/// The values that `pointer` may be an offset from.
+pub(crate) fn origins(pointer: Value) -> Vec<Value> {
+    let (mut seen, mut stack, mut found) = (HashSet::from([pointer]), vec![pointer], Vec::new());
+    while let Some(value) = stack.pop() {
+        let sources = match value.opcode() {
+            Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast | Opcode::LLVMFreeze) => {
+                vec![value.operand(0)]
+            }
+            Some(Opcode::LLVMSelect) => value.operands().split_off(1),
+            Some(Opcode::LLVMPHI) => value.operands(),
+            _ => {
+                found.push(value);
+                continue;
+            }
+        };
+        stack.extend(sources.into_iter().filter(|&source| seen.insert(source)));
+    }
+    found
+}
+
+/// Whether a stack slot may be written other than by the stores and copies that name it.
+pub(super) fn escapes(slot: Value) -> bool {
+    let (mut seen, mut stack) = (HashSet::from([slot]), vec![slot]);
+    while let Some(pointer) = stack.pop() {
+        for user in pointer.users() {
+            match user.opcode() {
+                Some(
+                    Opcode::LLVMGetElementPtr
+                    | Opcode::LLVMFreeze
+                    | Opcode::LLVMSelect
+                    | Opcode::LLVMPHI,
+                ) => {
+                    stack.extend(seen.insert(user).then_some(user));
+                }
+                Some(Opcode::LLVMLoad | Opcode::LLVMICmp) => {}
+                // Iterators subtract their ends, and safe code cannot write through an integer.
+                Some(Opcode::LLVMPtrToInt)
+                    if user.users().iter().all(|user| user.is(Opcode::LLVMSub)) => {}
+                Some(Opcode::LLVMStore) if user.operand(0) != pointer => {}
+                Some(Opcode::LLVMCall)
+                    if user.callee().is_some_and(Value::is_intrinsic)
+                        || only_reads(user, pointer) => {}
+                _ => return true,
+            }
+        }
+    }
+    false
+}
+
+/// rustc marks a `&T` without interior mutability `readonly`, and no copy of it can ever write.
+pub(super) fn only_reads(call: Value, pointer: Value) -> bool {
+    let mut places =
+        call.arguments().into_iter().enumerate().filter(|&(_, argument)| argument == pointer);
+    places.all(|(index, _)| call.has_attribute(Place::Param(index), "readonly"))
+}

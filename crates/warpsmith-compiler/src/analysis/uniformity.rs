@@ -1,0 +1,201 @@
+//! Checks that all the threads that a barrier or warp operation waits for will reach it. Shared
+//! memory's phases are sound only then. What is not known to be uniform is taken to vary.
+
+use super::calls::reachable;
+use super::cfg::Cfg;
+use super::dataflow::{Flow, Level, Sources};
+use super::effects::{self, Effect};
+use super::ranks::Ranks;
+use crate::diagnostic::{Diagnostic, user_frames};
+use crate::exports::Kernel;
+use crate::llvm::{Block, Opcode, Value};
+use crate::markers::{GRID_COUNTER, RANKED, READ_PHASE, REGISTER, SCRATCH, WRITE_PHASE};
+
+/// Variation that comes from the hardware's indices.
+struct Hardware {
+    block: Option<[u32; 3]>,
+}
+
+impl Hardware {
+    fn rows_are_warps(&self) -> bool {
+        self.block.is_some_and(|[x, ..]| x % 32 == 0)
+    }
+
+    fn register(&self, name: &str) -> Level {
+        match (name, self.block) {
+            ("tid.x", Some([1, _, _]))
+            | ("tid.y", Some([_, 1, _]))
+            | ("tid.z", Some([_, _, 1])) => Level::Grid,
+            ("tid.y", _) if self.rows_are_warps() => Level::Warp,
+            ("tid.z", Some([x, y, _])) if x * y % 32 == 0 => Level::Warp,
+            _ if name.starts_with("ntid.") || name.starts_with("nctaid.") => Level::Grid,
+            _ if name.starts_with("ctaid.") => Level::Block,
+            _ => Level::Thread,
+        }
+    }
+
+    /// The level of a call's result, unless it is a pure function of its operands.
+    fn call(&self, call: Value, flow: &Flow<'_>) -> Option<Level> {
+        let Some(callee) = call.callee() else {
+            let is_texture_read = call.assembly().is_some_and(|text| text.starts_with("tex."));
+            return (!is_texture_read).then_some(Level::Thread);
+        };
+        let name = callee.name();
+        let operand = |index| flow.level(call.operand(index));
+        match effects::of(call) {
+            _ if RANKED.contains(&name.as_str())
+                || [READ_PHASE, WRITE_PHASE, SCRATCH, GRID_COUNTER].contains(&name.as_str()) =>
+            {
+                None
+            }
+            Some(Effect::Block) => Some(Level::Block),
+            Some(Effect::Warp) if name.contains(".vote.") => Some(operand(1).min(Level::Warp)),
+            Some(Effect::Warp) if name.contains(".shfl.sync.idx.") && operand(2) <= Level::Warp => {
+                Some(operand(1).min(Level::Warp))
+            }
+            // Moving or comparing a value that the whole warp has shows nothing new.
+            Some(Effect::Warp) if call.arguments().len() > 1 => Some(operand(1)),
+            _ => match name.strip_prefix(REGISTER) {
+                Some(register) => Some(self.register(register)),
+                None => (!callee.is_intrinsic() || name.starts_with("llvm.nvvm."))
+                    .then_some(Level::Thread),
+            },
+        }
+    }
+}
+
+impl Sources for Hardware {
+    const MEMORY: Level = Level::Thread;
+
+    fn level(&self, instruction: Value, flow: &Flow<'_>) -> Option<Level> {
+        match instruction.opcode()? {
+            Opcode::LLVMCall => self.call(instruction, flow),
+            // It picks any value for an undefined one, thread by thread.
+            Opcode::LLVMFreeze => Some(Level::Thread),
+            _ if effects::of(instruction).is_some() => Some(Level::Thread),
+            _ => Ranks { flow, rows_are_warps: self.rows_are_warps() }
+                .hides_lane(instruction)
+                .then_some(Level::Warp),
+        }
+    }
+}
+
+fn is_collective(instruction: Value) -> bool {
+    effects::of(instruction).is_some_and(Effect::is_collective)
+}
+
+/// A barrier or warp operation that a call which was not inlined can reach.
+fn hidden_collective(kernel: Value, call: Value) -> Option<Value> {
+    let targets = match call.callee() {
+        Some(callee) => (!callee.is_declaration()).then(|| reachable(callee))?,
+        None => call.is_indirect_call().then(|| reachable(kernel))?,
+    };
+    let functions = targets.into_iter().filter(|&target| target.is_function() && target != kernel);
+    functions.flat_map(Value::instructions).find(|&instruction| is_collective(instruction))
+}
+
+/// The first mistake in a flattened kernel; the rest often follow from it.
+pub(super) fn check(kernel: &Kernel, function: Value) -> Option<Diagnostic> {
+    let path = &kernel.manifest.path;
+    let instructions = function.instructions();
+    if let Some((call, inside)) =
+        instructions.iter().find_map(|&call| Some((call, hidden_collective(function, call)?)))
+    {
+        let how = if call.is_indirect_call() {
+            "a function pointer or trait object"
+        } else {
+            "recursion"
+        };
+        let message =
+            format!("kernel `{path}` may reach a barrier or warp operation through {how}");
+        let help = "the compiler must see which threads reach it; call it directly, through generics, or from a loop";
+        return Some(
+            Diagnostic::new(message, help)
+                .at(inside, "this waits for other threads")
+                .at(call, "this call may reach it"),
+        );
+    }
+    let cfg = Cfg::new(function, is_collective);
+    let flow = Flow::solve(function, &cfg, &Hardware { block: kernel.manifest.block });
+    let mut instructions = cfg.blocks.iter().flat_map(|block| block.instructions());
+    instructions.find_map(|instruction| check_one(path, &flow, instruction))
+}
+
+fn check_one(path: &str, flow: &Flow<'_>, instruction: Value) -> Option<Diagnostic> {
+    let effect = effects::of(instruction)?;
+    let (needed, what, who, help) = match effect {
+        Effect::Grid => (
+            Level::Grid,
+            "grid barrier",
+            "threads of the grid",
+            "move the barrier out of the condition",
+        ),
+        Effect::Block | Effect::Phase => (
+            Level::Block,
+            "barrier",
+            "threads of the block",
+            "move the barrier out of the condition, or make the condition uniform with `block::broadcast` or `block::sync_any`",
+        ),
+        Effect::Warp => (
+            Level::Warp,
+            "warp operation",
+            "lanes of the warp",
+            "move it out of the condition, base the condition on `warp::index()` or `warp::any`, or use `warp::active()`",
+        ),
+        Effect::Lanes => return check_group(path, flow, instruction),
+        _ => return None,
+    };
+    if let Some((_, branch)) =
+        flow.control(instruction.block()).filter(|(level, _)| *level > needed)
+    {
+        let error =
+            Diagnostic::new(format!("only some {who} may reach a {what} in kernel `{path}`"), help);
+        let error = error.at(instruction, format!("this waits for all {who}"));
+        return Some(
+            error.at(branch_place(branch), format!("this may go differently among the {who}")),
+        );
+    }
+    (effect == Effect::Phase && flow.level(instruction.operand(0)) > Level::Block).then(|| {
+        let message = format!("threads may start a phase on different shared arrays in kernel `{path}`");
+        Diagnostic::new(message, "choose or swap shared arrays only under conditions that are the same for the whole block")
+            .at(instruction, "which array this is may depend on the thread")
+    })
+}
+
+/// The lanes of a group must go together from `warp::active()` to each operation on the group.
+fn check_group(path: &str, flow: &Flow<'_>, operation: Value) -> Option<Diagnostic> {
+    let error = || {
+        let message =
+            format!("only some lanes of a group may reach an operation on it in kernel `{path}`");
+        Diagnostic::new(message, "call `warp::active()` again just before the operation")
+            .at(operation, "this waits for the whole group")
+    };
+    let mask = operation.operand(0);
+    if effects::of(mask) != Some(Effect::ActiveMask) {
+        return Some(error());
+    }
+    let (start, end, cfg) = (mask.block(), operation.block(), flow.cfg);
+    if start == end {
+        return None;
+    }
+    let after_start = cfg.between(start, &[]);
+    let splits = |&branch: &Block| {
+        let region = cfg.region(branch);
+        // Lanes part on the way to the operation, or some go round a loop to form a new group.
+        let on_the_way = cfg.between(branch, &[cfg.join(branch), Some(start)]).contains(&end);
+        let regroups = region.contains(&start)
+            && cfg.join(branch).is_some_and(|join| {
+                join == end || cfg.between(join, &[Some(start)]).contains(&end)
+            })
+            && cfg.join(branch) != Some(start);
+        (branch == start || after_start.contains(&branch)) && (on_the_way || regroups)
+    };
+    let branch = flow.branches(Level::Thread).find(splits)?;
+    Some(error().at(branch_place(branch), "this may go differently among its lanes"))
+}
+
+/// A branch, or its condition if only that has a line in the user's source.
+fn branch_place(block: Block) -> Value {
+    let (branch, condition) = (block.terminator(), block.terminator().operand(0));
+    if user_frames(branch).is_empty() && condition.is_instruction() { condition } else { branch }
+}

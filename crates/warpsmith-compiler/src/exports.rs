@@ -1,0 +1,130 @@
+//! Reads what the macros say about kernels and statics: the types of `warpsmith_device::abi`.
+
+use warpsmith_manifest::{self as manifest, short_type_name};
+
+use crate::Error;
+use crate::llvm::{Memory, Module, Value};
+
+/// A kernel, or one instance of a generic kernel.
+pub(crate) struct Kernel {
+    /// What goes in the manifest, which the passes fill in.
+    pub(crate) manifest: manifest::Kernel,
+    /// The inputs of its entry function.
+    pub(crate) parts: Vec<Part>,
+    pub(crate) min_blocks: Option<u32>,
+    pub(crate) floats: Floats,
+    /// A thread that panics can just exit, because no other can be waiting for it.
+    pub(crate) survives_panics: bool,
+}
+
+impl Kernel {
+    /// Its function, once it has an entry.
+    pub(crate) fn function(&self, module: &Module) -> Value {
+        module
+            .function(&self.manifest.symbol)
+            .expect("kernels are external, so no pass removes one")
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Floats {
+    Exact,
+    Contracted,
+    Fast,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub(crate) class: Class,
+    pub(crate) size: u64,
+    pub(crate) align: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    Value,
+    Pointer,
+    ReadOnly,
+    Exclusive,
+    StaticShared,
+    DynamicShared,
+}
+
+/// The kernels, sorted by path, each with the function that `#[kernel]` wrote to call it.
+pub(crate) fn kernels(module: &Module) -> Result<Vec<(Kernel, Value)>, Error> {
+    let mut kernels = read_section(module, c".warpsmith.kernel", kernel)?;
+    kernels.sort_by(|a, b| a.0.manifest.path.cmp(&b.0.manifest.path));
+    Ok(kernels)
+}
+
+/// The `#[constant]` and `#[global]` statics, sorted by path, each with its variable.
+pub(crate) fn statics(module: &Module) -> Result<Vec<(manifest::Static, Value)>, Error> {
+    let mut statics = read_section(module, c".warpsmith.static", |export| {
+        let (path, constant, element) =
+            (export.str(8)?, export.u64(24)? != 0, element(&export.skip(32))?);
+        Some((
+            manifest::Static { path, symbol: String::new(), constant, element },
+            export.pointer(0)?,
+        ))
+    })?;
+    statics.sort_by(|a, b| a.0.path.cmp(&b.0.path));
+    Ok(statics)
+}
+
+fn read_section<T>(
+    module: &Module,
+    section: &std::ffi::CStr,
+    read: fn(&Memory) -> Option<T>,
+) -> Result<Vec<T>, Error> {
+    let exports = module.variables().into_iter().filter(|variable| variable.is_in_section(section));
+    exports
+        .map(|export| read(&Memory::at(module.context, export)?))
+        .collect::<Option<_>>()
+        .ok_or(Error::Mismatch)
+}
+
+fn kernel(export: &Memory) -> Option<(Kernel, Value)> {
+    let info = export.follow(0)?;
+    let (mut params, mut parts) = (Vec::new(), Vec::new());
+    for param in info.slice(16, 88)? {
+        for memory in param.slice(32, 24)? {
+            parts.push(part(&memory)?);
+        }
+        let (name, kind, rank) = (param.str(0)?, param.str(16)?, param.u32(48)?);
+        if kind != "static_shared" {
+            params.push(manifest::Param { name, kind, rank, element: element(&param.skip(56))? });
+        }
+    }
+    let block = [info.u32(32)?, info.u32(36)?, info.u32(40)?];
+    let given = |value: &u32| *value != 0;
+    let kernel = Kernel {
+        manifest: manifest::Kernel {
+            path: info.str(0)?,
+            is_unsafe: info.u32(56)? != 0,
+            params,
+            block: block.iter().all(given).then_some(block),
+            max_threads: info.u32(44).filter(given),
+            ..manifest::Kernel::default()
+        },
+        parts,
+        min_blocks: info.u32(48).filter(given),
+        floats: *[Floats::Exact, Floats::Contracted, Floats::Fast].get(info.u32(52)? as usize)?,
+        survives_panics: false,
+    };
+    Some((kernel, export.pointer(8)?))
+}
+
+fn part(memory: &Memory) -> Option<Part> {
+    use Class::{DynamicShared, Exclusive, Pointer, ReadOnly, StaticShared, Value};
+    let class = *[Value, Pointer, ReadOnly, Exclusive, StaticShared, DynamicShared]
+        .get(memory.u64(0)? as usize)?;
+    Some(Part { class, size: memory.u64(8)?, align: memory.u64(16)? })
+}
+
+fn element(memory: &Memory) -> Option<manifest::Element> {
+    Some(manifest::Element {
+        size: memory.u64(0)?,
+        align: memory.u64(8)?,
+        name: short_type_name(&memory.str(16)?),
+    })
+}

@@ -1,0 +1,101 @@
+//! Attributes of functions and calls.
+
+use llvm_sys::prelude::{LLVMAttributeRef, LLVMContextRef};
+
+use super::ffi::llvm;
+use super::{Type, Value};
+
+/// What an attribute is about.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    Function,
+    Param(usize),
+}
+
+impl Place {
+    fn index(self) -> u32 {
+        match self {
+            Self::Function => llvm_sys::LLVMAttributeFunctionIndex,
+            Self::Param(index) => index as u32 + 1,
+        }
+    }
+}
+
+fn kind(name: &str) -> u32 {
+    let kind = llvm!(core::LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()));
+    assert_ne!(kind, 0, "LLVM has no attribute `{name}`");
+    kind
+}
+
+/// For functions and calls.
+impl Value {
+    fn context(self) -> LLVMContextRef {
+        llvm!(core::LLVMGetTypeContext(self.ty().0))
+    }
+
+    fn attach(self, place: Place, attribute: LLVMAttributeRef) {
+        if self.is_function() {
+            llvm!(core::LLVMAddAttributeAtIndex(self.0, place.index(), attribute));
+        } else {
+            llvm!(core::LLVMAddCallSiteAttribute(self.0, place.index(), attribute));
+        }
+    }
+
+    pub(crate) fn has_attribute(self, place: Place, name: &str) -> bool {
+        let attribute = if self.is_function() {
+            llvm!(core::LLVMGetEnumAttributeAtIndex(self.0, place.index(), kind(name)))
+        } else {
+            llvm!(core::LLVMGetCallSiteEnumAttribute(self.0, place.index(), kind(name)))
+        };
+        !attribute.is_null()
+    }
+
+    pub(crate) fn add_attribute(self, place: Place, name: &str) {
+        self.add_int_attribute(place, name, 0);
+    }
+
+    pub(crate) fn add_int_attribute(self, place: Place, name: &str, value: u64) {
+        self.attach(place, llvm!(core::LLVMCreateEnumAttribute(self.context(), kind(name), value)));
+    }
+
+    pub(crate) fn add_type_attribute(self, place: Place, name: &str, ty: Type) {
+        self.attach(place, llvm!(core::LLVMCreateTypeAttribute(self.context(), kind(name), ty.0)));
+    }
+
+    pub(crate) fn remove_attribute(self, place: Place, name: &str) {
+        if self.is_function() {
+            llvm!(core::LLVMRemoveEnumAttributeAtIndex(self.0, place.index(), kind(name)));
+        } else {
+            llvm!(core::LLVMRemoveCallSiteEnumAttribute(self.0, place.index(), kind(name)));
+        }
+    }
+
+    /// Sets one of a function's `"key"="value"` attributes.
+    pub(crate) fn set_option(self, key: &str, value: &str) {
+        let attribute = llvm!(core::LLVMCreateStringAttribute(
+            self.context(),
+            key.as_ptr().cast(),
+            key.len() as u32,
+            value.as_ptr().cast(),
+            value.len() as u32,
+        ));
+        self.attach(Place::Function, attribute);
+    }
+
+    pub(crate) fn remove_option(self, key: &str) {
+        llvm!(core::LLVMRemoveStringAttributeAtIndex(
+            self.0,
+            Place::Function.index(),
+            key.as_ptr().cast(),
+            key.len() as u32
+        ));
+    }
+
+    /// Has the next `always-inline` pass inline a function, whatever its source asked for.
+    pub(crate) fn force_inline(self) {
+        for holder in self.call_sites().into_iter().chain([self]) {
+            holder.remove_attribute(Place::Function, "noinline");
+        }
+        self.add_attribute(Place::Function, "alwaysinline");
+    }
+}

@@ -1,0 +1,106 @@
+//! Making instructions.
+
+use llvm_sys::prelude::LLVMBuilderRef;
+
+use super::ffi::llvm;
+use super::{Block, Context, Opcode, Ordering, Type, Value};
+
+const UNNAMED: *const std::ffi::c_char = c"".as_ptr();
+
+pub(crate) struct Builder {
+    raw: LLVMBuilderRef,
+    context: Context,
+}
+
+impl Builder {
+    /// Inserts before `instruction`, with its source location.
+    pub(crate) fn before(context: Context, instruction: Value) -> Self {
+        let raw = llvm!(core::LLVMCreateBuilderInContext(context.raw));
+        llvm!(core::LLVMPositionBuilderBefore(raw, instruction.0));
+        Self { raw, context }
+    }
+
+    /// Inserts after `instruction`, which is no terminator.
+    pub(crate) fn after(context: Context, instruction: Value) -> Self {
+        Self::before(context, Value(llvm!(core::LLVMGetNextInstruction(instruction.0))))
+    }
+
+    pub(crate) fn at_end(context: Context, block: Block) -> Self {
+        let raw = llvm!(core::LLVMCreateBuilderInContext(context.raw));
+        llvm!(core::LLVMPositionBuilderAtEnd(raw, block.0));
+        Self { raw, context }
+    }
+
+    pub(crate) fn call(&self, function: Value, arguments: &[Value]) -> Value {
+        let (start, count) = (arguments.as_ptr().cast_mut().cast(), arguments.len() as u32);
+        Value(llvm!(core::LLVMBuildCall2(
+            self.raw,
+            function.content_type().0,
+            function.0,
+            start,
+            count,
+            UNNAMED
+        )))
+    }
+
+    pub(crate) fn alloca(&self, ty: Type, align: u64) -> Value {
+        let slot = Value(llvm!(core::LLVMBuildAlloca(self.raw, ty.0, UNNAMED)));
+        slot.set_alignment(align);
+        slot
+    }
+
+    /// Loads from an address that is aligned for `ty`.
+    pub(crate) fn load(&self, ty: Type, address: Value) -> Value {
+        Value(llvm!(core::LLVMBuildLoad2(self.raw, ty.0, address.0, UNNAMED)))
+    }
+
+    /// Stores to an address that is aligned for the value.
+    pub(crate) fn store(&self, value: Value, address: Value) {
+        llvm!(core::LLVMBuildStore(self.raw, value.0, address.0));
+    }
+
+    pub(crate) fn copy(&self, to: Value, from: Value, bytes: u64, align: u64) {
+        let (bytes, align) = (self.context.int(64).constant(bytes), align as u32);
+        llvm!(core::LLVMBuildMemCpy(self.raw, to.0, align, from.0, align, bytes.0));
+    }
+
+    /// An address `bytes` further into the same object.
+    pub(crate) fn offset(&self, address: Value, bytes: u64) -> Value {
+        let (byte, mut index) = (self.context.int(8), self.context.int(64).constant(bytes).0);
+        Value(llvm!(core::LLVMBuildInBoundsGEP2(
+            self.raw,
+            byte.0,
+            address.0,
+            &raw mut index,
+            1,
+            UNNAMED
+        )))
+    }
+
+    pub(crate) fn cast(&self, opcode: Opcode, value: Value, to: Type) -> Value {
+        Value(llvm!(core::LLVMBuildCast(self.raw, opcode, value.0, to.0, UNNAMED)))
+    }
+
+    pub(crate) fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
+        Value(llvm!(core::LLVMBuildBinOp(self.raw, opcode, left.0, right.0, UNNAMED)))
+    }
+
+    pub(crate) fn select(&self, condition: Value, yes: Value, no: Value) -> Value {
+        Value(llvm!(core::LLVMBuildSelect(self.raw, condition.0, yes.0, no.0, UNNAMED)))
+    }
+
+    /// A fence for the whole system.
+    pub(crate) fn fence(&self, ordering: Ordering) {
+        llvm!(core::LLVMBuildFence(self.raw, ordering, 0, UNNAMED));
+    }
+
+    pub(crate) fn unreachable(&self) {
+        llvm!(core::LLVMBuildUnreachable(self.raw));
+    }
+}
+
+impl Drop for Builder {
+    fn drop(&mut self) {
+        llvm!(core::LLVMDisposeBuilder(self.raw));
+    }
+}

@@ -1,0 +1,115 @@
+//! Reads Rust constants out of global variables' initialisers.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use llvm_sys::LLVMValueKind as Kind;
+
+use super::ffi::{copy_bytes, llvm};
+use super::{Context, Opcode, Type, Value};
+
+#[derive(Default)]
+struct Image {
+    bytes: Vec<u8>,
+    pointers: HashMap<usize, Value>,
+}
+
+/// Read-only memory, from some address on.
+#[derive(Clone)]
+pub(crate) struct Memory {
+    context: Context,
+    image: Rc<Image>,
+    start: usize,
+}
+
+impl Memory {
+    /// The memory at `address`, if that is a constant address in a constant.
+    pub(crate) fn at(context: Context, address: Value) -> Option<Self> {
+        if address.is_constant() && address.is(Opcode::LLVMGetElementPtr) {
+            let in_bytes =
+                Type(llvm!(core::LLVMGetGEPSourceElementType(address.0))) == context.int(8);
+            let offset = address.operand(1).as_int().filter(|_| in_bytes)?;
+            return Self::at(context, address.operand(0))
+                .map(|memory| memory.skip(offset as usize));
+        }
+        if !address.is_variable() || !address.is_read_only() {
+            return None;
+        }
+        let mut image = Image::default();
+        image.append(context, address.initializer()?)?;
+        Some(Self { context, image: Rc::new(image), start: 0 })
+    }
+
+    pub(crate) fn skip(&self, bytes: usize) -> Self {
+        Self { start: self.start.saturating_add(bytes), ..self.clone() }
+    }
+
+    /// All the bytes to the variable's end.
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.image.bytes.get(self.start..).unwrap_or_default()
+    }
+
+    pub(crate) fn u32(&self, offset: usize) -> Option<u32> {
+        self.bytes().get(offset..)?.first_chunk().copied().map(u32::from_le_bytes)
+    }
+
+    pub(crate) fn u64(&self, offset: usize) -> Option<u64> {
+        self.bytes().get(offset..)?.first_chunk().copied().map(u64::from_le_bytes)
+    }
+
+    pub(crate) fn pointer(&self, offset: usize) -> Option<Value> {
+        self.image.pointers.get(&(self.start + offset)).copied()
+    }
+
+    pub(crate) fn follow(&self, offset: usize) -> Option<Self> {
+        Self::at(self.context, self.pointer(offset)?)
+    }
+
+    /// The elements of a `&[T]`, where `T` has this size.
+    pub(crate) fn slice(&self, offset: usize, size: usize) -> Option<Vec<Self>> {
+        match self.u64(offset + 8)? as usize {
+            0 => Some(Vec::new()),
+            count => self
+                .follow(offset)
+                .map(|first| (0..count).map(|index| first.skip(index * size)).collect()),
+        }
+    }
+
+    /// A `&str` that is not empty.
+    pub(crate) fn str(&self, offset: usize) -> Option<String> {
+        self.follow(offset)?.text(self.u64(offset + 8)?)
+    }
+
+    /// The text that starts here.
+    pub(crate) fn text(&self, length: u64) -> Option<String> {
+        String::from_utf8(self.bytes().get(..length as usize)?.to_vec()).ok()
+    }
+}
+
+impl Image {
+    /// rustc writes constants as packed structs of byte arrays and pointers.
+    fn append(&mut self, context: Context, constant: Value) -> Option<()> {
+        let end = self.bytes.len() + context.size_of(constant.ty()) as usize;
+        match constant.kind() {
+            _ if constant.ty().is_pointer() => _ = self.pointers.insert(self.bytes.len(), constant),
+            Kind::LLVMConstantStructValueKind
+                if llvm!(core::LLVMIsPackedStruct(constant.ty().0)) != 0 =>
+            {
+                constant
+                    .operands()
+                    .into_iter()
+                    .try_for_each(|field| self.append(context, field))?;
+            }
+            Kind::LLVMConstantDataArrayValueKind
+                if llvm!(core::LLVMIsConstantString(constant.0)) != 0 =>
+            {
+                self.bytes
+                    .extend(copy_bytes(|length| llvm!(core::LLVMGetAsString(constant.0, length))));
+            }
+            Kind::LLVMConstantAggregateZeroValueKind | Kind::LLVMUndefValueValueKind => {}
+            _ => return None,
+        }
+        self.bytes.resize(end, 0);
+        Some(())
+    }
+}

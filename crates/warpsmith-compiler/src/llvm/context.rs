@@ -1,0 +1,119 @@
+//! An LLVM context, with the target that it compiles for.
+
+use std::cell::RefCell;
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+use llvm_sys::LLVMDiagnosticSeverity;
+use llvm_sys::prelude::{LLVMContextRef, LLVMDiagnosticInfoRef, LLVMMemoryBufferRef};
+use llvm_sys::target::LLVMTargetDataRef;
+use llvm_sys::target_machine::{
+    LLVMCodeGenOptLevel, LLVMCodeModel, LLVMRelocMode, LLVMTargetMachineRef,
+};
+
+use super::Module;
+use super::ffi::{c_string, llvm, take_message};
+use crate::{Arch, Error};
+
+const TRIPLE: &std::ffi::CStr = c"nvptx64-nvidia-cuda";
+
+thread_local! {
+    /// Errors that LLVM has reported. Without a handler it would print them and exit.
+    static ERRORS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+extern "C" fn collect_error(info: LLVMDiagnosticInfoRef, _: *mut c_void) {
+    if llvm!(core::LLVMGetDiagInfoSeverity(info)) == LLVMDiagnosticSeverity::LLVMDSError {
+        let text = take_message(llvm!(core::LLVMGetDiagInfoDescription(info)));
+        ERRORS.with_borrow_mut(|errors| errors.push(text));
+    }
+}
+
+/// It lives until the process ends, which is soon and quicker than freeing it.
+#[derive(Clone, Copy)]
+pub(crate) struct Context {
+    pub(super) raw: LLVMContextRef,
+    pub(super) machine: LLVMTargetMachineRef,
+    pub(super) layout: LLVMTargetDataRef,
+}
+
+impl Context {
+    pub(crate) fn new(arch: Arch) -> Result<Self, Error> {
+        llvm!(target::LLVMInitializeNVPTXTargetInfo());
+        llvm!(target::LLVMInitializeNVPTXTarget());
+        llvm!(target::LLVMInitializeNVPTXTargetMC());
+        llvm!(target::LLVMInitializeNVPTXAsmPrinter());
+        let (mut target, mut message) = (null_mut(), null_mut());
+        if llvm!(target_machine::LLVMGetTargetFromTriple(
+            TRIPLE.as_ptr(),
+            &raw mut target,
+            &raw mut message
+        )) != 0
+        {
+            return Err(Error::Llvm(take_message(message)));
+        }
+        let (cpu, features) =
+            (c_string(&arch.to_string()), c_string(&format!("+ptx{}", arch.ptx_version)));
+        let machine = llvm!(target_machine::LLVMCreateTargetMachine(
+            target,
+            TRIPLE.as_ptr(),
+            cpu.as_ptr(),
+            features.as_ptr(),
+            LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
+            LLVMRelocMode::LLVMRelocDefault,
+            LLVMCodeModel::LLVMCodeModelDefault,
+        ));
+        let raw = llvm!(core::LLVMContextCreate());
+        llvm!(core::LLVMContextSetDiagnosticHandler(raw, Some(collect_error), null_mut()));
+        Ok(Self {
+            raw,
+            machine,
+            layout: llvm!(target_machine::LLVMCreateTargetDataLayout(machine)),
+        })
+    }
+
+    /// Fails if `status` is not 0, or LLVM has reported an error since the last check.
+    pub(super) fn check(self, status: i32, message: String) -> Result<(), Error> {
+        let mut errors = ERRORS.take();
+        if status == 0 && errors.is_empty() {
+            return Ok(());
+        }
+        errors.push(message);
+        Err(Error::Llvm(errors.join("\n").trim().to_owned()))
+    }
+
+    /// Reads bitcode, but function bodies only when they are linked.
+    pub(crate) fn read_lazily(self, bitcode: &[u8]) -> Result<Module, Error> {
+        let mut raw = null_mut();
+        let status = llvm!(bit_reader::LLVMGetBitcodeModuleInContext2(
+            self.raw,
+            buffer(bitcode),
+            &raw mut raw
+        ));
+        self.check(status, String::new()).map(|()| Module { raw, context: self })
+    }
+
+    /// Makes a module from LLVM's text form.
+    pub(crate) fn parse(self, text: &str) -> Result<Module, Error> {
+        let (mut raw, mut message, buffer) = (null_mut(), null_mut(), buffer(text.as_bytes()));
+        let status = llvm!(ir_reader::LLVMParseIRInContext2(
+            self.raw,
+            buffer,
+            &raw mut raw,
+            &raw mut message
+        ));
+        llvm!(core::LLVMDisposeMemoryBuffer(buffer));
+        self.check(status, take_message(message))?;
+        llvm!(core::LLVMSetTarget(raw, TRIPLE.as_ptr()));
+        llvm!(target::LLVMSetModuleDataLayout(raw, self.layout));
+        Ok(Module { raw, context: self })
+    }
+}
+
+fn buffer(bytes: &[u8]) -> LLVMMemoryBufferRef {
+    llvm!(core::LLVMCreateMemoryBufferWithMemoryRangeCopy(
+        bytes.as_ptr().cast(),
+        bytes.len(),
+        c"".as_ptr()
+    ))
+}

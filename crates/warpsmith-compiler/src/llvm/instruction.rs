@@ -1,0 +1,131 @@
+//! Reading and adjusting instructions.
+
+use llvm_sys::LLVMValueKind as Kind;
+
+use super::ffi::{copy_text, llvm};
+use super::{AtomicOp, Block, Context, Opcode, Ordering, Predicate, Type, Value};
+
+impl Value {
+    /// The opcode of an instruction or constant expression.
+    pub(crate) fn opcode(self) -> Option<Opcode> {
+        match self.kind() {
+            Kind::LLVMInstructionValueKind => Some(llvm!(core::LLVMGetInstructionOpcode(self.0))),
+            Kind::LLVMConstantExprValueKind => Some(llvm!(core::LLVMGetConstOpcode(self.0))),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is(self, opcode: Opcode) -> bool {
+        self.opcode() == Some(opcode)
+    }
+
+    pub(crate) fn block(self) -> Block {
+        Block(llvm!(core::LLVMGetInstructionParent(self.0)))
+    }
+
+    /// The function that an instruction is in.
+    pub(crate) fn function(self) -> Value {
+        Value(llvm!(core::LLVMGetBasicBlockParent(self.block().0)))
+    }
+
+    /// What a call calls: a function, assembly or a pointer. `None` for other values.
+    pub(crate) fn called(self) -> Option<Value> {
+        self.is(Opcode::LLVMCall).then(|| Value(llvm!(core::LLVMGetCalledValue(self.0))))
+    }
+
+    /// The function that a direct call calls.
+    pub(crate) fn callee(self) -> Option<Value> {
+        self.called().filter(|called| called.is_function())
+    }
+
+    /// The text that a call of inline assembly runs.
+    pub(crate) fn assembly(self) -> Option<String> {
+        let called =
+            self.called().filter(|called| called.kind() == Kind::LLVMInlineAsmValueKind)?;
+        Some(copy_text(|length| llvm!(core::LLVMGetInlineAsmAsmString(called.0, length))))
+    }
+
+    pub(crate) fn is_indirect_call(self) -> bool {
+        self.called().is_some_and(|called| {
+            !called.is_function() && called.kind() != Kind::LLVMInlineAsmValueKind
+        })
+    }
+
+    /// A call's arguments.
+    pub(crate) fn arguments(self) -> Vec<Value> {
+        (0..llvm!(core::LLVMGetNumArgOperands(self.0)) as usize)
+            .map(|index| self.operand(index))
+            .collect()
+    }
+
+    /// A phi's values, each with the block that it comes from.
+    pub(crate) fn incoming(self) -> Vec<(Value, Block)> {
+        let edge = |index| {
+            (
+                Value(llvm!(core::LLVMGetIncomingValue(self.0, index))),
+                Block(llvm!(core::LLVMGetIncomingBlock(self.0, index))),
+            )
+        };
+        (0..llvm!(core::LLVMCountIncoming(self.0))).map(edge).collect()
+    }
+
+    pub(crate) fn predicate(self) -> Predicate {
+        llvm!(core::LLVMGetICmpPredicate(self.0))
+    }
+
+    pub(crate) fn allocated_type(self) -> Type {
+        Type(llvm!(core::LLVMGetAllocatedType(self.0)))
+    }
+
+    /// The ordering of a load, store, fence or `atomicrmw`.
+    pub(crate) fn ordering(self) -> Ordering {
+        llvm!(core::LLVMGetOrdering(self.0))
+    }
+
+    pub(crate) fn set_ordering(self, ordering: Ordering) {
+        llvm!(core::LLVMSetOrdering(self.0, ordering));
+    }
+
+    /// The orderings of a `cmpxchg` on success and on failure.
+    pub(crate) fn exchange_orderings(self) -> [Ordering; 2] {
+        [
+            llvm!(core::LLVMGetCmpXchgSuccessOrdering(self.0)),
+            llvm!(core::LLVMGetCmpXchgFailureOrdering(self.0)),
+        ]
+    }
+
+    pub(crate) fn atomic_op(self) -> AtomicOp {
+        llvm!(core::LLVMGetAtomicRMWBinOp(self.0))
+    }
+
+    /// Whether a load or store is neither atomic nor volatile.
+    pub(crate) fn is_plain_access(self) -> bool {
+        self.ordering() == Ordering::LLVMAtomicOrderingNotAtomic
+            && llvm!(core::LLVMGetVolatile(self.0)) == 0
+    }
+
+    /// Adds fast-math flags, if the instruction can have them.
+    pub(crate) fn allow_float_changes(self, flags: u32) {
+        if llvm!(core::LLVMCanValueUseFastMathFlags(self.0)) != 0 {
+            llvm!(core::LLVMSetFastMathFlags(
+                self.0,
+                llvm!(core::LLVMGetFastMathFlags(self.0)) | flags
+            ));
+        }
+    }
+}
+
+impl Context {
+    /// Says that a call's result is below `end`.
+    pub(crate) fn set_range(self, call: Value, end: u64) {
+        let mut bounds =
+            [0, end].map(|bound| llvm!(core::LLVMValueAsMetadata(call.ty().constant(bound).0)));
+        let node = llvm!(core::LLVMMDNodeInContext2(self.raw, bounds.as_mut_ptr(), 2));
+        let kind = llvm!(core::LLVMGetMDKindIDInContext(self.raw, c"range".as_ptr(), 5));
+        llvm!(core::LLVMSetMetadata(
+            call.0,
+            kind,
+            llvm!(core::LLVMMetadataAsValue(self.raw, node))
+        ));
+    }
+}

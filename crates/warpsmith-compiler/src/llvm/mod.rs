@@ -1,0 +1,40 @@
+//! Small wrappers around LLVM's C API. No other module calls it.
+//!
+//! Handles are plain pointers, private to this crate, with one rule that types do not enforce: a
+//! handle must not be used after its value is erased, its module is dropped, or LLVM passes have run
+//! on its function. The builder runs the compiler in a process of its own, as LLVM may abort.
+
+mod attributes;
+mod builder;
+mod constant;
+mod context;
+mod debug;
+mod ffi;
+mod function;
+mod instruction;
+mod module;
+mod types;
+mod value;
+
+pub(crate) use llvm_sys::{
+    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as Predicate,
+    LLVMLinkage as Linkage, LLVMOpcode as Opcode,
+};
+
+pub(crate) use self::attributes::Place;
+pub(crate) use self::builder::Builder;
+pub(crate) use self::constant::Memory;
+pub(crate) use self::context::Context;
+pub(crate) use self::debug::Location;
+pub(crate) use self::ffi::open;
+pub(crate) use self::function::Block;
+pub(crate) use self::module::Module;
+pub(crate) use self::types::Type;
+pub(crate) use self::value::Value;
+
+/// NVPTX's address spaces.
+pub(crate) mod space {
+    pub(crate) const GLOBAL: u32 = 1;
+    pub(crate) const SHARED: u32 = 3;
+    pub(crate) const CONSTANT: u32 = 4;
+}

@@ -1,0 +1,77 @@
+//! Types, and the constants that are made from them.
+
+use llvm_sys::LLVMTypeKind;
+use llvm_sys::prelude::LLVMTypeRef;
+
+use super::ffi::llvm;
+use super::{Context, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct Type(pub(super) LLVMTypeRef);
+
+impl Context {
+    pub(crate) fn int(self, bits: u32) -> Type {
+        Type(llvm!(core::LLVMIntTypeInContext(self.raw, bits)))
+    }
+
+    pub(crate) fn void(self) -> Type {
+        Type(llvm!(core::LLVMVoidTypeInContext(self.raw)))
+    }
+
+    pub(crate) fn f32(self) -> Type {
+        Type(llvm!(core::LLVMFloatTypeInContext(self.raw)))
+    }
+
+    pub(crate) fn f64(self) -> Type {
+        Type(llvm!(core::LLVMDoubleTypeInContext(self.raw)))
+    }
+
+    /// A generic pointer.
+    pub(crate) fn pointer(self) -> Type {
+        Type(llvm!(core::LLVMPointerTypeInContext(self.raw, 0)))
+    }
+
+    pub(crate) fn bytes(self, count: u64) -> Type {
+        Type(llvm!(core::LLVMArrayType2(self.int(8).0, count)))
+    }
+
+    pub(crate) fn size_of(self, ty: Type) -> u64 {
+        llvm!(target::LLVMABISizeOfType(self.layout, ty.0))
+    }
+}
+
+impl Type {
+    /// The type of a function that returns this type.
+    pub(crate) fn function(self, params: &[Type]) -> Type {
+        let start = params.as_ptr().cast_mut().cast();
+        Type(llvm!(core::LLVMFunctionType(self.0, start, params.len() as u32, 0)))
+    }
+
+    pub(crate) fn is_pointer(self) -> bool {
+        llvm!(core::LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMPointerTypeKind
+    }
+
+    /// An integer type's width.
+    pub(crate) fn bits(self) -> u32 {
+        llvm!(core::LLVMGetIntTypeWidth(self.0))
+    }
+
+    /// A pointer's address space.
+    pub(crate) fn space(self) -> u32 {
+        llvm!(core::LLVMGetPointerAddressSpace(self.0))
+    }
+
+    /// An integer constant.
+    pub(crate) fn constant(self, value: u64) -> Value {
+        Value(llvm!(core::LLVMConstInt(self.0, value, 0)))
+    }
+
+    pub(crate) fn zero(self) -> Value {
+        Value(llvm!(core::LLVMConstNull(self.0)))
+    }
+
+    pub(crate) fn undefined(self) -> Value {
+        Value(llvm!(core::LLVMGetUndef(self.0)))
+    }
+}

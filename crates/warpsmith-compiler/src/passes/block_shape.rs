@@ -1,0 +1,20 @@
+//! Without this, a kernel that declares its block's shape would still read it at run time, and
+//! keep the loops and bounds checks that the shape decides.
+
+use crate::llvm::Module;
+use crate::markers::REGISTER;
+
+pub(crate) fn run(module: &Module, block: Option<[u32; 3]>) {
+    let extents = block.into_iter().flatten().map(u64::from);
+    for (axis, extent) in ['x', 'y', 'z'].into_iter().zip(extents) {
+        for call in module.calls(&format!("{REGISTER}ntid.{axis}")) {
+            call.replace(call.ty().constant(extent));
+        }
+        for call in module.calls(&format!("{REGISTER}tid.{axis}")) {
+            match extent {
+                1 => call.replace(call.ty().zero()),
+                _ => module.context.set_range(call, extent),
+            }
+        }
+    }
+}

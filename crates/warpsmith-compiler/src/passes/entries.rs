@@ -1,0 +1,134 @@
+//! Without this there are no PTX entries: `#[kernel]` only writes a function that takes an array
+//! of pointers. Making the signature here, not with rustc's kernel ABI, lets a parameter's type
+//! decide what it becomes, and tells LLVM what the host has checked.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::exports::{Class, Kernel, Part};
+use crate::llvm::{Builder, Context, Linkage, Module, Place, Type, Value, space};
+
+/// The most that the driver aligns a parameter to.
+const PARAM_ALIGN: u64 = 16;
+/// What the runtime aligns each array in dynamic shared memory to, at the least.
+const SHARED_ALIGN: u64 = 16;
+const DYNAMIC_SHARED: &str = "__warpsmith_dynamic_shared";
+
+pub(crate) fn build(module: &Module, kernels: Vec<(Kernel, Value)>) -> Result<Vec<Kernel>> {
+    let mut built = Vec::new();
+    for (kernel, shim) in kernels {
+        if shim.is_declaration() {
+            let message = format!("`{}` is the same instance as another", kernel.manifest.path);
+            return Err(Diagnostic::new(message, "list each instance once").into());
+        }
+        let params: Vec<Type> =
+            kernel.parts.iter().filter_map(|part| param_type(module.context, part)).collect();
+        let entry =
+            module.add_function(&kernel.manifest.symbol, module.context.void().function(&params));
+        entry.make_kernel();
+        entry.add_attribute(Place::Function, "nounwind");
+        set_launch_bounds(entry, &kernel);
+        entry.take_body(shim);
+        shim.params()[0].replace_uses(gather_parts(module, entry, &kernel.parts));
+        shim.set_linkage(Linkage::LLVMExternalLinkage);
+        built.push(kernel);
+    }
+    Ok(built)
+}
+
+/// The PTX parameter that carries a part, if one does.
+fn param_type(context: Context, part: &Part) -> Option<Type> {
+    match part.class {
+        Class::StaticShared | Class::DynamicShared => None,
+        Class::Value if part.size == 0 => None,
+        Class::Value if is_scalar(part) => Some(context.int(8 * part.size as u32)),
+        _ => Some(context.pointer()),
+    }
+}
+
+fn is_scalar(part: &Part) -> bool {
+    part.size == part.align && part.size <= 8
+}
+
+fn set_launch_bounds(entry: Value, kernel: &Kernel) {
+    if let Some([x, y, z]) = kernel.manifest.block {
+        entry.set_option("nvvm.reqntid", &format!("{x},{y},{z}"));
+    }
+    for (key, limit) in
+        [("nvvm.maxntid", kernel.manifest.max_threads), ("nvvm.minctasm", kernel.min_blocks)]
+    {
+        if let Some(limit) = limit {
+            entry.set_option(key, &limit.to_string());
+        }
+    }
+}
+
+/// Builds, at the start of `entry`, the array that holds a pointer for each part.
+fn gather_parts(module: &Module, entry: Value, parts: &[Part]) -> Value {
+    let context = module.context;
+    let builder = Builder::before(context, entry.instructions()[0]);
+    let array = builder.alloca(context.bytes(8 * parts.len() as u64), 8);
+    let mut params = entry.params().into_iter().enumerate();
+    for (slot, part) in parts.iter().enumerate() {
+        let param = param_type(context, part).and_then(|_| params.next());
+        let pointer = match (part.class, param) {
+            (Class::StaticShared, _) => shared_variable(module, part.size, part.align),
+            (Class::DynamicShared, _) => dynamic_shared(module, part.align),
+            (_, None) => builder.alloca(context.bytes(0), part.align),
+            (Class::Value, Some((index, param))) => {
+                value_address(context, &builder, part, entry, index, param)
+            }
+            (class, Some((index, param))) => {
+                if class != Class::Pointer {
+                    entry.add_attribute(Place::Param(index), "noalias");
+                    entry.add_int_attribute(Place::Param(index), "align", part.align);
+                }
+                if class == Class::ReadOnly {
+                    entry.add_attribute(Place::Param(index), "readonly");
+                }
+                param
+            }
+        };
+        builder.store(pointer, builder.offset(array, 8 * slot as u64));
+    }
+    array
+}
+
+fn value_address(
+    context: Context,
+    builder: &Builder,
+    part: &Part,
+    entry: Value,
+    index: usize,
+    param: Value,
+) -> Value {
+    if is_scalar(part) {
+        let copy = builder.alloca(param.ty(), part.align);
+        builder.store(param, copy);
+        return copy;
+    }
+    entry.add_type_attribute(Place::Param(index), "byval", context.bytes(part.size));
+    entry.add_int_attribute(Place::Param(index), "align", part.align.min(PARAM_ALIGN));
+    entry.add_attribute(Place::Param(index), "readonly");
+    if part.align <= PARAM_ALIGN {
+        return param;
+    }
+    let copy = builder.alloca(context.bytes(part.size), part.align);
+    builder.copy(copy, param, part.size, PARAM_ALIGN);
+    copy
+}
+
+/// The generic address of a new variable in shared memory.
+pub(super) fn shared_variable(module: &Module, size: u64, align: u64) -> Value {
+    let ty = module.context.bytes(size.max(1));
+    let variable = module.add_variable("__warpsmith_shared", ty, space::SHARED);
+    variable.set_initializer(ty.undefined());
+    variable.set_linkage(Linkage::LLVMInternalLinkage);
+    variable.set_alignment(align.max(SHARED_ALIGN));
+    variable.cast_address(module.context.pointer())
+}
+
+fn dynamic_shared(module: &Module, align: u64) -> Value {
+    let declare = || module.add_variable(DYNAMIC_SHARED, module.context.bytes(0), space::SHARED);
+    let variable = module.variable(DYNAMIC_SHARED).unwrap_or_else(declare);
+    variable.set_alignment(variable.alignment().max(align).max(SHARED_ALIGN));
+    variable.cast_address(module.context.pointer())
+}

@@ -1,0 +1,55 @@
+//! Without this, the `half` crate's arithmetic is done in software.
+//!
+//! It widens to `f32`, operates and narrows. Once those conversions are LLVM's own, LLVM shortens
+//! the three steps to one half-precision instruction, which gives the same bits.
+
+use crate::Error;
+use crate::llvm::Module;
+
+/// Each function of `half`, and the body that replaces it.
+const CONVERSIONS: [(&str, &str, bool); 4] = [
+    ("half::binary16::arch::f16_to_f32_fallback", "half", true),
+    ("half::binary16::arch::f32_to_f16_fallback", "half", false),
+    ("half::bfloat::convert::bf16_to_f32", "bfloat", true),
+    ("half::bfloat::convert::f32_to_bf16", "bfloat", false),
+];
+
+pub(crate) fn run(module: &Module) -> Result<(), Error> {
+    for function in
+        module.functions().into_iter().filter(|function| function.name().contains("4half"))
+    {
+        let name = function.demangled();
+        let Some(&(_, narrow, widens)) = CONVERSIONS.iter().find(|(known, ..)| *known == name)
+        else {
+            continue;
+        };
+        let symbol = format!("__warpsmith_{narrow}_{}", if widens { "widen" } else { "narrow" });
+        if module.function(&symbol).is_none() {
+            module.link(module.context.parse(&if widens {
+                format!(
+                    "define float @{symbol}(i16 %bits) alwaysinline {{
+                        %narrow = bitcast i16 %bits to {narrow}
+                        %wide = fpext {narrow} %narrow to float
+                        ret float %wide
+                    }}"
+                )
+            } else {
+                format!(
+                    "define i16 @{symbol}(float %wide) alwaysinline {{
+                        %narrow = fptrunc float %wide to {narrow}
+                        %bits = bitcast {narrow} %narrow to i16
+                        ret i16 %bits
+                    }}"
+                )
+            })?)?;
+        }
+        // Another version of `half` may differ, and then keeps its own code.
+        if let Some(native) = module
+            .function(&symbol)
+            .filter(|native| native.content_type() == function.content_type())
+        {
+            function.replace_uses(native);
+        }
+    }
+    Ok(())
+}

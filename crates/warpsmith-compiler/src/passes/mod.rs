@@ -1,0 +1,19 @@
+//! Changes to the module, and checks of it. Each file opens with what goes wrong without it.
+
+pub(crate) mod ascii;
+pub(crate) mod atomics;
+pub(crate) mod barriers;
+pub(crate) mod block_shape;
+pub(crate) mod convergence;
+pub(crate) mod entries;
+pub(crate) mod floats;
+pub(crate) mod halves;
+pub(crate) mod internalize;
+pub(crate) mod libcalls;
+pub(crate) mod limits;
+pub(crate) mod markers;
+pub(crate) mod needs;
+pub(crate) mod panics;
+pub(crate) mod statics;
+pub(crate) mod symbols;
+pub(crate) mod undefined;

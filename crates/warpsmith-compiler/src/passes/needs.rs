@@ -1,0 +1,62 @@
+//! Without this, the runtime would not know which launches to refuse, to order, or to give a larger
+//! stack.
+
+use warpsmith_manifest::Static;
+
+use crate::analysis::calls::{CallGraph, reachable};
+use crate::analysis::effects::{self, Effect};
+use crate::exports::Kernel;
+use crate::llvm::{Module, Opcode, Value};
+use crate::markers::{GRID_COUNTER, PRINT, WHOLE_WARPS};
+
+/// Stack for what the frames' variables do not show: saved registers, spills and recursion.
+const STACK_ALLOWANCE: u64 = 8 << 10;
+
+fn instructions(symbols: &[Value]) -> impl Iterator<Item = Value> {
+    symbols
+        .iter()
+        .filter(|symbol| symbol.is_function())
+        .flat_map(|function| function.instructions())
+}
+
+/// Finds the needs that markers show.
+pub(crate) fn before_lowering(module: &Module, kernels: &mut [Kernel]) {
+    for kernel in kernels {
+        let reached = reachable(kernel.function(module));
+        let calls =
+            |name| module.function(name).is_some_and(|function| reached.contains(&function));
+        // Unsafe code may know that a partial warp never gets to an operation, as CUDA C may.
+        let is_checked = !kernel.manifest.is_unsafe;
+        let uses_warps = instructions(&reached)
+            .any(|instruction| effects::of(instruction) == Some(Effect::Warp));
+        kernel.manifest.whole_warps = calls(WHOLE_WARPS) || (is_checked && uses_warps);
+        kernel.manifest.cooperative = calls(GRID_COUNTER);
+    }
+}
+
+/// Finds the needs of the code that is left.
+pub(crate) fn after_optimising(module: &Module, kernels: &mut [Kernel], statics: &[Static]) {
+    let recursive = CallGraph::new(module).recursive();
+    for kernel in kernels {
+        let reached = reachable(kernel.function(module));
+        let reaches =
+            |symbol: Option<Value>| symbol.is_some_and(|symbol| reached.contains(&symbol));
+        kernel.manifest.prints = reaches(module.function(PRINT));
+        kernel.manifest.statics = (0..statics.len())
+            .filter(|&index| reaches(module.variable(&statics[index].symbol)))
+            .collect();
+
+        // The driver sizes the stack itself when it can see the whole call tree.
+        if instructions(&reached).any(Value::is_indirect_call)
+            || reached.iter().any(|symbol| recursive.contains(symbol))
+        {
+            let slots =
+                instructions(&reached).filter(|instruction| instruction.is(Opcode::LLVMAlloca));
+            let variables: u64 =
+                slots.map(|slot| module.context.size_of(slot.allocated_type())).sum();
+            kernel.manifest.stack_bytes =
+                u32::try_from((variables + STACK_ALLOWANCE).next_multiple_of(1024))
+                    .unwrap_or(u32::MAX);
+        }
+    }
+}

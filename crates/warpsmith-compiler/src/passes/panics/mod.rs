@@ -1,0 +1,100 @@
+//! Without this, any bounds check brings in `core::fmt`: a stack frame and dozens of registers on
+//! the passing path, and nowhere for the message to go.
+//!
+//! Each panic's format string is taken apart at compile time and goes in the manifest. What is left
+//! in the kernel is one call, with the operands in registers, of a function that writes the record.
+
+mod formatter;
+mod resolve;
+mod template;
+mod writers;
+
+use warpsmith_manifest::{Message, record};
+
+use crate::Error;
+use crate::analysis::calls::CallGraph;
+use crate::llvm::{Linkage, Module, Place, Value};
+
+/// Returns the messages that records will refer to.
+pub(crate) fn run(module: &Module) -> Result<Vec<Message>, Error> {
+    let entries = [
+        ("core::panicking::panic_fmt", "panic.fmt"),
+        ("core::panicking::panic_nounwind_fmt", "panic.nounwind"),
+    ];
+    let found: Vec<_> =
+        (module.functions().into_iter().filter(|function| function.name().contains("9panicking")))
+            .filter_map(|function| {
+                Some((function, entries.iter().find(|(name, _)| *name == function.demangled())?.1))
+            })
+            .collect();
+    if found.is_empty() {
+        return Ok(Vec::new());
+    }
+    module.link(module.context.parse(&runtime())?)?;
+    for (entry, replacement) in found {
+        let replacement = helper(module, replacement);
+        if entry.content_type() != replacement.content_type() {
+            return Err(Error::Llvm(format!("`{}` has an unknown signature", entry.demangled())));
+        }
+        entry.replace_uses(replacement);
+        replacement.force_inline();
+    }
+    let recursive = CallGraph::new(module).recursive();
+    for function in module.definitions() {
+        if builds_message(function) && !recursive.contains(&function) {
+            function.force_inline();
+        }
+    }
+    module.run("always-inline,globaldce")?;
+
+    let pieces = resolve::run(module)?;
+    let messages = writers::run(module, &pieces);
+    for function in
+        module.definitions().into_iter().filter(|function| function.name().starts_with("panic."))
+    {
+        function.set_linkage(Linkage::LLVMInternalLinkage);
+    }
+    module.run("globaldce")?;
+    Ok(messages)
+}
+
+/// Whether a function must be part of its caller for the message to be seen whole, and for the
+/// caller's variables to stay in registers.
+fn builds_message(function: Value) -> bool {
+    if function.has_attribute(Place::Function, "noreturn") {
+        // Such as the bounds check's, these take numbers and a location, and all can share them.
+        let pointers = function.params().iter().filter(|param| param.ty().is_pointer()).count();
+        return pointers > 1 || !function.demangled().starts_with("core::");
+    }
+    function.name().contains("3fmt") && {
+        let name = function.demangled();
+        name.starts_with("<core::fmt::rt::Argument>::")
+            || name.starts_with("<core::fmt::Arguments>::")
+    }
+}
+
+/// Decides whether a thread that panics exits, which leaves the device usable, or traps.
+pub(crate) fn choose_ending(module: &Module, exits: bool) {
+    for call in module.calls("panic.exits") {
+        call.replace(call.ty().constant(exits.into()));
+    }
+}
+
+fn runtime() -> String {
+    let constants = [
+        ("RECORD", record::ADDRESS_SYMBOL.to_owned()),
+        ("LOCK", record::LOCK_SYMBOL.to_owned()),
+        ("READY", record::READY.to_string()),
+        ("MESSAGE", record::MESSAGE.to_string()),
+        ("PLACE", record::PLACE.to_string()),
+        ("SLOT", record::SLOT.to_string()),
+    ];
+    let fill =
+        |text: String, (name, value): (&str, String)| text.replace(&format!("${name}"), &value);
+    constants.into_iter().fold(include_str!("runtime.ll").to_owned(), fill)
+}
+
+/// A function of `runtime.ll`.
+fn helper(module: &Module, name: &str) -> Value {
+    module.function(name).unwrap_or_else(|| panic!("runtime.ll has `{name}`"))
+}

@@ -1,0 +1,51 @@
+//! Without this, a `#[constant]` would be in global memory, the optimiser would take a static's
+//! initial value for its only one, and each group of kernels would get its own copy.
+
+use warpsmith_manifest::Static;
+
+use crate::llvm::{Linkage, Module, Value, space};
+
+/// Moves each static to its address space, under the name that the host will look for.
+pub(crate) fn place(module: &Module, statics: Vec<(Static, Value)>) -> Vec<Static> {
+    let place = |(item, old): (Static, Value)| {
+        let space = if item.constant { space::CONSTANT } else { space::GLOBAL };
+        // PTX has no empty variables.
+        let filler = module.context.bytes(1).zero();
+        let value = old.initializer().filter(|_| item.element.size > 0).unwrap_or(filler);
+        let new = module.add_variable(&item.symbol, value.ty(), space);
+        new.set_initializer(value);
+        new.set_alignment(old.alignment());
+        new.set_externally_initialized();
+        old.replace(new.cast_address(old.ty()));
+        item
+    };
+    statics.into_iter().map(place).collect()
+}
+
+/// The variables that all kernels of the module must agree on.
+fn mutable(module: &Module) -> impl Iterator<Item = Value> {
+    let variables = module.variables().into_iter();
+    variables.filter(|variable| {
+        !variable.is_declaration()
+            && !variable.is_read_only()
+            && variable.ty().space() != space::SHARED
+    })
+}
+
+/// Makes copies of the module keep their mutable variables as they are, and merge them when linked.
+pub(crate) fn share(module: &Module) {
+    for (index, variable) in mutable(module).enumerate() {
+        if variable.is_local() {
+            // LLVM only repairs the names of local symbols for PTX.
+            variable.set_name(&format!("__warpsmith_static_{index}"));
+        }
+        variable.set_linkage(Linkage::LLVMWeakODRLinkage);
+    }
+}
+
+/// Makes the merged variables ordinary again.
+pub(crate) fn unshare(module: &Module) {
+    for variable in mutable(module).filter(|variable| !variable.is_local()) {
+        variable.set_linkage(Linkage::LLVMExternalLinkage);
+    }
+}

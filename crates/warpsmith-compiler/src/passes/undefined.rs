@@ -1,0 +1,30 @@
+//! Without this, a kernel that uses an undefined `extern` builds, and then fails to load.
+
+use crate::diagnostic::{Diagnostic, Result, check as report};
+use crate::llvm::{Module, Value, space};
+use crate::markers::DRIVER_FUNCTIONS;
+
+pub(crate) fn check(module: &Module) -> Result {
+    let is_provided = |symbol: Value| match symbol.is_function() {
+        true => symbol.is_intrinsic() || DRIVER_FUNCTIONS.contains(&symbol.name().as_str()),
+        false => symbol.ty().space() == space::SHARED,
+    };
+    let undefined = module
+        .symbols()
+        .into_iter()
+        .filter(|&symbol| symbol.is_declaration() && !is_provided(symbol));
+    let errors = undefined.filter(|symbol| !symbol.users().is_empty()).map(|symbol| {
+        let error = Diagnostic::new(
+            format!("`{}` is not defined on the GPU", symbol.demangled()),
+            "a kernel cannot use C libraries; define it in Rust, or keep it out of the kernel",
+        );
+        first_use(symbol).into_iter().fold(error, |error, place| error.at(place, "used here"))
+    });
+    report(errors.collect())
+}
+
+/// An instruction that uses `value`, perhaps through constant expressions.
+fn first_use(value: Value) -> Option<Value> {
+    let mut users = value.users().into_iter().rev().filter(|user| !user.is_variable());
+    users.find_map(|user| if user.is_instruction() { Some(user) } else { first_use(user) })
+}

@@ -1,0 +1,87 @@
+//! The order of the passes.
+
+use std::collections::BTreeMap;
+
+use warpsmith_manifest::Manifest;
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::exports::{self, Kernel};
+use crate::llvm::{Context, Module};
+use crate::{Job, analysis, link, passes};
+
+pub(crate) fn run(job: &Job) -> Result<String> {
+    let context = Context::new(job.arch)?;
+    let module = link::crates(context, &job.crates)?;
+    let (mut kernels, mut statics) = (exports::kernels(&module)?, exports::statics(&module)?);
+    if kernels.is_empty() {
+        return Err(Diagnostic::new(
+            "this crate has no kernels",
+            "mark a function with `#[warpsmith_device::kernel]`",
+        )
+        .into());
+    }
+    link::forget_used(&module);
+    passes::symbols::assign(&module, &mut kernels, &mut statics)?;
+    let statics = passes::statics::place(&module, statics);
+    let mut kernels = passes::entries::build(&module, kernels)?;
+
+    passes::halves::run(&module)?;
+    let mut sysroot = link::Sysroot::open(context, &job.sysroot_crates)?;
+    sysroot.supply(&module)?;
+    passes::libcalls::run(&module);
+    sysroot.supply(&module)?;
+    passes::internalize::run(&module, &kernels, &statics)?;
+    passes::convergence::run(&module);
+    dump(&module, "linked");
+
+    analysis::run(&module, &mut kernels)?;
+    let messages = passes::panics::run(&module)?;
+    passes::needs::before_lowering(&module, &mut kernels);
+    passes::markers::lower(&module)?;
+    let module = optimise(&module, &kernels)?;
+    dump(&module, "optimised");
+
+    passes::undefined::check(&module)?;
+    passes::limits::check(&module, &kernels)?;
+    passes::needs::after_optimising(&module, &mut kernels, &statics);
+    module.verify()?;
+    let kernels = kernels.into_iter().map(|kernel| kernel.manifest).collect();
+    let manifest = Manifest { sm: job.arch.sm, kernels, statics, messages };
+    Ok(format!("{}\n{}", manifest.to_comment(), passes::ascii::run(&module.emit_ptx()?)))
+}
+
+/// Optimises each group of kernels that have the same settings in a copy of the module, so that no
+/// setting leaks into another kernel through a helper that they share.
+fn optimise(module: &Module, kernels: &[Kernel]) -> Result<Module> {
+    let mut groups = BTreeMap::<_, Vec<&Kernel>>::new();
+    for kernel in kernels {
+        groups
+            .entry((kernel.floats, kernel.manifest.block, kernel.survives_panics))
+            .or_default()
+            .push(kernel);
+    }
+    passes::statics::share(module);
+    let whole = module.context.parse("")?;
+    for ((floats, block, survives_panics), members) in groups {
+        let group = passes::internalize::extract(module, &members)?;
+        passes::floats::run(&group, floats);
+        passes::block_shape::run(&group, block);
+        passes::panics::choose_ending(&group, survives_panics);
+        group.run("default<O3>")?;
+        passes::barriers::merge(&group);
+        passes::atomics::run(&group)?;
+        whole.link(group)?;
+    }
+    passes::statics::unshare(&whole);
+    Ok(whole)
+}
+
+/// Writes the module to the folder in `WARPSMITH_DUMP_IR`, for those who work on the compiler.
+pub(crate) fn dump(module: &Module, stage: &str) {
+    if let Some(folder) = std::env::var_os("WARPSMITH_DUMP_IR") {
+        let path = std::path::Path::new(&folder).join(format!("{stage}.ll"));
+        if let Err(error) = std::fs::write(&path, module.to_text()) {
+            eprintln!("warning: cannot write {}: {error}", path.display());
+        }
+    }
+}
