@@ -1,1 +1,53 @@
 //! Parses PTX text into a typed syntax tree.
+//!
+//! The parser knows the grammar, not the instruction set: whoever reads the tree decides which
+//! opcodes and modifiers exist.
+//!
+//! ```
+//! let module = warpsmith_ptx::parse(
+//!     ".version 8.0 .target sm_75 .address_size 64
+//!      .visible .entry fill(.param .u64 out) { ret; }",
+//! )?;
+//! assert_eq!(module.functions[0].name, "fill");
+//! assert_eq!(module.functions[0].params[0].ty, warpsmith_ptx::Type::U64);
+//! # Ok::<(), warpsmith_ptx::Error>(())
+//! ```
+
+mod ast;
+mod declarations;
+mod lexer;
+mod statements;
+mod types;
+
+pub use ast::{
+    Function, Initializer, Instruction, Literal, Module, Operand, Position, Statement, Variable,
+};
+pub use types::{Space, Type};
+
+/// The longest text that [`parse`] accepts, in bytes.
+pub const MAX_BYTES: usize = 64 << 20;
+
+/// The deepest nesting of scopes, initialiser lists and array dimensions that [`parse`] accepts.
+pub const MAX_NESTING: usize = 64;
+
+/// Why a text is not PTX.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {message}")]
+#[non_exhaustive]
+pub struct Error {
+    /// The line of the text, from 1.
+    pub line: u32,
+    /// What is wrong there.
+    pub message: String,
+}
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// Parses a whole PTX module.
+pub fn parse(text: &str) -> Result<Module<'_>> {
+    if text.len() > MAX_BYTES {
+        let message = format!("{} bytes of PTX exceed the limit of {MAX_BYTES}", text.len());
+        return Err(Error { line: 1, message });
+    }
+    lexer::Cursor::new(text).module()
+}
