@@ -1,0 +1,160 @@
+//! From a syntax tree to a [`Program`]. The instructions themselves are in [`crate::isa`].
+
+mod function;
+mod modifiers;
+mod operands;
+mod order;
+mod scope;
+mod shared;
+mod variables;
+
+pub(crate) use function::Decoder;
+pub(crate) use scope::Symbol;
+pub(crate) use variables::Variables;
+
+use crate::module::{Kernel, Loaded};
+use crate::program::{Program, Signature};
+use crate::registers::{Class, Row, Slot};
+use crate::{Device, Error, Result, isa};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use warpsmith_ptx::{Function, Module, Position};
+
+/// The outcome of decoding part of a statement. The caller adds the line to the message.
+pub(crate) type Decoded<T = ()> = std::result::Result<T, String>;
+
+/// The most rows of 128 bytes that one function's registers, or one module's immediates, take.
+const MAX_ROWS: u32 = 1 << 18;
+
+fn at(line: u32) -> impl Fn(String) -> Error {
+    move |message| Error::InvalidPtx { line, message }
+}
+
+/// What the functions of a module share while they are decoded.
+pub(crate) struct Linker<'a> {
+    program: Program,
+    symbols: HashMap<&'a str, Symbol<'a>>,
+    /// One for each function, by index.
+    signatures: Vec<Signature>,
+    address_taken: HashSet<usize>,
+    variables: Variables,
+    shared: Vec<shared::Variable>,
+    immediates: HashMap<(Class, u64), Slot>,
+    /// The latest entry of [`Program::locations`] for each position, which `inlined_at` names.
+    locations: HashMap<Position, u32>,
+}
+
+pub(crate) fn module(device: &Device, module: &Module) -> Result<Loaded> {
+    check_header(module).map_err(at(module.target_line))?;
+    let mut linker = Linker {
+        program: Program { files: module.files.iter().cloned().collect(), ..Program::default() },
+        symbols: HashMap::new(),
+        signatures: Vec::new(),
+        address_taken: HashSet::new(),
+        variables: Variables::new(device),
+        shared: Vec::new(),
+        immediates: HashMap::new(),
+        locations: HashMap::new(),
+    };
+    let functions = linker.declare_functions(module)?;
+    linker.define_variables(&module.variables)?;
+    let mut uses = Vec::new();
+    for (index, function) in functions.iter().enumerate() {
+        let (code, used) = Decoder::function(&mut linker, function, index)?;
+        linker.program.functions.push(code);
+        uses.push(used);
+    }
+    for &index in &linker.address_taken {
+        linker.program.functions[index].address_taken = !functions[index].kernel;
+    }
+    let mut kernels = HashMap::new();
+    for (code, function) in functions.iter().enumerate().filter(|(_, function)| function.kernel) {
+        let kernel = Kernel {
+            name: function.name.into(),
+            code,
+            max_block: function.max_block,
+            required_block: function.required_block,
+            shared: linker.shared_layout(code, &uses).map_err(at(function.line))?,
+        };
+        kernels.insert(kernel.name.clone(), Arc::new(kernel));
+    }
+    Ok(Loaded { program: linker.program, kernels, variables: linker.variables })
+}
+
+fn check_header(module: &Module) -> Decoded {
+    if module.address_size != 64 {
+        return Err("the emulator needs `.address_size 64`".into());
+    }
+    for &target in &module.target {
+        let number = target.strip_prefix("sm_").map(|rest| rest.trim_end_matches('a').parse());
+        if !matches!(number, Some(Ok(20u32..=90))) && !matches!(target, "debug" | "texmode_unified")
+        {
+            return Err(format!("target `{target}` is not supported: compile for sm_90 or lower"));
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Linker<'a> {
+    fn define(&mut self, name: &'a str, symbol: Symbol<'a>) -> Decoded {
+        match self.symbols.insert(name, symbol) {
+            None | Some(Symbol::Undefined) => Ok(()),
+            Some(_) => Err(format!("`{name}` is defined twice")),
+        }
+    }
+
+    /// Numbers the functions that have code, and returns them in that order.
+    fn declare_functions(&mut self, module: &'a Module<'a>) -> Result<Vec<&'a Function<'a>>> {
+        let (defined, declared): (Vec<_>, Vec<_>) =
+            module.functions.iter().partition(|function| function.body.is_some());
+        let mut functions = Vec::new();
+        for function in defined.into_iter().chain(declared) {
+            if function.body.is_none() {
+                if self.symbols.contains_key(function.name) {
+                    continue;
+                }
+                if function.kernel || isa::builtin(function.name).is_none() {
+                    self.symbols.insert(function.name, Symbol::Undefined);
+                    continue;
+                }
+            }
+            let (index, kernel) = (functions.len(), function.kernel);
+            self.define(function.name, Symbol::Function { index, kernel })
+                .map_err(at(function.line))?;
+            self.signatures.push(scope::signature(function).map_err(at(function.line))?);
+            functions.push(function);
+        }
+        for &(alias, target, line) in &module.aliases {
+            let symbol = self.symbol(target).map_err(at(line))?;
+            self.define(alias, symbol).map_err(at(line))?;
+        }
+        Ok(functions)
+    }
+
+    fn symbol(&self, name: &str) -> Decoded<Symbol<'a>> {
+        match self.symbols.get(name) {
+            None => Err(format!("`{name}` is not declared")),
+            Some(Symbol::Undefined) => Err(format!("`{name}` is declared but never defined")),
+            Some(&symbol) => Ok(symbol),
+        }
+    }
+
+    fn immediate(&mut self, class: Class, bits: u64) -> Decoded<Slot> {
+        if let Some(&slot) = self.immediates.get(&(class, bits)) {
+            return Ok(slot);
+        }
+        let constants = &mut self.program.constants;
+        let slot = Slot { row: constants.len() as u32, class, constant: true };
+        if slot.row >= MAX_ROWS {
+            return Err("the module has too many distinct immediates".into());
+        }
+        let row = match class {
+            Class::Pred => [if bits == 0 { 0 } else { !0 }; 32],
+            Class::Narrow => [bits as u32; 32],
+            Class::Wide => bytemuck::cast([bits; 16]),
+        };
+        constants.extend((0..class.rows()).map(|_| Row(row)));
+        self.immediates.insert((class, bits), slot);
+        Ok(slot)
+    }
+}

@@ -1,0 +1,146 @@
+//! The emulated device: the entry point to memory, modules, textures and launches.
+
+use crate::memory::{Memory, Origin};
+use crate::texture::Textures;
+use crate::{Function, Launch, Module, Properties, Result, TextureDesc};
+use std::sync::Arc;
+
+/// How to set up a [`Device`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Config {
+    /// The most bytes that allocations, module variables and textures may take. Default: 8 GiB.
+    pub memory_limit: usize,
+    /// Keep what kernels print for [`Device::take_output`], instead of writing it to stdout.
+    pub capture_output: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { memory_limit: 8 << 30, capture_output: false }
+    }
+}
+
+/// An emulated GPU. Clones are handles to the same device.
+///
+/// No address is valid on two devices. As on a GPU, a copy that overlaps a running kernel's
+/// accesses leaves unspecified bytes.
+#[derive(Clone, Debug)]
+pub struct Device(pub(crate) Arc<State>);
+
+#[derive(Debug)]
+pub(crate) struct State {
+    pub(crate) memory: Memory,
+    pub(crate) textures: Textures,
+    pub(crate) captured: Option<parking_lot::Mutex<String>>,
+    properties: Properties,
+}
+
+impl Device {
+    /// Makes a device with empty memory.
+    pub fn new(config: Config) -> Self {
+        Self(Arc::new(State {
+            memory: Memory::new(config.memory_limit),
+            textures: Textures::default(),
+            captured: config.capture_output.then(Default::default),
+            properties: Properties::new(config.memory_limit),
+        }))
+    }
+
+    /// The device's identity and limits.
+    pub fn properties(&self) -> &Properties {
+        &self.0.properties
+    }
+
+    /// Free and total bytes of device memory.
+    pub fn memory_info(&self) -> (usize, usize) {
+        (self.0.memory.free_bytes(), self.0.properties.total_memory)
+    }
+
+    /// Allocates zeroed memory at an address that is a multiple of 256. The host supplies pages
+    /// as they are first touched.
+    pub fn alloc(&self, bytes: usize) -> Result<u64> {
+        self.0.memory.alloc(bytes, Origin::Alloc)
+    }
+
+    /// Frees what [`alloc`](Self::alloc) returned.
+    pub fn free(&self, address: u64) -> Result<()> {
+        self.0.memory.free(address, Origin::Alloc)
+    }
+
+    /// Copies from the device to the host.
+    pub fn read(&self, address: u64, out: &mut [u8]) -> Result<()> {
+        self.0.memory.read(address, out)
+    }
+
+    /// Copies from the host to the device.
+    pub fn write(&self, address: u64, data: &[u8]) -> Result<()> {
+        self.0.memory.write(address, data)
+    }
+
+    /// Copies within the device. The ranges may overlap.
+    pub fn copy(&self, dst: u64, src: u64, len: usize) -> Result<()> {
+        self.0.memory.copy(dst, src, len)
+    }
+
+    /// Sets `len` bytes to `byte`.
+    pub fn fill(&self, address: u64, byte: u8, len: usize) -> Result<()> {
+        self.0.memory.fill(address, byte, len)
+    }
+
+    /// Lets kernels and copies reach host memory, and returns its device address.
+    ///
+    /// # Safety
+    /// The bytes must stay valid for reads and writes until they are unmapped and every launch
+    /// and copy begun before that has returned. While one of those uses them, the host may reach
+    /// them only through atomics.
+    pub unsafe fn map_host(&self, host: *mut u8, len: usize) -> Result<u64> {
+        // SAFETY: the caller's promise is the one that `map` needs.
+        unsafe { self.0.memory.map(host, len) }
+    }
+
+    /// Ends a mapping, given the address that [`map_host`](Self::map_host) returned.
+    pub fn unmap_host(&self, address: u64) -> Result<()> {
+        self.0.memory.free(address, Origin::Mapped)
+    }
+
+    /// Parses and decodes PTX, and allocates its variables.
+    pub fn load(&self, ptx: &str) -> Result<Module> {
+        Module::load(self, ptx)
+    }
+
+    /// Makes a texture object from a copy of `texels`, packed with x varying fastest. The result
+    /// is the handle that `tex` instructions take.
+    pub fn create_texture(&self, desc: &TextureDesc, texels: &[u8]) -> Result<u64> {
+        self.0.textures.create(&self.0.memory, desc, texels)
+    }
+
+    /// Frees a texture object.
+    pub fn destroy_texture(&self, handle: u64) -> Result<()> {
+        self.0.textures.destroy(&self.0.memory, handle)
+    }
+
+    /// How many blocks of `threads` threads fit on one multiprocessor; 0 if none can launch.
+    #[doc(alias = "cudaOccupancyMaxActiveBlocksPerMultiprocessor")]
+    pub fn max_active_blocks_per_sm(
+        &self,
+        function: &Function,
+        threads: u32,
+        dynamic_shared_bytes: usize,
+    ) -> u32 {
+        crate::launch::blocks_per_sm(function, threads, dynamic_shared_bytes)
+    }
+
+    /// Runs a kernel to its end. `params` holds the bytes of each parameter.
+    ///
+    /// Several threads may launch at once. A fault stops the launch and leaves the device usable.
+    pub fn launch(&self, function: &Function, launch: &Launch, params: &[&[u8]]) -> Result<()> {
+        crate::launch::run(self, function, launch, params)
+    }
+
+    /// Takes what kernels have printed so far. Empty without [`Config::capture_output`].
+    pub fn take_output(&self) -> String {
+        let captured = self.0.captured.as_ref();
+        captured.map(|text| std::mem::take(&mut *text.lock())).unwrap_or_default()
+    }
+}

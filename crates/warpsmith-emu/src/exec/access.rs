@@ -1,0 +1,258 @@
+//! The one place where a kernel's addresses become host pointers. Every load, store and atomic
+//! passes through [`Step::access`].
+
+use super::{Fallible, Pointer, Step, fault};
+use crate::memory::*;
+use crate::registers::{ALL, Class, Mask, Registers, Slot, each, first, has, per_lane};
+use crate::{Access, FaultKind};
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use warpsmith_ptx::Space;
+
+/// A decoded address operand.
+#[derive(Clone, Copy)]
+pub(crate) struct Address {
+    pub(crate) base: Base,
+    pub(crate) offset: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Base {
+    Zero,
+    Register(Slot),
+    /// The start of the current frame's local memory.
+    Frame,
+    /// A shared variable, whose place depends on the kernel that reaches it.
+    Shared(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Read,
+    Write,
+    Atomic,
+}
+
+/// What an instruction does with an address.
+#[derive(Clone, Copy)]
+pub(crate) struct Intent {
+    /// `None` for generic addressing.
+    pub(crate) space: Option<Space>,
+    /// Bytes for each lane, a power of two.
+    pub(crate) size: usize,
+    pub(crate) purpose: Purpose,
+}
+
+/// The checked pointers of a warp's access. An inactive lane has a copy of an active one's.
+pub(crate) struct Pointers<'a> {
+    hosts: [usize; 32],
+    size: usize,
+    /// Whether all lanes have the same pointer.
+    pub(crate) uniform: bool,
+    step: PhantomData<&'a mut [u8]>,
+}
+
+impl<'a> Pointers<'a> {
+    #[inline(always)]
+    pub(crate) fn lane(&self, lane: usize) -> Pointer<'a> {
+        let host = std::ptr::with_exposed_provenance_mut(self.hosts[lane]);
+        // SAFETY: `Step::access` checked bounds, alignment and permission, and its borrow of the
+        // step keeps the memory alive and in place.
+        unsafe { Pointer::new(host, self.size) }
+    }
+}
+
+/// The allocations that a worker has used, so that finding one again takes no lock.
+#[derive(Default)]
+pub(super) struct AllocationCache {
+    recent: [Option<Arc<Allocation>>; 32],
+    /// Displaced during the current access, whose earlier lanes may point into them.
+    displaced: Vec<Arc<Allocation>>,
+}
+
+/// A run of addresses with contiguous host memory behind it.
+struct Region {
+    start: u64,
+    len: u64,
+    host: *mut u8,
+}
+
+/// The state space of an address, and the address within that space.
+#[inline(always)]
+fn locate(space: Option<Space>, address: u64) -> (Space, u64) {
+    let within = |window: u64| address.wrapping_sub(window) < WINDOW_BYTES;
+    match space {
+        None | Some(Space::Param) if within(PARAM_WINDOW) => (Space::Param, address - PARAM_WINDOW),
+        // The parameters of a call are in its frame.
+        Some(Space::Param) => (Space::Local, address),
+        Some(space) => (space, address),
+        None if within(SHARED_WINDOW) => (Space::Shared, address - SHARED_WINDOW),
+        None if within(LOCAL_WINDOW) => (Space::Local, address - LOCAL_WINDOW),
+        None => (Space::Global, address),
+    }
+}
+
+impl Intent {
+    pub(crate) fn space_of(self, address: u64) -> Space {
+        locate(self.space, address).0
+    }
+}
+
+impl<'a> Step<'a> {
+    /// Each lane's value of an address operand.
+    #[inline(always)]
+    pub(crate) fn addresses(&self, Address { base, offset }: Address) -> [u64; 32] {
+        let base = match base {
+            Base::Register(slot) if slot.class == Class::Wide => {
+                let row = self.registers.wide(slot);
+                return per_lane(|lane| row[lane].wrapping_add(offset));
+            }
+            Base::Register(slot) => {
+                let row = self.registers.narrow(slot);
+                return per_lane(|lane| row[lane].wrapping_add(offset as u32).into());
+            }
+            Base::Zero => 0,
+            Base::Frame => self.frame_base as u64,
+            Base::Shared(index) => self.grid.shared_addresses[index].into(),
+        };
+        [base.wrapping_add(offset); 32]
+    }
+
+    /// Checks the access of each lane in `mask`, which is not empty. The registers stay in reach.
+    #[inline(always)]
+    pub(crate) fn access(
+        &mut self,
+        intent: Intent,
+        addresses: &[u64; 32],
+        mask: Mask,
+    ) -> Fallible<(Pointers<'_>, &mut Registers<'a>)> {
+        let (leader, size) = (first(mask), intent.size);
+        let lead = addresses[leader];
+        // Nearly always the whole warp stays in one region, and one test covers it.
+        if let Some(region) = self.region(intent, lead, leader)
+            && intent.space_of(lead) != Space::Local
+            && let Some(last) = region.len.checked_sub(size as u64)
+        {
+            let mut offsets = per_lane(|lane| addresses[lane].wrapping_sub(region.start));
+            let lead = lead.wrapping_sub(region.start);
+            if mask != ALL {
+                offsets = per_lane(|lane| if has(mask, lane) { offsets[lane] } else { lead });
+            }
+            let (mut negative, mut differing) = (0, 0);
+            for offset in offsets {
+                negative |= offset | last.wrapping_sub(offset);
+                differing |= offset ^ lead;
+            }
+            if negative >> 63 == 0
+                && (addresses[leader] | differing | region.start) & (size as u64 - 1) == 0
+            {
+                let host = region.host.expose_provenance();
+                let hosts = per_lane(|lane| host.wrapping_add(offsets[lane] as usize));
+                let pointers = Pointers { hosts, size, uniform: differing == 0, step: PhantomData };
+                return Ok((pointers, &mut self.registers));
+            }
+        }
+        self.access_by_lane(intent, addresses, mask)
+    }
+
+    #[inline(never)]
+    fn access_by_lane(
+        &mut self,
+        intent: Intent,
+        addresses: &[u64; 32],
+        mask: Mask,
+    ) -> Fallible<(Pointers<'_>, &mut Registers<'a>)> {
+        let (mut hosts, size) = ([0; 32], intent.size);
+        for lane in each(mask) {
+            let address = addresses[lane];
+            let host = self.region(intent, address, lane).and_then(|region| {
+                let offset = address.wrapping_sub(region.start);
+                (offset <= region.len.checked_sub(size as u64)?)
+                    .then(|| region.host.expose_provenance() + offset as usize)
+            });
+            match host {
+                Some(host) if address & (size as u64 - 1) == 0 => hosts[lane] = host,
+                _ => return fault(lane, self.diagnose(intent, address, host.is_some())),
+            }
+        }
+        for lane in each(!mask) {
+            hosts[lane] = hosts[first(mask)];
+        }
+        Ok((Pointers { hosts, size, uniform: false, step: PhantomData }, &mut self.registers))
+    }
+
+    #[cold]
+    fn diagnose(&self, intent: Intent, address: u64, in_bounds: bool) -> FaultKind {
+        let (space, within) = locate(intent.space, address);
+        let write = intent.purpose != Purpose::Read;
+        let access = Access { space: space.name(), address: within, size: intent.size, write };
+        let constant = || {
+            let found = self.grid.device.0.memory.find(address, 1);
+            found.is_some_and(|found| found.origin == Origin::Const)
+        };
+        if in_bounds {
+            FaultKind::Misaligned(access)
+        } else if space == Space::Local && intent.purpose == Purpose::Atomic {
+            FaultKind::Illegal(format!("atomic operation on local address {within:#x}"))
+        } else if write && (space == Space::Param || constant()) {
+            FaultKind::Illegal(format!("{access}, which is read-only"))
+        } else {
+            FaultKind::OutOfBounds(access)
+        }
+    }
+
+    /// The memory nearest to `address` that allows the access. The caller checks its bounds.
+    #[inline(always)]
+    fn region(&mut self, intent: Intent, address: u64, lane: usize) -> Option<Region> {
+        let (space, within) = locate(intent.space, address);
+        let (start, read) = (address - within, intent.purpose == Purpose::Read);
+        let (host, len) = match space {
+            Space::Shared => (self.block.shared.as_mut_ptr(), self.grid.shared_bytes),
+            Space::Local if intent.purpose != Purpose::Atomic => {
+                (self.local[lane].as_mut_ptr(), size_of_val(&self.local[lane][..]))
+            }
+            Space::Param if read => {
+                (self.grid.params.as_ptr().cast_mut(), size_of_val(&self.grid.params[..]))
+            }
+            Space::Global | Space::Const => {
+                let found = self.allocations.find(&self.grid.device.0.memory, address)?;
+                let region =
+                    Region { start: found.address, len: found.len as u64, host: found.host };
+                return (read || found.origin != Origin::Const).then_some(region);
+            }
+            _ => return None,
+        };
+        Some(Region { start, len: len as u64, host: host.cast() })
+    }
+
+    /// One lane's read of `size` bytes at a generic address.
+    pub(crate) fn read(&mut self, lane: usize, address: u64, size: usize) -> Fallible<u64> {
+        let intent = Intent { space: None, size, purpose: Purpose::Read };
+        Ok(self.access_by_lane(intent, &[address; 32], 1 << lane)?.0.lane(lane).load(size, 0))
+    }
+}
+
+impl AllocationCache {
+    #[inline(always)]
+    fn find(&mut self, memory: &Memory, address: u64) -> Option<&Allocation> {
+        let index = (address / (2 * GAP)) as usize % self.recent.len();
+        let holds = |found: &Arc<Allocation>| {
+            address.wrapping_sub(found.address) < found.len as u64 && !found.freed.load(Relaxed)
+        };
+        if !self.recent[index].as_ref().is_some_and(holds) {
+            self.refill(memory, address, index)?;
+        }
+        self.recent[index].as_deref()
+    }
+
+    #[cold]
+    fn refill(&mut self, memory: &Memory, address: u64, index: usize) -> Option<()> {
+        // One access refills at most once for each lane, so the last 32 cover the current one.
+        if self.displaced.len() == 64 {
+            self.displaced.drain(..32);
+        }
+        self.displaced.extend(self.recent[index].replace(memory.find(address, 1)?));
+        Some(())
+    }
+}

@@ -1,0 +1,103 @@
+//! Runs the warps of a block in turn, and counts them in at its barriers.
+
+use super::BlockState;
+use super::grid::{Grid, Worker};
+use super::warp::{Turn, Warp, WarpFault};
+use crate::isa::{Arrival, BARRIERS};
+use crate::memory::POISON;
+use crate::registers::{ALL, each, first};
+
+/// A block that is running. A worker reuses its memory for later blocks.
+#[derive(Default)]
+pub(super) struct Block {
+    pub(super) state: BlockState,
+    warps: Vec<Warp>,
+    /// The warps that have not exited, and those of them that wait at a barrier: one bit each.
+    live: u32,
+    parked: u32,
+    barriers: [Option<Gathering>; BARRIERS],
+}
+
+/// The warps that have arrived at one barrier.
+#[derive(Clone, Copy)]
+struct Gathering {
+    arrival: Arrival,
+    warps: u32,
+    /// Those that wait, one bit each. The others went on after `bar.arrive`.
+    waiting: u32,
+}
+
+impl Block {
+    pub(super) fn start(&mut self, grid: &Grid, number: u64) {
+        let [x, y, _] = grid.launch.grid.map(u64::from);
+        self.state.index = [number % x, number / x % y, number / x / y].map(|index| index as u32);
+        self.state.number = number;
+        self.state.shared.clear();
+        self.state.shared.resize(grid.shared_bytes.div_ceil(16), u128::from_ne_bytes([POISON; 16]));
+        let threads: u32 = grid.launch.block.iter().product();
+        self.warps.resize_with(threads.div_ceil(32) as usize, Warp::default);
+        for (index, warp) in self.warps.iter_mut().enumerate() {
+            warp.reset(index, ALL >> (32 - (threads - 32 * index as u32).min(32)));
+        }
+        self.live = ALL >> (32 - self.warps.len());
+        self.barriers = [None; BARRIERS];
+    }
+
+    /// Runs until the block has finished, which gives `true`, or until a warp has given way.
+    pub(super) fn run(&mut self, grid: &Grid, worker: &mut Worker) -> Result<bool, WarpFault> {
+        while self.live != 0 {
+            if self.live == self.parked {
+                return Err(self.warps[first(self.live)].deadlock(grid, 0));
+            }
+            let mut yielded = false;
+            for index in each(self.live & !self.parked) {
+                match self.warps[index].run(grid, &mut self.state, worker)? {
+                    Turn::Yielded => yielded = true,
+                    Turn::Arrived(arrival) => self.arrive(grid, index, arrival),
+                    Turn::Exited => {
+                        self.live &= !(1 << index);
+                        if self.parked != 0 {
+                            (0..BARRIERS).for_each(|id| self.open_if_complete(grid, id));
+                        }
+                    }
+                }
+            }
+            if yielded {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn arrive(&mut self, grid: &Grid, warp: usize, arrival: Arrival) {
+        let earlier = self.barriers[arrival.id];
+        let mut gathering = earlier.unwrap_or(Gathering { arrival, warps: 0, waiting: 0 });
+        gathering.arrival = arrival.join(earlier.map(|earlier| earlier.arrival)).unwrap_or(arrival);
+        gathering.warps += 1;
+        if arrival.wait {
+            gathering.waiting |= 1 << warp;
+            self.parked |= 1 << warp;
+        } else {
+            self.warps[warp].release(grid, arrival);
+        }
+        self.barriers[arrival.id] = Some(gathering);
+        self.open_if_complete(grid, arrival.id);
+    }
+
+    fn open_if_complete(&mut self, grid: &Grid, id: usize) {
+        let (live, whole_block) = (self.live.count_ones(), self.warps.len() as u32);
+        let complete = |gathering: &mut Gathering| match gathering.arrival.expected_warps {
+            Some(expected) if expected != whole_block => gathering.warps >= expected,
+            // A barrier for the whole block does not wait for warps that have exited.
+            Some(_) if gathering.waiting.count_ones() == live => true,
+            Some(expected) => gathering.warps >= expected,
+            None => gathering.warps >= live,
+        };
+        if let Some(gathering) = self.barriers[id].take_if(complete) {
+            self.parked &= !gathering.waiting;
+            for warp in each(gathering.waiting) {
+                self.warps[warp].release(grid, gathering.arrival);
+            }
+        }
+    }
+}

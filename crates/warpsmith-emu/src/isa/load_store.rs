@@ -1,0 +1,203 @@
+//! Loads and stores.
+
+use super::atomic::{Consistency, WIDE_ATOMICS};
+use super::lanes::extend;
+use crate::Param;
+use crate::decode::{Decoded, Decoder};
+use crate::exec::{Address, Base, Fallible, Intent, Purpose, Step};
+use crate::memory::PARAM_WINDOW;
+use crate::registers::{Class, Mask, Slot, each, first, per_lane, vectorized};
+use std::sync::atomic::{Ordering, fence};
+use warpsmith_ptx::Space;
+use warpsmith_ptx::Type::{self, *};
+
+const TYPES: &[Type] = &[B8, B16, B32, B64, B128, U8, U16, U32, U64, S8, S16, S32, S64, F32, F64];
+
+/// A load or store of one scalar or vector for each lane.
+struct Transfer {
+    intent: Intent,
+    address: Address,
+    /// The type of each slot's share of the bytes.
+    ty: Type,
+    slots: Vec<Slot>,
+}
+
+impl Decoder<'_, '_> {
+    /// Takes the hints that steer only a GPU's caches, and drops any policy operand.
+    pub(super) fn skip_cache_hints(&mut self) {
+        let priority = |word: &str| {
+            matches!(word, "evict_normal" | "evict_unchanged" | "evict_first" | "evict_last")
+        };
+        let hint = |word: &str| match word.split_once("::") {
+            Some(("L1", rest)) => priority(rest) || rest == "no_allocate",
+            Some(("L2", rest)) => priority(rest) || matches!(rest, "64B" | "128B" | "256B"),
+            _ => false,
+        };
+        while self.modifier(|word| hint(word).then_some(())).is_some() {}
+        let policies = usize::from(self.flag("L2::cache_hint"));
+        self.operands = &self.operands[..self.operands.len().saturating_sub(policies)];
+    }
+
+    /// Loads a register from a parameter in the current frame.
+    pub(crate) fn load_param(&mut self, slot: Slot, place: Param) -> Decoded {
+        let transfer = Transfer::of_param(slot, place, Purpose::Read)?;
+        self.emit_step(move |step, mask| transfer.load(step, mask));
+        Ok(())
+    }
+
+    pub(crate) fn store_param(&mut self, slot: Slot, place: Param) -> Decoded {
+        let transfer = Transfer::of_param(slot, place, Purpose::Write)?;
+        self.emit_step(move |step, mask| transfer.store(step, mask));
+        Ok(())
+    }
+}
+
+impl Transfer {
+    fn decode(d: &mut Decoder, purpose: Purpose) -> Decoded<Self> {
+        let (space, length, ty) = (d.space(), d.vector_length(), d.ty(TYPES)?);
+        let size = ty.bytes() * length;
+        if size > 16 {
+            return Err("an access is at most 16 bytes".into());
+        }
+        d.skip_cache_hints();
+        let (address, slots) = match (purpose, d.operands()?) {
+            (Purpose::Read, [to, from]) => (from, d.elements(to, (ty, length), Decoder::output)?),
+            _ if space == Some(Space::Const) => return Err("constant memory is read-only".into()),
+            (_, [to, from]) => (to, d.elements(from, (ty, length), Decoder::input)?),
+        };
+        let (address, ty) = (d.address(address, space)?, if ty == B128 { B64 } else { ty });
+        Ok(Self { intent: Intent { space, size, purpose }, address, ty, slots })
+    }
+
+    fn of_param(slot: Slot, place: Param, purpose: Purpose) -> Decoded<Self> {
+        let ty = [B8, B16, B32, B64].into_iter().find(|ty| ty.bytes() == place.size);
+        Ok(Self {
+            intent: Intent { space: Some(Space::Local), size: place.size, purpose },
+            address: Address { base: Base::Frame, offset: place.offset as u64 },
+            ty: ty.ok_or("a parameter passed in a register is at most 64 bits")?,
+            slots: vec![slot],
+        })
+    }
+
+    fn load(&self, step: &mut Step, mask: Mask) -> Fallible {
+        vectorized(
+            #[inline(always)]
+            || {
+                let addresses = step.addresses(self.address);
+                let (pointers, registers) = step.access(self.intent, &addresses, mask)?;
+                let (ty, bytes) = (self.ty, self.ty.bytes());
+                for (index, &slot) in self.slots.iter().enumerate() {
+                    let load = |lane: usize, bytes| pointers.lane(lane).load(bytes, index);
+                    match (bytes, slot.class) {
+                        _ if pointers.uniform => {
+                            registers.splat(slot, mask, extend(load(0, bytes), ty))
+                        }
+                        (4, Class::Narrow) => {
+                            registers.set_narrow(slot, mask, per_lane(|lane| load(lane, 4) as u32));
+                        }
+                        (8, _) => registers.set_wide(slot, mask, per_lane(|lane| load(lane, 8))),
+                        _ => registers.set(
+                            slot,
+                            mask,
+                            &per_lane(|lane| extend(load(lane, bytes), ty)),
+                        ),
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+
+    fn store(&self, step: &mut Step, mask: Mask) -> Fallible {
+        vectorized(
+            #[inline(always)]
+            || {
+                let addresses = step.addresses(self.address);
+                let (pointers, registers) = step.access(self.intent, &addresses, mask)?;
+                for (index, &slot) in self.slots.iter().enumerate() {
+                    let store =
+                        |lane: usize, bytes, value| pointers.lane(lane).store(bytes, index, value);
+                    match (self.ty.bytes(), slot.class) {
+                        (4, Class::Narrow) => {
+                            let values = registers.narrow(slot);
+                            each(mask).for_each(|lane| store(lane, 4, values[lane].into()));
+                        }
+                        (bytes, _) => {
+                            let values = registers.get(slot);
+                            each(mask).for_each(|lane| store(lane, bytes, values[lane]));
+                        }
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Whether a strong access needs the lock that makes 128 bits atomic.
+    fn is_wide(&self) -> bool {
+        self.ty.bytes() == 8 && self.slots.len() == 2
+    }
+}
+
+pub(super) fn load(d: &mut Decoder) -> Decoded {
+    let consistency = Consistency::of_access(d, "acquire")?;
+    // Loads that bypass the first-level cache are an old way to poll.
+    let uncached = matches!(d.one_of(&["ca", "cg", "cs", "lu", "cv"]), Some("cg" | "cv"));
+    d.flag("nc");
+    let transfer = Transfer::decode(d, Purpose::Read)?;
+    if consistency == Consistency::Weak && !uncached {
+        let offset = transfer.address.offset.wrapping_sub(PARAM_WINDOW) as usize;
+        if let (Base::Zero, Some(Space::Param), &[slot]) =
+            (transfer.address.base, transfer.intent.space, &transfer.slots[..])
+            && offset.is_multiple_of(transfer.intent.size)
+        {
+            // Every warp starts with a few of these, and no kernel can write its parameters.
+            d.emit_step(move |step, mask| match step.grid.params.get(offset / 16) {
+                Some(chunk) => {
+                    let value = extend((chunk >> (offset % 16 * 8)) as u64, transfer.ty);
+                    step.registers.splat(slot, mask, value);
+                    Ok(())
+                }
+                None => transfer.load(step, mask),
+            });
+        } else {
+            d.emit_step(move |step, mask| transfer.load(step, mask));
+        }
+        return Ok(());
+    }
+    d.emit_step(move |step, mask| {
+        let address = step.addresses(transfer.address)[first(mask)];
+        let _lock = transfer.is_wide().then(|| WIDE_ATOMICS.lock());
+        transfer.load(step, mask)?;
+        if consistency == Consistency::Ordered {
+            fence(Ordering::Acquire);
+        }
+        let value = step.registers.get(transfer.slots[0])[first(mask)];
+        step.polled(address ^ value.rotate_left(32));
+        Ok(())
+    });
+    Ok(())
+}
+
+pub(super) fn store(d: &mut Decoder) -> Decoded {
+    let consistency = Consistency::of_access(d, "release")?;
+    d.one_of(&["wb", "cg", "cs", "wt"]);
+    let transfer = Transfer::decode(d, Purpose::Write)?;
+    let locked = consistency != Consistency::Weak && transfer.is_wide();
+    d.emit_step(move |step, mask| {
+        if consistency == Consistency::Ordered {
+            fence(Ordering::Release);
+        }
+        let _lock = locked.then(|| WIDE_ATOMICS.lock());
+        transfer.store(step, mask)
+    });
+    Ok(())
+}
+
+/// A prefetch never faults and changes no value, so it needs no operation.
+pub(super) fn prefetch(d: &mut Decoder) -> Decoded {
+    let space = d.space();
+    d.required(&["L1", "L2", "L2::evict_last", "L2::evict_normal"])?;
+    let [address] = d.operands()?;
+    d.address(address, space).map(drop)
+}

@@ -1,0 +1,99 @@
+//! Bitwise logic and shifts.
+
+use super::BITS;
+use crate::decode::{Decoded, Decoder};
+use crate::program::LaneFn;
+use crate::registers::Slot;
+use warpsmith_ptx::Type::*;
+
+/// A [`LaneFn`] over predicates, which are whole masks.
+macro_rules! masks {
+    (|$($input:ident),*| $body:expr) => {
+        (|registers, &[output, $($input,)* ..], mask| {
+            $(let $input = registers.pred($input);)*
+            registers.set_pred(output, mask, $body)
+        }) as LaneFn
+    };
+}
+
+/// `and`, `or` or `xor` of two predicates.
+pub(super) fn combine(operation: &str) -> LaneFn {
+    match operation {
+        "and" => masks!(|a, b| a & b),
+        "or" => masks!(|a, b| a | b),
+        _ => masks!(|a, b| a ^ b),
+    }
+}
+
+pub(super) const COPY_PREDICATE: LaneFn = masks!(|a| a);
+const NOT_PREDICATE: LaneFn = masks!(|a| !a);
+
+impl Decoder<'_, '_> {
+    pub(crate) fn emit_not(&mut self, output: Slot, input: Slot) {
+        self.emit_lanes(output, &[input], NOT_PREDICATE);
+    }
+}
+
+pub(super) fn bitwise(d: &mut Decoder) -> Decoded {
+    if d.opcode == "cnot" {
+        let ty = d.ty(BITS)?;
+        return d.scalar(ty, &[ty], |[a, ..]| (a == 0).into());
+    }
+    let ty = d.ty(&[Pred, B16, B32, B64])?;
+    let f = match (d.opcode, ty) {
+        ("not", Pred) => NOT_PREDICATE,
+        (operation, Pred) => combine(operation),
+        ("not", B64) => lanes!(|a: u64| !a),
+        ("not", _) => lanes!(|a: u32| !a),
+        ("and", B64) => lanes!(|a: u64, b: u64| a & b),
+        ("and", _) => lanes!(|a: u32, b: u32| a & b),
+        ("or", B64) => lanes!(|a: u64, b: u64| a | b),
+        ("or", _) => lanes!(|a: u32, b: u32| a | b),
+        (_, B64) => lanes!(|a: u64, b: u64| a ^ b),
+        _ => lanes!(|a: u32, b: u32| a ^ b),
+    };
+    d.lanes(ty, &[ty, ty][..if d.opcode == "not" { 1 } else { 2 }], f)
+}
+
+pub(super) fn lookup(d: &mut Decoder) -> Decoded {
+    let ty = d.ty(&[B32])?;
+    d.scalar(ty, &[ty; 4], |[a, b, c, table]| {
+        let literal = |value: u64, set: u32| if set != 0 { value } else { !value };
+        let rows = (0..8).filter(|row| table >> row & 1 != 0);
+        rows.fold(0, |sum, row| {
+            sum | literal(a, row & 4) & literal(b, row & 2) & literal(c, row & 1)
+        })
+    })
+}
+
+pub(super) fn shift(d: &mut Decoder) -> Decoded {
+    let left = d.opcode == "shl";
+    let ty = d.ty(if left { BITS } else { &[B16, B32, B64, U16, U32, U64, S16, S32, S64] })?;
+    let f = match ty {
+        B64 if left => lanes!(|a: u64, n: u32| a.unbounded_shl(n)),
+        _ if left => lanes!(|a: u32, n: u32| a.unbounded_shl(n)),
+        S16 => lanes!(|a: i16, n: u32| i32::from(a) >> n.min(31)),
+        S32 => lanes!(|a: i32, n: u32| a >> n.min(31)),
+        S64 => lanes!(|a: i64, n: u32| a >> n.min(63)),
+        B16 | U16 => lanes!(|a: u16, n: u32| u32::from(a).unbounded_shr(n)),
+        B32 | U32 => lanes!(|a: u32, n: u32| a.unbounded_shr(n)),
+        _ => lanes!(|a: u64, n: u32| a.unbounded_shr(n)),
+    };
+    d.lanes(ty, &[ty, U32], f)
+}
+
+pub(super) fn funnel_shift(d: &mut Decoder) -> Decoded {
+    /// The 32 bits that start at bit `n`, from 0 to 32, of the pair.
+    #[inline(always)]
+    fn window(low: u32, high: u32, n: u32) -> u32 {
+        low.unbounded_shr(n) | high.unbounded_shl(32u32.wrapping_sub(n))
+    }
+    let ty = d.ty(&[B32])?;
+    let f = match (d.required(&["l", "r"])?, d.required(&["wrap", "clamp"])?) {
+        ("l", "wrap") => lanes!(|a: u32, b: u32, n: u32| window(a, b, 32 - n % 32)),
+        ("l", _) => lanes!(|a: u32, b: u32, n: u32| window(a, b, 32 - n.min(32))),
+        (_, "wrap") => lanes!(|a: u32, b: u32, n: u32| window(a, b, n % 32)),
+        _ => lanes!(|a: u32, b: u32, n: u32| window(a, b, n.min(32))),
+    };
+    d.lanes(ty, &[ty; 3], f)
+}

@@ -1,0 +1,94 @@
+//! The instruction set, one family to a file. Each decodes its instructions and says what they do.
+
+#[macro_use]
+mod lanes;
+
+mod atomic;
+mod barrier;
+mod bits;
+mod builtins;
+mod compare;
+mod control;
+mod convert;
+mod exchange;
+mod float;
+mod half;
+mod integer;
+mod load_store;
+mod logic;
+mod moves;
+mod printf;
+mod rounding;
+mod special;
+mod texture;
+
+pub(crate) use barrier::{Arrival, BARRIERS, Barrier};
+pub(crate) use builtins::{builtin, define_builtin};
+pub(crate) use exchange::{Exchange, Meeting};
+pub(crate) use special::Special;
+
+use crate::decode::{Decoded, Decoder};
+use warpsmith_ptx::Type::{self, *};
+
+const INTEGERS: &[Type] = &[U16, U32, U64, S16, S32, S64];
+const BITS: &[Type] = &[B16, B32, B64];
+const HALVES: &[Type] = &[F16, F16x2, Bf16, Bf16x2];
+/// The types of `selp` and `slct`.
+const SCALARS: &[Type] = &[B16, B32, B64, U16, U32, U64, S16, S32, S64, F32, F64];
+
+/// Decodes the current instruction.
+pub(crate) fn decode(d: &mut Decoder) -> Decoded {
+    let opcode = d.opcode;
+    match opcode {
+        "add" | "sub" | "mul" | "mad" | "fma" | "div" | "abs" | "neg" | "min" | "max" | "rcp"
+        | "sqrt" | "rsqrt" | "sin" | "cos" | "lg2" | "ex2" | "tanh" => match d.peek_type() {
+            Some(F32 | F64) => float::arithmetic(d),
+            Some(ty) if HALVES.contains(&ty) => half::arithmetic(d),
+            _ => integer::arithmetic(d),
+        },
+        "rem" | "sad" | "addc" | "subc" | "madc" => integer::arithmetic(d),
+        "mul24" | "mad24" => integer::multiply_24(d),
+        "dp4a" | "dp2a" => integer::dot_product(d),
+        "testp" => float::test(d),
+        "copysign" => float::copy_sign(d),
+        "and" | "or" | "xor" | "not" | "cnot" => logic::bitwise(d),
+        "lop3" => logic::lookup(d),
+        "shl" | "shr" => logic::shift(d),
+        "shf" => logic::funnel_shift(d),
+        "popc" | "clz" | "brev" => bits::count_or_reverse(d),
+        "bfind" => bits::find_top(d),
+        "fns" => bits::find_nth(d),
+        "bfe" => bits::extract(d),
+        "bfi" => bits::insert(d),
+        "szext" => bits::extend_field(d),
+        "bmsk" => bits::mask(d),
+        "prmt" => bits::permute(d),
+        "setp" => compare::set_predicate(d),
+        "set" => compare::set(d),
+        "selp" => compare::select(d),
+        "slct" => compare::select_by_sign(d),
+        "cvt" => convert::convert(d),
+        "mov" => moves::mov(d),
+        "cvta" => moves::convert_address(d),
+        "isspacep" => moves::is_space(d),
+        "ld" | "ldu" => load_store::load(d),
+        "st" => load_store::store(d),
+        "prefetch" | "prefetchu" => load_store::prefetch(d),
+        "atom" | "red" => atomic::atomic(d),
+        "fence" | "membar" => atomic::fence(d),
+        "bar" | "barrier" if d.flag("warp") => exchange::synchronize(d),
+        "bar" | "barrier" => barrier::barrier(d),
+        "shfl" => exchange::shuffle(d),
+        "vote" => exchange::vote(d),
+        "match" => exchange::match_values(d),
+        "redux" => exchange::reduce(d),
+        "activemask" => exchange::active_mask(d),
+        "bra" => control::branch(d),
+        "brx" => control::indexed_branch(d),
+        "call" => control::call(d),
+        "ret" | "exit" | "trap" | "brkpt" => control::end(d),
+        "nanosleep" => control::sleep(d),
+        "tex" => texture::fetch(d),
+        _ => Err("the emulator does not know this instruction".into()),
+    }
+}

@@ -1,0 +1,136 @@
+//! A decoded module: what the decoder makes and warps run.
+
+use crate::exec::{Fallible, Step};
+use crate::isa::{Barrier, Exchange};
+use crate::memory::CODE_WINDOW;
+use crate::registers::{Mask, Registers, Row, Slot};
+use crate::{Param, SourceLocation};
+use std::collections::HashMap;
+use warpsmith_ptx::Position;
+
+/// Computes the first slot from the others, for the lanes of a mask.
+pub(crate) type LaneFn = fn(&mut Registers, &[Slot; 4], Mask);
+pub(crate) type StepFn = Box<dyn Fn(&mut Step, Mask) -> Fallible + Send + Sync>;
+
+/// One step of a warp. Most instructions decode to one.
+pub(crate) struct Op {
+    pub(crate) guard: Option<Guard>,
+    pub(crate) action: Action,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Guard {
+    pub(crate) slot: Slot,
+    /// All ones if the guard is negated.
+    pub(crate) invert: Mask,
+}
+
+/// A jump's target is a label's number while decoding, and then an index into [`Code::ops`].
+pub(crate) enum Action {
+    Lanes(LaneFn, [Slot; 4]),
+    /// Anything else that neither branches nor waits.
+    Step(StepFn),
+    Jump(u32),
+    Switch(Slot, Box<[u32]>),
+    Call(Box<Call>),
+    Return,
+    Exit,
+    Barrier(Box<Barrier>),
+    Exchange(Box<Exchange>),
+}
+
+/// Arguments and results pass through local memory: these are places in the caller's frame.
+pub(crate) struct Call {
+    pub(crate) callee: Callee,
+    pub(crate) signature: Signature,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Callee {
+    Direct(usize),
+    Indirect(Slot),
+}
+
+/// The places of parameters and results in a frame, or of a kernel's parameters in their buffer.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Signature {
+    pub(crate) params: Vec<Param>,
+    pub(crate) results: Vec<Param>,
+}
+
+impl Signature {
+    /// Whether `call` passes what this function takes. It may ignore the results.
+    pub(crate) fn accepts(&self, call: &Self) -> bool {
+        let alike =
+            |a: &[Param], b: &[Param]| a.iter().map(|p| p.size).eq(b.iter().map(|p| p.size));
+        alike(&self.params, &call.params)
+            && (call.results.is_empty() || alike(&self.results, &call.results))
+    }
+}
+
+/// Where an operation came from.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Site {
+    pub(crate) ptx_line: u32,
+    /// An index into [`Program::locations`].
+    pub(crate) location: Option<u32>,
+}
+
+/// A decoded kernel or function.
+#[derive(Default)]
+pub(crate) struct Code {
+    pub(crate) ops: Vec<Op>,
+    /// One for each of `ops`.
+    pub(crate) sites: Vec<Site>,
+    pub(crate) signature: Signature,
+    pub(crate) rows: usize,
+    /// Local memory for its variables and for the parameters that it takes and passes.
+    pub(crate) frame_bytes: usize,
+    pub(crate) frame_align: usize,
+    /// The part of `frame_bytes` that is declared `.local`.
+    pub(crate) local_bytes: usize,
+    /// Whether a function pointer may lead here.
+    pub(crate) address_taken: bool,
+    /// Whether the emulator supplies it, as it does `vprintf`.
+    pub(crate) builtin: bool,
+}
+
+/// A `.loc`, and the index of the earlier one into which it was inlined.
+pub(crate) struct Location {
+    pub(crate) position: Position,
+    pub(crate) inlined_at: Option<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Program {
+    pub(crate) functions: Vec<Code>,
+    pub(crate) constants: Vec<Row>,
+    pub(crate) files: HashMap<u32, String>,
+    pub(crate) locations: Vec<Location>,
+}
+
+const FUNCTION_SPACING: u64 = 16;
+
+pub(crate) fn function_address(index: usize) -> u64 {
+    CODE_WINDOW + index as u64 * FUNCTION_SPACING
+}
+
+impl Program {
+    /// The function that a pointer names.
+    pub(crate) fn function_at(&self, address: u64) -> Option<usize> {
+        let index = (address.checked_sub(CODE_WINDOW)? / FUNCTION_SPACING) as usize;
+        (self.functions.get(index)?.address_taken && function_address(index) == address)
+            .then_some(index)
+    }
+
+    /// The source line of a site, then the calls through which it was inlined.
+    pub(crate) fn sources(&self, site: Site) -> impl Iterator<Item = SourceLocation> {
+        let location = |index: Option<u32>| self.locations.get(index? as usize);
+        std::iter::successors(location(site.location), move |inner| location(inner.inlined_at))
+            .filter_map(|location| {
+                let Position { file, line, column } = location.position;
+                let file = self.files.get(&file).filter(|_| line != 0)?.clone();
+                Some(SourceLocation { file, line, column })
+            })
+    }
+}
