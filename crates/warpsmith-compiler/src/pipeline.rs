@@ -67,9 +67,12 @@ fn optimise(module: &Module, kernels: &[Kernel]) -> Result<Module> {
         passes::floats::run(&group, floats);
         passes::block_shape::run(&group, block);
         passes::panics::choose_ending(&group, survives_panics);
+        passes::iterators::run(&group)?;
         group.run("default<O3>")?;
+        passes::shared::place(&group);
         passes::barriers::merge(&group);
         passes::atomics::run(&group)?;
+        passes::nulls::run(&group);
         whole.link(group)?;
     }
     passes::statics::unshare(&whole);

@@ -43,6 +43,15 @@ impl Builder {
         )))
     }
 
+    /// Runs assembly that takes nothing and has no effect but its result.
+    pub(crate) fn assembly(&self, result: Type, text: &str, constraints: &str) -> Value {
+        let (signature, dialect) = (result.function(&[]).0, llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
+        let (text, text_len) = (text.as_ptr().cast(), text.len());
+        let (constraints, constraints_len) = (constraints.as_ptr().cast(), constraints.len());
+        let code = llvm!(core::LLVMGetInlineAsm(signature, text, text_len, constraints, constraints_len, 0, 0, dialect, 0));
+        Value(llvm!(core::LLVMBuildCall2(self.raw, signature, code, std::ptr::null_mut(), 0, UNNAMED)))
+    }
+
     pub(crate) fn alloca(&self, ty: Type, align: u64) -> Value {
         let slot = Value(llvm!(core::LLVMBuildAlloca(self.raw, ty.0, UNNAMED)));
         slot.set_alignment(align);

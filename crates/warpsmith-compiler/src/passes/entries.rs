@@ -2,15 +2,13 @@
 //! of pointers. Making the signature here, not with rustc's kernel ABI, lets a parameter's type
 //! decide what it becomes, and tells LLVM what the host has checked.
 
+use super::shared;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::exports::{Class, Kernel, Part};
-use crate::llvm::{Builder, Context, Linkage, Module, Place, Type, Value, space};
+use crate::llvm::{Builder, Context, Linkage, Module, Place, Type, Value};
 
 /// The most that the driver aligns a parameter to.
 const PARAM_ALIGN: u64 = 16;
-/// What the runtime aligns each array in dynamic shared memory to, at the least.
-const SHARED_ALIGN: u64 = 16;
-const DYNAMIC_SHARED: &str = "__warpsmith_dynamic_shared";
 
 pub(crate) fn build(module: &Module, kernels: Vec<(Kernel, Value)>) -> Result<Vec<Kernel>> {
     let mut built = Vec::new();
@@ -70,8 +68,8 @@ fn gather_parts(module: &Module, entry: Value, parts: &[Part]) -> Value {
     for (slot, part) in parts.iter().enumerate() {
         let param = param_type(context, part).and_then(|_| params.next());
         let pointer = match (part.class, param) {
-            (Class::StaticShared, _) => shared_variable(module, part.size, part.align),
-            (Class::DynamicShared, _) => dynamic_shared(module, part.align),
+            (Class::StaticShared, _) => shared::add_static(module, part.size, part.align),
+            (Class::DynamicShared, _) => shared::dynamic(module, part.align),
             (_, None) => builder.alloca(context.bytes(0), part.align),
             (Class::Value, Some((index, param))) => {
                 value_address(context, &builder, part, entry, index, param)
@@ -79,6 +77,8 @@ fn gather_parts(module: &Module, entry: Value, parts: &[Part]) -> Value {
             (class, Some((index, param))) => {
                 if class != Class::Pointer {
                     entry.add_attribute(Place::Param(index), "noalias");
+                    entry.add_attribute(Place::Param(index), "nonnull");
+                    entry.add_attribute(Place::Param(index), "noundef");
                     entry.add_int_attribute(Place::Param(index), "align", part.align);
                 }
                 if class == Class::ReadOnly {
@@ -114,21 +114,4 @@ fn value_address(
     let copy = builder.alloca(context.bytes(part.size), part.align);
     builder.copy(copy, param, part.size, PARAM_ALIGN);
     copy
-}
-
-/// The generic address of a new variable in shared memory.
-pub(super) fn shared_variable(module: &Module, size: u64, align: u64) -> Value {
-    let ty = module.context.bytes(size.max(1));
-    let variable = module.add_variable("__warpsmith_shared", ty, space::SHARED);
-    variable.set_initializer(ty.undefined());
-    variable.set_linkage(Linkage::LLVMInternalLinkage);
-    variable.set_alignment(align.max(SHARED_ALIGN));
-    variable.cast_address(module.context.pointer())
-}
-
-fn dynamic_shared(module: &Module, align: u64) -> Value {
-    let declare = || module.add_variable(DYNAMIC_SHARED, module.context.bytes(0), space::SHARED);
-    let variable = module.variable(DYNAMIC_SHARED).unwrap_or_else(declare);
-    variable.set_alignment(variable.alignment().max(align).max(SHARED_ALIGN));
-    variable.cast_address(module.context.pointer())
 }

@@ -1,7 +1,7 @@
 //! Without this, the device crate's markers would be undefined functions. The analyses have seen
 //! them by now, so each becomes what it does at run time.
 
-use super::entries::shared_variable;
+use super::shared;
 use crate::Error;
 use crate::llvm::{Builder, Linkage, Module, space};
 use crate::markers::{
@@ -24,7 +24,7 @@ pub(crate) fn lower(module: &Module) -> Result<(), Error> {
     for call in module.calls(SCRATCH) {
         let (size, align) =
             call.operand(0).as_int().zip(call.operand(1).as_int()).ok_or(Error::Mismatch)?;
-        call.replace(shared_variable(module, size, align));
+        call.replace(shared::add_static(module, size, align));
     }
     let grid_barriers = module.calls(GRID_COUNTER);
     if !grid_barriers.is_empty() {

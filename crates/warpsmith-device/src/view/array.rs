@@ -66,10 +66,10 @@ impl<T, const D: usize> Strided<T, D> {
     /// The view must contain `index`.
     #[inline(always)]
     pub(super) unsafe fn at(&self, index: [usize; D]) -> *mut T {
-        let mut offset = 0;
-        for_axes::<D>(|axis| offset += index[axis] * self.strides[axis]);
+        let mut element = self.start;
         // SAFETY: the host has checked that every index is inside the buffer.
-        unsafe { self.start.add(offset) }
+        for_axes::<D>(|axis| unsafe { element = super::offset(element, index[axis].unchecked_mul(self.strides[axis])) });
+        element
     }
 }
 

@@ -146,6 +146,6 @@ impl<'a, T, G: Group> Iterator for Iter<'a, T, G> {
     fn next(&mut self) -> Option<Self::Item> {
         let index = self.steps.next()?;
         // SAFETY: the index is in bounds, belongs to this group and does not come again.
-        Some((index, unsafe { G::one(self.start.add(index * self.stride)) }))
+        Some((index, unsafe { G::one(super::offset(self.start, index * self.stride)) }))
     }
 }

@@ -27,5 +27,19 @@ pub use self::segments::{DisjointSegments, Segments, SegmentsIter};
 pub use self::share::{Share, Slot};
 pub use self::tiles::{DisjointTiles, Tile, TileIter, TilesIter};
 
+/// `start.add(index)`, with a promise that lets `Option<&T>` fold away.
+///
+/// # Safety
+/// As for `add`, and `start` must not be null.
+#[inline(always)]
+unsafe fn offset<T>(start: *mut T, index: usize) -> *mut T {
+    // SAFETY: the caller's promise; an offset within an object cannot wrap.
+    unsafe {
+        let element = start.add(index);
+        core::hint::assert_unchecked(!element.is_null());
+        element
+    }
+}
+
 /// Borrows `T` exclusively for `'a` on behalf of group `G`, and is neither `Send` nor `Sync`.
 type Claim<'a, T, G = ()> = core::marker::PhantomData<(&'a mut T, *mut G)>;

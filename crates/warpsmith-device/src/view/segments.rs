@@ -33,7 +33,7 @@ impl<T> Table<T> {
         // SAFETY: both offsets exist, ascend and are within the buffer.
         unsafe {
             let (from, to) = (*self.offsets.add(index), *self.offsets.add(index + 1));
-            (self.start.add(from), to - from)
+            (super::offset(self.start, from), to - from)
         }
     }
 }

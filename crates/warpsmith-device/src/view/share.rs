@@ -79,7 +79,7 @@ impl<T, G: Group> Share<'_, T, G> {
         let (rank, size) = G::member();
         let mine = index == rank || index % size == rank;
         // SAFETY: the element is in bounds, and no other thread has this rank.
-        (index < self.len && mine).then(|| unsafe { &mut *self.start.add(index) })
+        (index < self.len && mine).then(|| unsafe { &mut *super::offset(self.start, index) })
     }
 
     /// Stores `value` in the element whose index is this thread's rank in the group.

@@ -53,9 +53,9 @@ trap:
   unreachable
 }
 
-; Returns the record, with its header written, to the first thread. The others stop here.
-define ptr addrspace(1) @panic.claim(i32 %message, ptr %location) alwaysinline {
-  %address = load volatile i64, ptr addrspace(1) @$RECORD
+; Returns the record, to the first thread. The others stop here.
+define ptr addrspace(1) @panic.claim(i32 %message) alwaysinline {
+  %address = load volatile i64, ptr addrspace(1) @$RECORD, align 8
   %absent = icmp eq i64 %address, 0
   br i1 %absent, label %trap, label %race
 trap:
@@ -72,35 +72,27 @@ write:
   %record = inttoptr i64 %address to ptr addrspace(1)
   %message_at = getelementptr i8, ptr addrspace(1) %record, i64 $MESSAGE
   store volatile i32 %message, ptr addrspace(1) %message_at
-  ; A `core::panic::Location` is the file's name, its length, the line and the column.
-  %line_from = getelementptr i8, ptr %location, i64 16
-  %line_and_column = load i64, ptr %line_from
-  %place = getelementptr i8, ptr addrspace(1) %record, i64 $PLACE
-  store volatile i64 %line_and_column, ptr addrspace(1) %place
-  %bx = call i32 asm sideeffect "mov.u32 $0, %ctaid.x;", "=r"()
-  call void @panic.put_word(ptr addrspace(1) %place, i64 2, i32 %bx)
-  %by = call i32 asm sideeffect "mov.u32 $0, %ctaid.y;", "=r"()
-  call void @panic.put_word(ptr addrspace(1) %place, i64 3, i32 %by)
-  %bz = call i32 asm sideeffect "mov.u32 $0, %ctaid.z;", "=r"()
-  call void @panic.put_word(ptr addrspace(1) %place, i64 4, i32 %bz)
-  %tx = call i32 asm sideeffect "mov.u32 $0, %tid.x;", "=r"()
-  call void @panic.put_word(ptr addrspace(1) %place, i64 5, i32 %tx)
-  %ty = call i32 asm sideeffect "mov.u32 $0, %tid.y;", "=r"()
-  call void @panic.put_word(ptr addrspace(1) %place, i64 6, i32 %ty)
-  %tz = call i32 asm sideeffect "mov.u32 $0, %tid.z;", "=r"()
-  call void @panic.put_word(ptr addrspace(1) %place, i64 7, i32 %tz)
   ret ptr addrspace(1) %record
 }
 
+; A kernel gets as many registers as its panic path needs, and `ptxas` spends them freely to overlap
+; steps. It cannot overlap a step with the wait for the one before.
 define void @panic.put_word(ptr addrspace(1) %words, i64 %index, i32 %word) alwaysinline {
+start:
   %at = getelementptr i32, ptr addrspace(1) %words, i64 %index
   store volatile i32 %word, ptr addrspace(1) %at
+  br label %wait
+wait:
+  %stored = load volatile i32, ptr addrspace(1) %at
+  %done = icmp eq i32 %stored, %word
+  br i1 %done, label %end, label %wait
+end:
   ret void
 }
 
 define void @panic.put_string(ptr addrspace(1) %slot, ptr %bytes, i64 %length) alwaysinline {
 start:
-  store volatile i64 %length, ptr addrspace(1) %slot
+  store volatile i64 %length, ptr addrspace(1) %slot, align 8
   %room = sub i64 $SLOT, 8
   %fitting = call i64 @llvm.umin.i64(i64 %length, i64 %room)
   %count = trunc i64 %fitting to i32
@@ -110,22 +102,39 @@ test:
   %done = icmp eq i32 %left, 0
   br i1 %done, label %end, label %copy
 copy:
-  %index = sub nuw i32 %left, 1
+  ; In assembly and not unrolled, so that the loop keeps one counter.
+  %index = call i32 asm "sub.u32 $0, $1, 1;", "=r,r"(i32 %left)
   %offset = zext i32 %index to i64
   %from = getelementptr i8, ptr %bytes, i64 %offset
   %byte = load i8, ptr %from
   %to = getelementptr [8 x i8], ptr addrspace(1) %slot, i64 1, i64 %offset
   store volatile i8 %byte, ptr addrspace(1) %to
-  ; Unrolled, the loop would take registers from the kernel.
   br label %test, !llvm.loop !0
 end:
   ret void
 }
 
+; A `core::panic::Location` is the file's name, its length, the line and the column.
 define void @panic.finish(ptr addrspace(1) %record, ptr %location) alwaysinline noreturn {
+  %place = getelementptr i8, ptr addrspace(1) %record, i64 $PLACE
+  %line_from = getelementptr i8, ptr %location, i64 16
+  %line_and_column = load i64, ptr %line_from, align 8
+  store volatile i64 %line_and_column, ptr addrspace(1) %place, align 8
+  %ctaid.x = call i32 asm sideeffect "mov.u32 $0, %ctaid.x;", "=r"()
+  call void @panic.put_word(ptr addrspace(1) %place, i64 2, i32 %ctaid.x)
+  %ctaid.y = call i32 asm sideeffect "mov.u32 $0, %ctaid.y;", "=r"()
+  call void @panic.put_word(ptr addrspace(1) %place, i64 3, i32 %ctaid.y)
+  %ctaid.z = call i32 asm sideeffect "mov.u32 $0, %ctaid.z;", "=r"()
+  call void @panic.put_word(ptr addrspace(1) %place, i64 4, i32 %ctaid.z)
+  %tid.x = call i32 asm sideeffect "mov.u32 $0, %tid.x;", "=r"()
+  call void @panic.put_word(ptr addrspace(1) %place, i64 5, i32 %tid.x)
+  %tid.y = call i32 asm sideeffect "mov.u32 $0, %tid.y;", "=r"()
+  call void @panic.put_word(ptr addrspace(1) %place, i64 6, i32 %tid.y)
+  %tid.z = call i32 asm sideeffect "mov.u32 $0, %tid.z;", "=r"()
+  call void @panic.put_word(ptr addrspace(1) %place, i64 7, i32 %tid.z)
   %file = load ptr, ptr %location
   %length_from = getelementptr i8, ptr %location, i64 8
-  %length = load i64, ptr %length_from
+  %length = load i64, ptr %length_from, align 8
   %slot = getelementptr i8, ptr addrspace(1) %record, i64 $SLOT
   call void @panic.put_string(ptr addrspace(1) %slot, ptr %file, i64 %length)
   fence seq_cst
