@@ -1,0 +1,109 @@
+//! PTX that must be refused, with its line.
+
+use crate::harness::*;
+use warpsmith_emu::{Config, Device, Error};
+
+#[track_caller]
+fn assert_refused(ptx: &str, marker: &str, problem: &str) {
+    match device().load(ptx) {
+        Err(Error::InvalidPtx { line, message }) => {
+            assert!(message.contains(problem), "`{marker}` gave: {message}");
+            assert_eq!(line, line_of(ptx, marker), "{message}");
+        }
+        other => panic!("`{marker}` gave {other:?}"),
+    }
+}
+
+#[test]
+fn bad_instructions_are_refused() {
+    for (code, problem) in [
+        ("frobnicate.b32 %r1;", "does not know"),
+        ("add.fast.u32 %r1, %r1, 1;", "`.fast`"),
+        ("add.sat.u64 %d1, %d1, 1;", "`.sat`"),
+        ("div.f32 %r1, %r1, %r1;", "rounding"),
+        ("add.u32 %r1, %r1;", "3 operands"),
+        ("add.u32 %r1, %r9, 1;", "`%r9` is not declared"),
+        ("add.u32 %r1, %d1, 1;", "`%d1` is `.b64`"),
+        ("add.u32 5, %r1, 1;", "expected a register"),
+        ("@%r1 exit;", "`.pred`"),
+        ("bra NOWHERE;", "not declared"),
+        ("{ INNER: ret; } bra INNER;", "not declared"),
+        ("ld.global.v2.u32 %r1, [%data];", "2 elements"),
+        ("mov.u32 %r1, %pm0;", "not declared"),
+        ("call missing;", "never defined"),
+        ("call helper, (%r1);", "do not match"),
+        (".local .b8 huge[1000000];", "limit"),
+        ("add.u32 %r1, %r1, #;", "expected an operand"),
+    ] {
+        assert_refused(&module(".extern .func missing(); .func helper() {}", code), code, problem);
+    }
+}
+
+#[test]
+fn bad_modules_are_refused() {
+    for (item, problem) in [
+        (".const .b8 table[65537];", "exceeds"),
+        (".global .u32 pair[2] = {1, 2, 3};", "shape"),
+        (".global .u32 a; .global .u32 a;", "twice"),
+        (".global .b64 vast[4294967296][4294967296];", "too large"),
+        (".entry k() .reqnctapercluster 2 {}", "not supported"),
+        (".entry k() { .shared .b8 s[49153]; st.shared.u8 [s], 0; }", "static shared"),
+        (".extern .func free(.param .b32 p);", "wrong parameters"),
+    ] {
+        assert_refused(&format!("{HEADER}\n{item}"), item, problem);
+    }
+    assert_refused(".version 8.8\n.target sm_100 .address_size 64", "sm_100", "sm_90 or lower");
+    assert_refused(".version 8.0\n.target sm_75", "sm_75", "address_size 64");
+}
+
+#[test]
+fn long_and_deeply_looped_code_loads_and_runs() {
+    let count = 5000;
+    let mut body: String = (0..count).map(|n| format!("L{n}: add.u32 %out, %out, 1;")).collect();
+    body += "mov.pred %p1, 0;";
+    body.extend((0..count).rev().map(|n| format!("@%p1 bra L{n};")));
+    expect("", &body, 2, |_| count);
+}
+
+/// With no labels there are no loops, so each mutant that loads can be run too.
+const SEED: &str = "
+    .global .u64 table [ 2 ] = { generic ( table ) + 8 , 0xFF ( 300 ) } ; .shared .align 8 .b8 tile [ 64 ] ;
+    .func ( .reg .b32 y ) f ( .param .b64 x ) { ld .param .u32 y , [ x + 4 ] ; }
+    .entry test ( .param .u64 a , .param .u64 b ) .maxntid 64 {
+        .reg .pred p , q ; .reg .b16 h ; .reg .b32 r , s ; .reg .b64 d , e ; .reg .b128 w ; .local .b32 l [ 4 ] ;
+        ld .param .u64 d , [ b ] ; mov .u32 r , %tid .x ; mov .b64 e , { r , -1 } ; mov .b128 w , { d , e } ;
+        setp .lt .and .s32 p | q , r , 16 , ! p ; @ p mad .hi .cc .u64 e , e , e , 0x7FFFFFFFFFFFFFFF ;
+        st .shared .v2 .b32 [ tile + 8 ] , { r , s } ; ld .local .s8 e , [ l ] ; call ( s ) , f , ( d ) ;
+        cvt .rzi .s16 .f32 h , r ; cvt .rn .f16 .f64 h , e ; fma .rz .f32 s , r , s , 0f7F800000 ;
+        bfe .s32 s , r , s , 255 ; atom .global .add .f32 s , [ d + 4 ] , 1.5 ; min .f16x2 r , r , s ;
+        shfl .sync .up .b32 s | p , r , 1 , 0 , -1 ; bar .red .popc .u32 s , 0 , 64 , q ; ret ; }";
+
+#[test]
+fn mutated_ptx_never_panics() {
+    let mut config = Config::default();
+    config.memory_limit = 1 << 20;
+    let run = |tokens: &[&str]| {
+        let ptx = format!("{HEADER}{}", tokens.join(" "));
+        run_on(&Device::new(config.clone()), &ptx, launch(1, 64)).map(drop)
+    };
+    let seed: Vec<_> = SEED.split_whitespace().collect();
+    run(&seed).unwrap();
+    let (mut rng, mut ran) = (fastrand::Rng::with_seed(3), 0);
+    for _ in 0..4000 {
+        let mut tokens = seed.clone();
+        for _ in 0..rng.usize(1..3) {
+            let at = rng.usize(..tokens.len());
+            // Mostly a token of the same kind, so that many mutants get past the parser.
+            let kind =
+                |token: &str| (token.starts_with('.'), token.starts_with(char::is_alphanumeric));
+            let alike = seed.iter().filter(|token| kind(token) == kind(tokens[at]));
+            match rng.u8(..8) {
+                0 => drop(tokens.remove(at)),
+                1 => tokens.insert(at, seed[rng.usize(..seed.len())]),
+                _ => tokens[at] = rng.choice(alike.collect::<Vec<_>>()).unwrap(),
+            }
+        }
+        ran += u32::from(matches!(run(&tokens), Ok(()) | Err(Error::Fault(_))));
+    }
+    assert!(ran > 50, "only {ran} mutants reached the executor");
+}
