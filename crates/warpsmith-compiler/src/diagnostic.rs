@@ -95,14 +95,8 @@ impl Diagnostic {
 
 /// The locations of `place` that are in neither `core` nor the device crate, from the innermost.
 pub(crate) fn user_frames(place: Value) -> Vec<Location> {
-    let is_library = |file: &Path| {
-        let device = |folder: &Path| {
-            folder
-                .file_name()
-                .is_some_and(|name| name.to_string_lossy().starts_with("warpsmith-device"))
-        };
-        file.starts_with("/rustc") || file.ancestors().any(device)
-    };
+    let is_library =
+        |file: &Path| file.starts_with("/rustc") || path_in_device_crate(file).is_some();
     let mut frames = place.locations();
     frames.retain(|frame| !is_library(&frame.file));
     // The outermost frame of a kernel is the entry function that `#[kernel]` wrote.
@@ -110,4 +104,17 @@ pub(crate) fn user_frames(place: Value) -> Vec<Location> {
         frames.pop();
     }
     frames
+}
+
+/// A source file's path within the device crate, if it is there.
+pub(crate) fn path_in_device_crate(file: &Path) -> Option<&Path> {
+    // A registry's or vendored copy has its version after its name.
+    let is_root = |folder: &&Path| {
+        let suffix =
+            folder.file_name().and_then(|name| name.to_str()?.strip_prefix("warpsmith-device"));
+        suffix.is_some_and(|suffix| {
+            suffix.trim_start_matches('-').chars().next().is_none_or(|c| c.is_ascii_digit())
+        })
+    };
+    file.strip_prefix(file.ancestors().find(is_root)?).ok()
 }

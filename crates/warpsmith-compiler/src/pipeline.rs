@@ -72,6 +72,7 @@ fn optimise(module: &Module, kernels: &[Kernel]) -> Result<Module> {
         passes::shared::place(&group);
         passes::barriers::merge(&group);
         passes::atomics::run(&group)?;
+        passes::grid_stride::run(&group);
         passes::nulls::run(&group);
         whole.link(group)?;
     }

@@ -9,7 +9,7 @@ use super::ranks::Ranks;
 use crate::diagnostic::{Diagnostic, user_frames};
 use crate::exports::Kernel;
 use crate::llvm::{Block, Opcode, Value};
-use crate::markers::{GRID_COUNTER, RANKED, READ_PHASE, REGISTER, SCRATCH, WRITE_PHASE};
+use crate::markers::{FAST_MATH, GRID_COUNTER, RANKED, READ_PHASE, REGISTER, SCRATCH, WRITE_PHASE};
 
 /// Variation that comes from the hardware's indices.
 struct Hardware {
@@ -44,7 +44,8 @@ impl Hardware {
         let operand = |index| flow.level(call.operand(index));
         match effects::of(call) {
             _ if RANKED.contains(&name.as_str())
-                || [READ_PHASE, WRITE_PHASE, SCRATCH, GRID_COUNTER].contains(&name.as_str()) =>
+                || [READ_PHASE, WRITE_PHASE, SCRATCH, GRID_COUNTER, FAST_MATH]
+                    .contains(&name.as_str()) =>
             {
                 None
             }

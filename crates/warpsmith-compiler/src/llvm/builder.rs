@@ -43,13 +43,38 @@ impl Builder {
         )))
     }
 
-    /// Runs assembly that takes nothing and has no effect but its result.
-    pub(crate) fn assembly(&self, result: Type, text: &str, constraints: &str) -> Value {
-        let (signature, dialect) = (result.function(&[]).0, llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
+    /// Runs assembly that has no effect but its result.
+    pub(crate) fn assembly(
+        &self,
+        result: Type,
+        text: &str,
+        constraints: &str,
+        inputs: &[Value],
+    ) -> Value {
+        let types: Vec<_> = inputs.iter().map(|input| input.ty()).collect();
+        let (signature, dialect) =
+            (result.function(&types).0, llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
         let (text, text_len) = (text.as_ptr().cast(), text.len());
         let (constraints, constraints_len) = (constraints.as_ptr().cast(), constraints.len());
-        let code = llvm!(core::LLVMGetInlineAsm(signature, text, text_len, constraints, constraints_len, 0, 0, dialect, 0));
-        Value(llvm!(core::LLVMBuildCall2(self.raw, signature, code, std::ptr::null_mut(), 0, UNNAMED)))
+        let code = llvm!(core::LLVMGetInlineAsm(
+            signature,
+            text,
+            text_len,
+            constraints,
+            constraints_len,
+            0,
+            0,
+            dialect,
+            0
+        ));
+        Value(llvm!(core::LLVMBuildCall2(
+            self.raw,
+            signature,
+            code,
+            inputs.as_ptr().cast_mut().cast(),
+            inputs.len() as u32,
+            UNNAMED
+        )))
     }
 
     pub(crate) fn alloca(&self, ty: Type, align: u64) -> Value {

@@ -104,14 +104,16 @@ impl Value {
             && llvm!(core::LLVMGetVolatile(self.0)) == 0
     }
 
-    /// Adds fast-math flags, if the instruction can have them.
+    /// Whether the instruction can have fast-math flags.
+    pub(crate) fn is_float_arithmetic(self) -> bool {
+        llvm!(core::LLVMCanValueUseFastMathFlags(self.0)) != 0
+    }
+
     pub(crate) fn allow_float_changes(self, flags: u32) {
-        if llvm!(core::LLVMCanValueUseFastMathFlags(self.0)) != 0 {
-            llvm!(core::LLVMSetFastMathFlags(
-                self.0,
-                llvm!(core::LLVMGetFastMathFlags(self.0)) | flags
-            ));
-        }
+        llvm!(core::LLVMSetFastMathFlags(
+            self.0,
+            llvm!(core::LLVMGetFastMathFlags(self.0)) | flags
+        ));
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod block_shape;
 pub(crate) mod convergence;
 pub(crate) mod entries;
 pub(crate) mod floats;
+pub(crate) mod grid_stride;
 pub(crate) mod halves;
 pub(crate) mod internalize;
 pub(crate) mod iterators;

@@ -68,7 +68,9 @@ impl<T, const D: usize> Strided<T, D> {
     pub(super) unsafe fn at(&self, index: [usize; D]) -> *mut T {
         let mut element = self.start;
         // SAFETY: the host has checked that every index is inside the buffer.
-        for_axes::<D>(|axis| unsafe { element = super::offset(element, index[axis].unchecked_mul(self.strides[axis])) });
+        for_axes::<D>(|axis| unsafe {
+            element = super::offset(element, index[axis].unchecked_mul(self.strides[axis]))
+        });
         element
     }
 }

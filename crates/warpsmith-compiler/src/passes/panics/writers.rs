@@ -111,8 +111,8 @@ fn writer(module: &Module, message: usize, slots: &[Slot], arguments: &[Value]) 
     let mut params = function.params().into_iter();
     let mut next = || params.next().expect("a parameter for each argument");
     let location = next();
-    let start = builder
-        .call(helper(module, "panic.claim"), &[context.int(32).constant(message as u64)]);
+    let start =
+        builder.call(helper(module, "panic.claim"), &[context.int(32).constant(message as u64)]);
     for (index, slot) in slots.iter().enumerate() {
         let at = builder.offset(start, ((record::FIRST_OPERAND + index) * record::SLOT) as u64);
         match slot {
