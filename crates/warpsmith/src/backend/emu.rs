@@ -204,7 +204,8 @@ impl Backend for Emu {
                 launch.dynamic_shared_bytes = dispatch.shared_bytes as usize;
                 launch.stack_bytes = self.stack_bytes.load(Relaxed);
                 launch.cooperative = dispatch.cooperative;
-                self.device.launch(&self.kernel(dispatch.function)?, &launch, params)
+                let kernel = self.kernel(dispatch.function)?;
+                emu_pool::run(|| self.device.launch(&kernel, &launch, params))?
             }
             // SAFETY: the caller vouches for both ends.
             Command::Copy { from, to, bytes } => unsafe { self.copy(from, to, bytes) },

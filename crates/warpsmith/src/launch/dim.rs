@@ -20,6 +20,8 @@ use sealed::Integer;
 )]
 #[doc(alias = "dim3")]
 pub trait Extents: sealed::Extents {}
+
+#[diagnostic::do_not_recommend]
 impl<T: sealed::Extents> Extents for T {}
 
 macro_rules! integers {

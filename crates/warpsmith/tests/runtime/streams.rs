@@ -129,3 +129,19 @@ fn capture_refuses_what_a_graph_cannot_hold() -> Result<()> {
     assert_fails(other.default_stream().replay(&empty), "the graph belongs");
     device.default_stream().replay(&empty)
 }
+
+/// It hangs if a launch needs rayon's threads while they wait for the device.
+#[test]
+fn rayon_tasks_share_a_device() -> Result<()> {
+    let (_, module) = open()?;
+    let count = module.get(fixture::count)?;
+    let launch = count.grid(8).block(32);
+    rayon::in_place_scope(|scope| {
+        for _ in 0..50 {
+            (0..4).for_each(|_| scope.spawn(|_| launch.launch().unwrap()));
+            launch.launch().unwrap();
+        }
+    });
+    assert_eq!(module.read(&fixture::THREADS)?, 50 * 5 * 8 * 32);
+    Ok(())
+}
