@@ -186,3 +186,19 @@ pub(super) fn dot_product(d: &mut Decoder) -> Decoded {
         })
     })
 }
+
+/// `vabsdiff4`, the one video instruction that CUDA's SIMD intrinsics still use.
+pub(super) fn byte_differences(d: &mut Decoder) -> Decoded {
+    let mut byte = || d.ty(&[U32, S32]).map(|ty| if ty == S32 { S8 } else { U8 });
+    let (_, left, right) = (byte()?, byte()?, byte()?);
+    let accumulate = d.flag("add");
+    d.scalar(B32, &[B32; 3], move |[a, b, c, _]| {
+        let differences = [0, 8, 16, 24].map(|shift| {
+            (extend(a >> shift, left) as i64).abs_diff(extend(b >> shift, right) as i64)
+        });
+        match accumulate {
+            true => c + differences.iter().sum::<u64>(),
+            false => u32::from_le_bytes(differences.map(|byte| byte as u8)).into(),
+        }
+    })
+}

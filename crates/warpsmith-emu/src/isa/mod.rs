@@ -49,6 +49,7 @@ pub(crate) fn decode(d: &mut Decoder) -> Decoded {
         "rem" | "sad" | "addc" | "subc" | "madc" => integer::arithmetic(d),
         "mul24" | "mad24" => integer::multiply_24(d),
         "dp4a" | "dp2a" => integer::dot_product(d),
+        "vabsdiff4" => integer::byte_differences(d),
         "testp" => float::test(d),
         "copysign" => float::copy_sign(d),
         "and" | "or" | "xor" | "not" | "cnot" => logic::bitwise(d),

@@ -55,6 +55,9 @@ fn widening_saturating_and_signed_forms() {
         let products = a.to_le_bytes().into_iter().zip(b.to_le_bytes());
         products.fold(c, |sum, (a, b)| sum.wrapping_add(i32::from(a) * i32::from(b as i8)))
     });
+    let bytes = [0x00FF_0109, 0x0301_0504, 10];
+    example("vabsdiff4.u32.u32.u32 %d, %a, %b, %c", 32, bytes, 0x03FE_0405);
+    example("vabsdiff4.u32.s32.s32.add %d, %a, %b, %c", 32, bytes, 10 + 3 + 2 + 4 + 5);
     example("dp2a.hi.s32.u32 %d, %a, %b, %c", 32, [0x0003_FFFF, 0x0502_0909, 100], 100 - 2 + 15);
 }
 
