@@ -48,11 +48,11 @@ pub(crate) fn module(device: &Device, module: &Module) -> Result<Loaded> {
     check_header(module).map_err(at(module.target_line))?;
     let mut linker = Linker {
         program: Program { files: module.files.iter().cloned().collect(), ..Program::default() },
-        symbols: HashMap::new(),
+        symbols: HashMap::from([(shared::RESERVED_NAME, Symbol::Shared(0))]),
         signatures: Vec::new(),
         address_taken: HashSet::new(),
         variables: Variables::new(device),
-        shared: Vec::new(),
+        shared: vec![shared::RESERVED],
         immediates: HashMap::new(),
         locations: HashMap::new(),
     };

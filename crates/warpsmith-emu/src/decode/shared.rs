@@ -11,6 +11,11 @@ pub(super) struct Variable {
     pub(super) dynamic: bool,
 }
 
+/// CUDA's cooperative groups find scratch space through this special register. Here it names a
+/// variable that every module has, and that takes room only in the kernels that reach it.
+pub(super) const RESERVED_NAME: &str = "%reserved_smem_offset_1";
+pub(super) const RESERVED: Variable = Variable { size: 1024, align: 16, dynamic: false };
+
 /// What one function refers to.
 #[derive(Default)]
 pub(crate) struct Uses {
@@ -22,9 +27,6 @@ pub(crate) struct Uses {
 impl Linker<'_> {
     pub(super) fn shared_layout(&self, kernel: usize, uses: &[Uses]) -> Decoded<SharedLayout> {
         let mut layout = SharedLayout::default();
-        if self.shared.is_empty() {
-            return Ok(layout);
-        }
         let (mut pending, mut reached) = (vec![kernel], HashSet::from([kernel]));
         let mut pointed_to = self.address_taken.iter();
         let mut variables = BTreeSet::<usize>::new();

@@ -80,6 +80,13 @@ fn dynamic_shared_memory_follows_the_static() {
 }
 
 #[test]
+fn reserved_shared_memory_is_apart_from_the_kernels_own() {
+    let body = "st.shared.u32 [tile], 1; mov.u32 %r1, %reserved_smem_offset_1;
+        st.shared.u32 [%r1], 2; ld.shared.u32 %out, [tile];";
+    expect(SPACES, body, 1, |_| 1);
+}
+
+#[test]
 fn unwritten_memory_is_neither_zero_nor_left_from_another_block() {
     for (space, name) in [("shared", "tile"), ("local", "own")] {
         let body =
