@@ -16,6 +16,7 @@ pub(super) struct Cfg {
     /// `None` is the function's exit.
     graph: DiGraph<Option<Block>, ()>,
     nodes: HashMap<Block, NodeIndex>,
+    dominators: Dominators<NodeIndex>,
     post_dominators: Dominators<NodeIndex>,
 }
 
@@ -58,9 +59,10 @@ impl Cfg {
                 (leaving, has_endless_loop) = (reaching(&graph, [exit]), true);
             }
         }
+        let dominators = simple_fast(&graph, nodes[&all[0]]);
         let post_dominators = simple_fast(Reversed(&graph), exit);
         let blocks = order.into_iter().rev().filter_map(|node| graph[node]).collect();
-        Self { blocks, has_endless_loop, graph, nodes, post_dominators }
+        Self { blocks, has_endless_loop, graph, nodes, dominators, post_dominators }
     }
 
     /// What decides where a block goes next, if it has a choice.
@@ -76,6 +78,17 @@ impl Cfg {
     /// Where all paths from `block` meet again, unless that is the exit.
     pub(super) fn join(&self, block: Block) -> Option<Block> {
         self.graph[self.post_dominators.immediate_dominator(self.nodes[&block])?]
+    }
+
+    /// Whether paths that part at `branch` can first meet at `block`. They cannot if they must all
+    /// go through some other block to get there.
+    pub(super) fn may_meet(&self, branch: Block, block: Block) -> bool {
+        let gate = self.dominators.immediate_dominator(self.nodes[&block]);
+        self.dominators
+            .dominators(self.nodes[&branch])
+            .into_iter()
+            .flatten()
+            .any(|node| Some(node) == gate)
     }
 
     /// The blocks that can follow `from` before any of `stops`. `from` is one only in a loop.

@@ -195,7 +195,10 @@ impl<'a> Flow<'a> {
             }
         }
         let join = self.cfg.join(block);
-        for meeting in region.iter().copied().chain(join) {
+        let cfg = self.cfg;
+        for meeting in
+            region.iter().copied().filter(|&inside| cfg.may_meet(block, inside)).chain(join)
+        {
             for phi in meeting.instructions().into_iter().take_while(|phi| phi.is(Opcode::LLVMPHI))
             {
                 let apart =

@@ -6,23 +6,24 @@ use crate::sys;
 
 /// Passes each word of `value` through `f`. A last, partial word is padded with zeros.
 #[inline(always)]
-pub(super) fn map<T: Pod>(mut value: T, mut f: impl FnMut(u32) -> u32) -> T {
-    let bytes = (&raw mut value).cast::<u8>();
+pub(super) fn map<T: Pod>(value: T, mut f: impl FnMut(u32) -> u32) -> T {
+    // Not in place, so that the compiler can see that the result is uniform where `f`'s is.
+    let mut result = T::zeroed();
+    let (from, to) = ((&raw const value).cast::<u32>(), (&raw mut result).cast::<u32>());
     let (whole, rest) = const { (size_of::<T>() / 4, size_of::<T>() % 4) };
-    // SAFETY: every access is within `value`, which has no padding and no invalid bit patterns.
+    // SAFETY: every access is within a `T`, which has no padding and no invalid bit patterns.
     unsafe {
         for index in 0..whole {
-            let word = bytes.cast::<u32>().add(index);
-            word.write_unaligned(f(word.read_unaligned()));
+            to.add(index).write_unaligned(f(from.add(index).read_unaligned()));
         }
-        if rest > 0 {
-            let (tail, mut word) = (bytes.add(4 * whole), 0_u32);
-            tail.copy_to_nonoverlapping((&raw mut word).cast(), rest);
-            word = f(word);
-            tail.copy_from_nonoverlapping((&raw const word).cast(), rest);
+        if const { !size_of::<T>().is_multiple_of(4) } {
+            let mut word = 0_u32;
+            from.add(whole).cast::<u8>().copy_to_nonoverlapping((&raw mut word).cast(), rest);
+            let mapped = f(word);
+            to.add(whole).cast::<u8>().copy_from_nonoverlapping((&raw const mapped).cast(), rest);
         }
     }
-    value
+    result
 }
 
 /// The lanes of `mask` that have the same `value` as this one.

@@ -1,7 +1,7 @@
 //! The impls of `Pod` and `Zeroable`, and the checks that make them sound.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::parse_quote_spanned;
 use syn::spanned::Spanned;
 
@@ -11,7 +11,7 @@ pub(crate) fn generate(Pod { name, mut generics, fields }: Pod) -> TokenStream {
     let no_padding = generics.params.is_empty().then(|| {
         let message =
             format!("`{name}` has padding; reorder its fields, or add fields that fill the gaps");
-        quote_spanned! {name.span()=>
+        quote! {
             const _: () = ::core::assert!(
                 ::core::mem::size_of::<#name>() == 0 #(+ ::core::mem::size_of::<#fields>())*,
                 #message

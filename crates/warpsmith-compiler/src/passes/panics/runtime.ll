@@ -38,16 +38,19 @@ define ptr @panic.unknown() alwaysinline {
 }
 
 define void @panic.stop() alwaysinline noreturn {
+  br label %wait
+wait:
+  ; A trap would end the thread that writes the record, and an exit could let this launch finish,
+  ; and look successful, while another launch's thread is still writing it.
+  %state = load volatile i32, ptr addrspace(1) @$LOCK
+  %written = icmp eq i32 %state, 2
+  br i1 %written, label %end, label %wait
+end:
   %exits = call i1 @panic.exits()
-  br i1 %exits, label %exit, label %wait
+  br i1 %exits, label %exit, label %trap
 exit:
   call void @llvm.nvvm.exit()
   unreachable
-wait:
-  ; A trap ends every thread, so it must wait for the one that writes the record.
-  %state = load volatile i32, ptr addrspace(1) @$LOCK
-  %written = icmp eq i32 %state, 2
-  br i1 %written, label %trap, label %wait
 trap:
   call void @llvm.trap()
   unreachable

@@ -1,0 +1,34 @@
+//! One suite for the emulator and the GPU. The binary needs nothing beside it, so it can be copied
+//! to a machine that has a GPU and no Rust.
+
+mod atomics;
+mod collectives;
+mod floats;
+mod naming;
+mod panics;
+mod params;
+mod printing;
+mod raw;
+mod shared;
+mod statics;
+mod streams;
+mod textures;
+mod uniform;
+mod views;
+
+/// The same words on every run.
+fn random(count: usize) -> Vec<u32> {
+    let mut rng = fastrand::Rng::with_seed(7);
+    (0..count).map(|_| rng.u32(..)).collect()
+}
+
+/// Values of any type, with random bytes.
+fn random_values<T: bytemuck::Pod>(count: usize) -> Vec<T> {
+    let mut values = vec![T::zeroed(); count];
+    fastrand::Rng::with_seed(7).fill(bytemuck::cast_slice_mut(&mut values));
+    values
+}
+
+fn bytes<T: bytemuck::Pod>(values: &[T]) -> &[u8] {
+    bytemuck::cast_slice(values)
+}

@@ -1,0 +1,33 @@
+use warpsmith_device::*;
+
+#[derive(Debug)]
+pub enum Shape {
+    Point { x: f32, y: i8 },
+}
+
+/// Has `$print` format the line of thread `$i`.
+#[macro_export]
+macro_rules! line_of {
+    ($print:ident, $i:expr) => {
+        $print!(
+            "line {:03} 100%s {{größe}} {:.3} {:?} {:->width$}",
+            $i,
+            $i as f64 / 7.0,
+            $crate::printing::Shape::Point { x: $i as f32 * 1e20, y: -1 },
+            "end",
+            width = $i * 9
+        )
+    };
+}
+
+#[kernel]
+pub fn lines() {
+    line_of!(println, thread::global_rank());
+}
+
+#[kernel]
+pub fn pieces() {
+    print!("line a\0");
+    print!("b");
+    println!();
+}
