@@ -264,6 +264,10 @@ impl Backend for Emu {
         Ok(handle)
     }
 
+    unsafe fn load_cubin(&self, _: &[u8]) -> Result<Handle> {
+        Err(Error::Unsupported { what: "on the emulator, a cubin" })
+    }
+
     unsafe fn unload_module(&self, module: Handle) {
         self.functions.lock().retain(|_, (owner, _)| *owner != module);
         self.modules.lock().remove(&module.0);
@@ -278,6 +282,7 @@ impl Backend for Emu {
         let function = Function {
             handle: self.new_handle(),
             max_threads: kernel.max_threads(),
+            registers: None,
             static_shared_bytes: kernel.static_shared_bytes() as u32,
         };
         self.functions.lock().insert(function.handle.0, (module, kernel));

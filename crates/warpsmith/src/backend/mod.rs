@@ -53,6 +53,7 @@ pub(crate) struct Function {
     /// The largest block that the function's registers and launch bounds allow.
     pub max_threads: u32,
     pub static_shared_bytes: u32,
+    pub registers: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -140,6 +141,9 @@ pub(crate) trait Backend: Any + Send + Sync {
     fn elapsed(&self, start: Handle, end: Handle) -> Result<Duration>;
 
     fn load_module(&self, ptx: &str, prints: bool) -> Result<Handle>;
+    /// # Safety
+    /// `cubin` is a whole, well-formed image.
+    unsafe fn load_cubin(&self, cubin: &[u8]) -> Result<Handle>;
     /// # Safety
     /// Nothing uses the module, now or later.
     unsafe fn unload_module(&self, module: Handle);

@@ -49,6 +49,12 @@ impl<P, S> Kernel<P, S> {
         Launch { kernel, stream, request: Request::default(), signature: PhantomData }
     }
 
+    /// The number of 32-bit registers that each thread takes; `None` on the emulator.
+    #[doc(alias = "cudaFuncGetAttributes")]
+    pub fn registers(&self) -> Option<u32> {
+        self.prepared.registers
+    }
+
     /// How many such blocks the whole device holds at once, each with `shared_bytes` of shared
     /// memory sized at launch. A kernel with a grid barrier can have no more.
     #[doc(alias = "cudaOccupancyMaxActiveBlocksPerMultiprocessor")]

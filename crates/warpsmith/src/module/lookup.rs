@@ -27,6 +27,7 @@ pub(crate) struct Prepared {
     pub function: Handle,
     pub rules: BlockRules,
     pub max_dynamic_shared: u32,
+    pub registers: Option<u32>,
     pub spec: manifest::Kernel,
 }
 
@@ -132,6 +133,7 @@ impl Module {
                 whole_warps: spec.whole_warps,
             },
             max_dynamic_shared,
+            registers: function.registers,
             spec,
         })
     }

@@ -106,19 +106,38 @@ impl Device {
                 "the PTX is for sm_{sm}, but {self} is sm_{major}{minor}; build it for that architecture"
             ));
         }
-        let context = self.context();
-        let handle = context.call(|backend| backend.load_module(ptx, prints))?;
-        let resource = Resource::new(context, Owned::Module(handle));
-        let (device, prepared) = (self.clone(), Mutex::default());
-        let module = Module(Arc::new(Loaded { device, resource, handle, manifest, prepared }));
+        let handle = self.context().call(|backend| backend.load_module(ptx, prints))?;
+        let module = Module::new(self, handle, manifest);
         if !module.0.manifest.messages.is_empty() {
             Watch::start(&module.0.resource, PanicRecord::attach(&module)?);
         }
         Ok(module)
     }
+
+    /// Loads machine code for this GPU, as `nvcc -cubin` writes it. Its kernels are reached through
+    /// [`Module::get_raw`]. The emulator refuses it.
+    ///
+    /// # Safety
+    /// `cubin` must be a whole, well-formed image: the driver trusts the sizes in its headers.
+    pub unsafe fn load_cubin(&self, cubin: &[u8]) -> Result<Module> {
+        if !cubin.starts_with(b"\x7fELF") {
+            return Err(invalid!(
+                "this is not a cubin, which is an ELF file; PTX goes to `load_ptx`"
+            ));
+        }
+        // SAFETY: the caller's promise.
+        let handle = self.context().call(|backend| unsafe { backend.load_cubin(cubin) })?;
+        Ok(Module::new(self, handle, Arc::default()))
+    }
 }
 
 impl Module {
+    fn new(device: &Device, handle: Handle, manifest: Arc<Manifest>) -> Self {
+        let resource = Resource::new(device.context(), Owned::Module(handle));
+        let (device, prepared) = (device.clone(), Mutex::default());
+        Self(Arc::new(Loaded { device, resource, handle, manifest, prepared }))
+    }
+
     /// The device that loaded the module.
     pub fn device(&self) -> &Device {
         &self.0.device

@@ -216,6 +216,16 @@ impl Backend for Cuda {
         }
     }
 
+    unsafe fn load_cubin(&self, cubin: &[u8]) -> Result<Handle> {
+        // The driver reads the image's headers in place, so they must be aligned.
+        let mut image = vec![0u64; cubin.len().div_ceil(8)];
+        bytemuck::cast_slice_mut(&mut image)[..cubin.len()].copy_from_slice(cubin);
+        let (mut module, image, none) = (ptr::null_mut(), image.as_ptr().cast(), ptr::null_mut());
+        // SAFETY: the caller vouches for the image, and there are no options.
+        self.enter(|d| unsafe { d.cuModuleLoadDataEx(&mut module, image, 0, none, none.cast()) })?;
+        Ok(Handle::of(module))
+    }
+
     unsafe fn unload_module(&self, module: Handle) {
         // SAFETY: the handle is live and no longer used.
         let _ = self.wait(|driver| unsafe { driver.cuModuleUnload(module.raw()) });
@@ -233,17 +243,19 @@ impl Backend for Cuda {
 
     fn function(&self, module: Handle, name: &str) -> Result<Option<Function>> {
         let Ok(name) = CString::new(name) else { return Ok(None) };
-        let (mut function, mut threads, mut shared) = (ptr::null_mut(), 0, 0);
+        let (mut function, mut threads, mut shared, mut registers) = (ptr::null_mut(), 0, 0, 0);
         // SAFETY: the pointers are to locals, and the handle is live.
         let result = self.enter(|d| unsafe {
             d.cuModuleGetFunction(&mut function, module.raw(), name.as_ptr())?;
             d.cuFuncGetAttribute(&mut threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)?;
+            d.cuFuncGetAttribute(&mut registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function)?;
             d.cuFuncGetAttribute(&mut shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function)
         });
         Ok(unless(CUresult::CUDA_ERROR_NOT_FOUND, result)?.map(|()| Function {
             handle: Handle::of(function),
             max_threads: threads as u32,
             static_shared_bytes: shared as u32,
+            registers: Some(registers as u32),
         }))
     }
 
