@@ -44,6 +44,12 @@ enum Task {
         #[arg(long, value_delimiter = ',')]
         features: Vec<String>,
     },
+    /// Build the benchmark as one file, target/bench/warpsmith-bench, and run it.
+    Bench {
+        /// Arguments for the benchmark.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
     /// Run clippy on the device crate and every kernel crate as they are built for the GPU.
     ClippyDevice,
 }
@@ -77,6 +83,7 @@ fn run(task: Task) -> Result<()> {
             }
             workspace::write_ptx(&builder, &output)
         }
+        Task::Bench { args } => exec(Command::new(workspace.bundle_bench()?).args(args)),
         Task::ClippyDevice => workspace.device_crates().try_for_each(|package| {
             eprintln!("Linting {} for the GPU", package.name);
             Ok(workspace.builder(package.manifest_path.with_file_name("")).clippy()?)

@@ -1,10 +1,10 @@
 //! This repository's crates, and how to build them.
 
-use std::env;
 use std::io::BufReader;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{DependencyKind, Message, Metadata, MetadataCommand, Package};
@@ -65,6 +65,21 @@ impl Workspace {
     pub(crate) fn build_host(&self) -> Result<PathBuf> {
         self.write_example_ptx()?;
         self.build_release("host")
+    }
+
+    /// Builds the benchmark, puts it in `target/bench` with no symbols, and returns its path.
+    pub(crate) fn bundle_bench(&self) -> Result<PathBuf> {
+        // Done here rather than by a build script, the sysroot's progress can be seen.
+        self.write_example_ptx()?;
+        let program = self.build_release("bench")?;
+        let bundle = self.0.target_directory.join("bench/warpsmith-bench").into_std_path_buf();
+        let partial = bundle.with_extension(std::process::id().to_string());
+        fs::create_dir_all(bundle.with_file_name(""))
+            .and_then(|()| fs::copy(program, &partial))
+            .and_then(|_| fs::rename(&partial, &bundle))
+            .with_context(|| format!("cannot write {}", bundle.display()))?;
+        eprintln!("{} needs only a GPU and nvcc to run", bundle.display());
+        Ok(bundle)
     }
 
     /// Builds the program of `package` for release, and returns its path.

@@ -1,0 +1,55 @@
+//! The rows of the table. Each case makes its inputs, and says how to launch and check both sides.
+
+mod matmul;
+mod streaming;
+
+use anyhow::Result;
+
+use crate::contest::Outcome;
+use crate::rig::Rig;
+use crate::twins::Source;
+
+pub(crate) struct Case {
+    pub(crate) name: &'static str,
+    pub(crate) twin: Source,
+    pub(crate) run: fn(&Rig) -> Result<Option<Outcome>>,
+}
+
+macro_rules! cases {
+    ($($module:ident::$name:ident, $file:literal;)*) => {
+        &[$(Case {
+            name: stringify!($name),
+            twin: Source { file: $file, text: include_str!(concat!("../../twins/", $file)) },
+            run: $module::$name,
+        }),*]
+    };
+}
+
+pub(crate) const CASES: &[Case] = cases! {
+    streaming::vec_add, "vec_add.cu";
+    matmul::matmul_tiled, "matmul.cu";
+};
+
+/// Seeded values from `low` up to `high`.
+fn uniform(len: usize, [low, high]: [f32; 2], seed: u64) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..len).map(|_| low + (high - low) * random.f32()).collect()
+}
+
+/// A size as a twin takes it.
+fn int(size: usize) -> i32 {
+    size.try_into().expect("the cases' sizes fit in an int")
+}
+
+/// A length for the table: `2^27` or `1003`.
+fn count(len: usize) -> String {
+    if len.is_power_of_two() { format!("2^{}", len.ilog2()) } else { len.to_string() }
+}
+
+#[test]
+fn every_rust_kernel_agrees_with_the_cpu() -> Result<()> {
+    use anyhow::Context;
+
+    let rig = Rig::new(warpsmith::Device::auto()?, &[], None, 0)?;
+    CASES.iter().try_for_each(|case| (case.run)(&rig).map(drop).context(case.name))
+}

@@ -1,0 +1,104 @@
+//! The results, as Markdown tables and a chart.
+
+use std::fmt;
+use std::fs::{self, Permissions};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use warpsmith::Device;
+
+use crate::contest::Outcome;
+use crate::limits::Limits;
+use crate::timing::Summary;
+use crate::{chart, twins};
+
+pub(crate) struct Report {
+    gpu: String,
+    setting: String,
+    limits: Limits,
+    pub(crate) kernels: Vec<(&'static str, Outcome)>,
+}
+
+impl Report {
+    pub(crate) fn new(device: &Device, compiler: &str, limits: Limits, rounds: usize) -> Self {
+        let (gpu, (major, minor)) = (device.info().name.clone(), device.info().driver_version);
+        let setting = format!(
+            "{gpu}, driver for CUDA {major}.{minor}, {compiler} with `{}`.\n\
+             Medians of {rounds} runs, with the interquartile range. \
+             Limits: {:.0} GB/s, {:.1} TFLOP/s in f32.",
+            twins::FLAGS.join(" "),
+            limits.bytes / 1e9,
+            limits.flops / 1e12,
+        );
+        Self { gpu, setting, limits, kernels: Vec::new() }
+    }
+
+    fn geometric_mean(&self) -> f64 {
+        let logs: f64 = self.kernels.iter().map(|(_, outcome)| outcome.times.ratio().ln()).sum();
+        (logs / self.kernels.len() as f64).exp()
+    }
+
+    pub(crate) fn markdown(&self) -> impl fmt::Display {
+        fmt::from_fn(|f| {
+            writeln!(f, "{}", self.setting)?;
+            self.kernel_table(f)
+        })
+    }
+
+    fn kernel_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.kernels.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            f,
+            "\n| Kernel | Size | Rust, ms | nvcc, ms | Rust / nvcc | Registers, Rust / nvcc \
+             | Rust's share of the limit |\n|---|---|--:|--:|--:|--:|--:|"
+        )?;
+        for (name, Outcome { size, work, times, registers }) in &self.kernels {
+            let [rust, cuda] = [times.rust, times.cuda].map(|time| cell(time.median * 1e3, time));
+            let [ours, theirs] = registers.map(|n| n.map_or("?".into(), |n| n.to_string()));
+            let share = match self.limits.share(*work, times.rust.median) {
+                Some((share, limit)) => format!("{:.0}% of {limit}", share * 100.0),
+                None => "not counted".into(),
+            };
+            let ratio = times.ratio();
+            writeln!(
+                f,
+                "| `{name}` | {size} | {rust} | {cuda} | {ratio:.3} | {ours} / {theirs} | {share} |"
+            )?;
+        }
+        writeln!(f, "| **Geometric mean** | | | | **{:.3}** | | |", self.geometric_mean())
+    }
+
+    /// Writes `bench.md`, and `bench.svg` if any kernel was timed.
+    pub(crate) fn write(&self, dir: &Path) -> Result<()> {
+        write_file(dir, "bench.md", self.markdown())?;
+        if self.kernels.is_empty() {
+            return Ok(());
+        }
+        let ratios = self.kernels.iter().map(|(name, outcome)| (*name, outcome.times.ratio()));
+        let rows: Vec<_> = ratios.chain([("geometric mean", self.geometric_mean())]).collect();
+        let title = format!("Safe Rust's time over nvcc's on {} (shorter is faster)", self.gpu);
+        write_file(dir, "bench.svg", chart::bars(&title, &rows))
+    }
+}
+
+fn cell(value: f64, time: Summary) -> String {
+    format!("{value:.3} ({:.1}%)", time.spread * 100.0)
+}
+
+fn write_file(dir: &Path, name: &str, text: impl fmt::Display) -> Result<()> {
+    let path = dir.join(name);
+    let write = || -> Result<()> {
+        fs::create_dir_all(dir)?;
+        // As for any new file, the umask decides.
+        let anyone = Permissions::from_mode(0o666);
+        let mut file = tempfile::Builder::new().permissions(anyone).tempfile_in(dir)?;
+        file.write_all(text.to_string().as_bytes())?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

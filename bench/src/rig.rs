@@ -1,0 +1,50 @@
+//! The device, with both sides' kernels on it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use warpsmith::{Device, Module, include_kernels};
+
+use crate::twins::Twins;
+
+pub(crate) struct Rig {
+    pub(crate) device: Device,
+    /// The PTX of `gpu_kernels`.
+    pub(crate) examples: Module,
+    /// Without them, kernels are only checked.
+    pub(crate) twins: Option<Twins>,
+    pub(crate) rounds: usize,
+}
+
+impl Rig {
+    /// Each of `files` takes the place of the embedded PTX of the crate that it is named after.
+    pub(crate) fn new(
+        device: Device,
+        files: &[PathBuf],
+        twins: Option<Twins>,
+        rounds: usize,
+    ) -> Result<Self> {
+        let embedded = [("gpu_kernels.ptx", include_kernels!(gpu_kernels))];
+        let names = embedded.map(|(name, _)| name);
+        for file in files {
+            let known = names.iter().any(|name| file.ends_with(name));
+            ensure!(known, "{} must be named one of {}", file.display(), names.join(", "));
+        }
+        let [examples] = embedded.map(|(name, ptx)| {
+            let Some(file) = files.iter().rfind(|file| file.ends_with(name)) else {
+                return Ok(device.load(ptx)?);
+            };
+            let failed = || format!("cannot load {}", file.display());
+            let text = fs::read_to_string(file).with_context(failed)?;
+            // SAFETY: `--ptx` takes the compiler's own output.
+            unsafe { device.load_ptx(&text) }.with_context(failed)
+        });
+        Ok(Self { examples: examples?, device, twins, rounds })
+    }
+
+    /// The size that fills a GPU when timing, and otherwise one that the emulator runs quickly.
+    pub(crate) fn size<T>(&self, full: T, small: T) -> T {
+        if self.twins.is_some() { full } else { small }
+    }
+}
