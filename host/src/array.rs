@@ -97,3 +97,9 @@ pub(crate) fn sample(len: usize, seed: u64) -> Result<Vec<f32>> {
     let mut random = fastrand::Rng::with_seed(seed);
     collect(len, |_| random.f32() * 2.0 - 1.0)
 }
+
+/// Which of `len` results the CPU checks: all of them, or `most` at random if there are more.
+pub(crate) fn indices_to_check(len: usize, most: usize) -> impl Iterator<Item = usize> {
+    let (mut random, most) = (fastrand::Rng::with_seed(1), most.max(1));
+    (0..len.min(most)).map(move |i| if len <= most { i } else { random.usize(..len) })
+}

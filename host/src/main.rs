@@ -4,6 +4,9 @@
 mod array;
 mod gpu;
 mod npy;
+mod options;
+mod output;
+mod picture;
 mod programs;
 mod report;
 

@@ -1,14 +1,14 @@
 //! NumPy's `.npy` files. `npyz` reads and writes the headers; the elements move in bulk.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Cursor, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, Endianness, NpyHeader, TypeChar, WriteOptions, WriterBuilder};
 
 use crate::array::{self, Array, Float, Shape};
+use crate::output;
 
 /// The longest header that NumPy itself reads, after the 12 bytes that can precede it.
 const MAX_HEADER_BYTES: u64 = 12 + 10_000;
@@ -138,26 +138,10 @@ fn screen(start: &[u8]) -> Result<()> {
 
 /// Writes `array` to `path`, whole or not at all.
 pub(crate) fn write<T: Float>(path: &Path, array: &Array<T>) -> Result<()> {
-    let write_to = |file: &File| {
+    output::write(path, |file| {
         let shape: Vec<_> = array.shape.0.iter().map(|&extent| extent as u64).collect();
         let options = WriteOptions::new_header_only().dtype(T::default_dtype()).order(array.order);
-        let mut file = options.shape(&shape).writer(BufWriter::new(file)).write_header_only()?;
-        file.write_all(bytemuck::cast_slice(&array.data))?;
-        file.flush()
-    };
-    let write = || {
-        // Renaming would replace a link, or a device such as /dev/null, rather than write to it.
-        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-            return write_to(&File::create(path)?);
-        }
-        let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let dir = fs::canonicalize(path.parent().unwrap_or(&path))?;
-        // The umask then applies, as it does to any new file.
-        let file =
-            tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(dir)?;
-        write_to(file.as_file())?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+        let file = options.shape(&shape).writer(file).write_header_only()?;
+        Ok(file.write_all(bytemuck::cast_slice(&array.data))?)
+    })
 }

@@ -1,12 +1,19 @@
 //! The commands, one file each.
 
 mod add;
+mod bfs;
 mod block_add;
+mod blur;
 mod copy;
 mod devices;
 mod files;
+mod histogram;
+mod jacobi;
+mod mandelbrot;
 mod matmul;
+mod nbody;
 mod pi;
+mod streams;
 mod vec_add;
 
 use anyhow::Result;
@@ -15,8 +22,22 @@ use clap::Subcommand;
 use crate::gpu::Gpu;
 
 /// What runs when no command is given.
-pub(crate) const ALL: [&str; 7] =
-    ["devices", "add", "block-add", "vec-add", "copy", "pi", "matmul"];
+pub(crate) const ALL: [&str; 14] = [
+    "devices",
+    "add",
+    "block-add",
+    "vec-add",
+    "copy",
+    "pi",
+    "matmul",
+    "blur",
+    "histogram",
+    "mandelbrot",
+    "nbody",
+    "jacobi",
+    "bfs",
+    "streams",
+];
 
 #[derive(Subcommand)]
 pub(crate) enum Program {
@@ -34,6 +55,20 @@ pub(crate) enum Program {
     Pi(pi::Args),
     /// Multiply two matrices, in tiles of shared memory.
     Matmul(matmul::Args),
+    /// Blur a PNG or JPEG image, through a texture and constant memory.
+    Blur(blur::Args),
+    /// Count a file's bytes, with atomics in shared memory.
+    Histogram(histogram::Args),
+    /// Draw the Mandelbrot set.
+    Mandelbrot(mandelbrot::Args),
+    /// Move bodies under their own gravity, in tiles of shared memory.
+    Nbody(nbody::Args),
+    /// Solve Laplace's equation in a cube, sweeping until it converges.
+    Jacobi(jacobi::Args),
+    /// Search a random graph breadth first, with a warp for each vertex.
+    Bfs(bfs::Args),
+    /// Overlap copies with kernels, on several streams of every device.
+    Streams(streams::Args),
 }
 
 impl Program {
@@ -46,6 +81,13 @@ impl Program {
             Self::Copy => copy::run(gpu),
             Self::Pi(args) => pi::run(gpu, args),
             Self::Matmul(args) => matmul::run(gpu, args),
+            Self::Blur(args) => blur::run(gpu, args),
+            Self::Histogram(args) => histogram::run(gpu, args),
+            Self::Mandelbrot(args) => mandelbrot::run(gpu, args),
+            Self::Nbody(args) => nbody::run(gpu, args),
+            Self::Jacobi(args) => jacobi::run(gpu, args),
+            Self::Bfs(args) => bfs::run(gpu, args),
+            Self::Streams(args) => streams::run(gpu, args),
         }
     }
 }

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use npyz::{NpyHeader, Order};
-use tempfile::TempDir;
 
-use crate::{host, refuse, succeed};
+use crate::{Scratch, host, refuse, succeed};
 
 fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/data/{name}.npy"))
@@ -30,23 +29,7 @@ fn forge(shape: &str, fortran_order: &str, elements: &[u8]) -> Vec<u8> {
     [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes(), elements].concat()
 }
 
-/// A folder for one output file, and another for inputs.
-struct Scratch {
-    inputs: TempDir,
-    outputs: TempDir,
-}
-
 impl Scratch {
-    fn new() -> Self {
-        Self { inputs: TempDir::new().unwrap(), outputs: TempDir::new().unwrap() }
-    }
-
-    fn input(&self, name: &str, bytes: &[u8]) -> PathBuf {
-        let path = self.inputs.path().join(name);
-        fs::write(&path, bytes).unwrap();
-        path
-    }
-
     fn output(&self) -> PathBuf {
         self.outputs.path().join("the result.npy")
     }
@@ -55,12 +38,6 @@ impl Scratch {
         let mut host = host(&[program]);
         host.args([a, b]).arg("-o").arg(self.output());
         host
-    }
-
-    #[track_caller]
-    fn refuse(&self, host: &mut Command, reason: &str) {
-        refuse(host, reason);
-        assert_eq!(fs::read_dir(self.outputs.path()).unwrap().count(), 0, "{host:?} left a file");
     }
 }
 

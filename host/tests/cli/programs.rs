@@ -2,13 +2,15 @@
 
 use std::io;
 
-use crate::{host, refuse, succeed};
+use crate::{Scratch, host, refuse, succeed};
 
 #[test]
 fn with_no_command_every_program_passes_under_all_checks() {
     let output = succeed(host(&[]).env("WARPSMITH_CHECK", "all"));
     let passed: Vec<_> = output.lines().filter_map(|line| line.strip_suffix(": PASSED")).collect();
-    assert_eq!(passed, ["add", "block-add", "vec-add", "copy", "pi", "matmul"]);
+    let all =
+        "add block-add vec-add copy pi matmul blur histogram mandelbrot nbody jacobi bfs streams";
+    assert_eq!(passed.join(" "), all);
     assert!(output.starts_with("Using ") && output.contains("Compute capability"), "{output}");
 }
 
@@ -57,6 +59,69 @@ fn pi_follows_the_midpoint_rule() {
     // One step is 4/(1 + 0.5²).
     assert!(succeed(&mut host(&["pi", "--steps", "1"])).contains("pi = 3.200000000000000,"));
     assert!(succeed(&mut host(&["pi", "--steps", "100001"])).contains("pi = 3.14159265359"));
+}
+
+/// Runs a command line, which must pass its own check.
+#[track_caller]
+fn pass(line: &str) -> String {
+    let output = succeed(&mut host(&line.split(' ').collect::<Vec<_>>()));
+    assert!(output.ends_with(": PASSED\n"), "{output}");
+    output
+}
+
+#[test]
+fn histogram_counts_files_of_any_length() {
+    let scratch = Scratch::new();
+    let counts = |bytes: &[u8]| {
+        let output = succeed(host(&["histogram"]).arg(scratch.input("some bytes", bytes)));
+        output.split_once('\n').unwrap().1.strip_suffix("histogram: PASSED\n").unwrap().to_owned()
+    };
+    assert_eq!(counts(b""), "Counted 0 bytes\n");
+    assert_eq!(counts(b"aa\xff\0a"), "Counted 5 bytes\n  0x00   1\n  0x61 a 3\n  0xff   1\n");
+    // More than goes to the device at once.
+    let large = [vec![b'x'; 1 << 23], b"yyy".to_vec()].concat();
+    assert_eq!(counts(&large), "Counted 8388611 bytes\n  0x78 x 8388608\n  0x79 y 3\n");
+
+    refuse(&mut host(&["histogram", "no such file"]), "cannot read no such file");
+    refuse(host(&["histogram"]).arg(scratch.inputs.path()), "Is a directory");
+}
+
+#[test]
+fn simulations_work_at_awkward_sizes() {
+    for bodies in [1, 128, 129] {
+        pass(&format!("nbody --bodies {bodies} --steps 1"));
+    }
+    pass("jacobi --size 1");
+    // More than one block along every axis.
+    pass("jacobi --size 17 --tolerance 1 --max-sweeps 3");
+    refuse(&mut host(&["jacobi", "--max-sweeps", "3"]), "no convergence: sweep 3 ");
+    assert!(pass("bfs --vertices 1").contains("Reached 1 of 1 vertices in 1 levels"));
+    assert!(pass("bfs --degree 0").contains("Reached 1 of 3000 "));
+    assert!(pass("bfs --vertices 200 --degree 100").contains("Reached 200 of 200 "));
+}
+
+#[test]
+fn streams_use_every_device() {
+    pass("streams --len 1");
+    pass("streams --len 1000 --streams 1");
+    let output = succeed(host(&["--device", "emu", "streams"]).env("WARPSMITH_EMU_DEVICES", "3"));
+    assert!(output.ends_with(": emu:0, emu:1, emu:2\nstreams: PASSED\n"), "{output}");
+}
+
+#[test]
+fn absurd_sizes_are_refused() {
+    for (line, reason) in [
+        ("blur --sigma NaN", "from 0.1 to 32"),
+        ("mandelbrot --width 0", "from 1 to 65535"),
+        ("mandelbrot --width 60000", "60000 x 45000 pixels is too large"),
+        ("nbody --bodies 99999999999999999999999", "from 1 to 1000000"),
+        ("jacobi --size 100000", "from 1 to 512"),
+        ("jacobi --tolerance 0", "--tolerance"),
+        ("bfs --vertices 100000000 --degree 1000", "too many edges"),
+        ("streams --streams 0", "from 1 to 64"),
+    ] {
+        refuse(&mut host(&line.split(' ').collect::<Vec<_>>()), reason);
+    }
 }
 
 #[test]
