@@ -12,6 +12,7 @@ use crate::module::Kernel;
 use crate::program::Program;
 use crate::{Device, Error, Fault, Function, Launch, Result};
 use parking_lot::Mutex;
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 /// One launch, as all its blocks see it.
@@ -174,12 +175,9 @@ impl Grid<'_> {
         if let Some(captured) = &self.device.0.captured {
             return captured.lock().push_str(&text);
         }
-        // Only `print!` is captured by `cargo test`, but it panics once stdout is closed. A GPU
-        // drops the text in that case.
-        static CLOSED: AtomicBool = AtomicBool::new(false);
-        if !CLOSED.load(Relaxed) && std::panic::catch_unwind(|| print!("{text}")).is_err() {
-            CLOSED.store(true, Relaxed);
-        }
+        // `print!` panics once stdout is closed, where a GPU's driver drops the text.
+        let mut stdout = std::io::stdout().lock();
+        let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
     }
 }
 
