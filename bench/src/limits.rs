@@ -12,6 +12,10 @@ pub(crate) enum Work {
     Bytes(usize),
     /// Single-precision operations, of which a multiply-add is two.
     Flops(usize),
+    /// Instructions of any kind, counted for each thread.
+    Instructions(usize),
+    /// The count depends on how the math library is written.
+    Unknown,
 }
 
 /// Nominal peaks, a second.
@@ -19,6 +23,7 @@ pub(crate) enum Work {
 pub(crate) struct Limits {
     pub(crate) bytes: f64,
     pub(crate) flops: f64,
+    instructions: f64,
 }
 
 impl Limits {
@@ -32,8 +37,13 @@ impl Limits {
         let bus_bytes = attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH)? / 8.0;
         let cycles = f64::from(info.multiprocessors) * f64::from(info.clock_khz) * 1e3;
         let float_lanes = if info.compute_capability <= (8, 0) { 64.0 } else { 128.0 };
-        // Memory transfers on both edges of its clock.
-        Ok(Self { bytes: 2.0 * memory_hz * bus_bytes, flops: 2.0 * float_lanes * cycles })
+        Ok(Self {
+            // Memory transfers on both edges of its clock.
+            bytes: 2.0 * memory_hz * bus_bytes,
+            flops: 2.0 * float_lanes * cycles,
+            // A multiprocessor has four schedulers, each of which issues to one warp in a cycle.
+            instructions: 4.0 * 32.0 * cycles,
+        })
     }
 
     /// The share of the limit that doing `work` in `seconds` reaches, and that limit's name.
@@ -41,6 +51,8 @@ impl Limits {
         let (amount, peak, name) = match work {
             Work::Bytes(bytes) => (bytes, self.bytes, "memory"),
             Work::Flops(flops) => (flops, self.flops, "f32"),
+            Work::Instructions(count) => (count, self.instructions, "issue"),
+            Work::Unknown => return None,
         };
         Some((amount as f64 / peak / seconds, name))
     }

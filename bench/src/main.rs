@@ -5,6 +5,7 @@ mod chart;
 mod check;
 mod contest;
 mod limits;
+mod overheads;
 mod report;
 mod rig;
 mod timing;
@@ -20,6 +21,7 @@ use warpsmith::{Device, DeviceKind};
 
 use crate::cases::{CASES, Case};
 use crate::limits::Limits;
+use crate::overheads::OVERHEADS;
 use crate::report::Report;
 use crate::rig::Rig;
 use crate::twins::Twins;
@@ -62,7 +64,8 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &Args) -> Result<()> {
-    let names: Vec<_> = CASES.iter().map(|case| case.name).collect();
+    let names: Vec<_> =
+        CASES.iter().map(|case| case.name).chain(OVERHEADS.map(|(name, _)| name)).collect();
     for filter in &args.filters {
         let matches = names.iter().any(|name| name.contains(filter));
         ensure!(matches, "no row's name contains `{filter}`; the rows are {}", names.join(", "));
@@ -78,6 +81,7 @@ fn run(args: &Args) -> Result<()> {
 
 fn check(args: &Args, device: Device, cases: &[&Case]) -> Result<()> {
     ensure!(args.out.is_none(), "`--out` needs a GPU: nothing is timed on {device}");
+    ensure!(!cases.is_empty(), "launches and copies are only timed, which needs a GPU");
     eprintln!("{device} is not a GPU, so the Rust kernels are checked and nothing is timed");
     let rig = Rig::new(device, &args.ptx, None, 0)?;
     for case in cases {
@@ -100,6 +104,16 @@ fn time(args: &Args, device: Device, cases: &[&Case]) -> Result<()> {
             Err(error) => {
                 eprintln!("error: {}: {error:#}", case.name);
                 failed.push(case.name);
+            }
+        }
+    }
+    for (name, run) in OVERHEADS.into_iter().filter(|(name, _)| args.wants(name)) {
+        eprintln!("Timing {name}");
+        match run(&rig) {
+            Ok(rows) => report.overheads.extend(rows),
+            Err(error) => {
+                eprintln!("error: {name}: {error:#}");
+                failed.push(name);
             }
         }
     }

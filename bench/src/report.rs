@@ -11,6 +11,7 @@ use warpsmith::Device;
 
 use crate::contest::Outcome;
 use crate::limits::Limits;
+use crate::overheads::Overhead;
 use crate::timing::Summary;
 use crate::{chart, twins};
 
@@ -19,6 +20,7 @@ pub(crate) struct Report {
     setting: String,
     limits: Limits,
     pub(crate) kernels: Vec<(&'static str, Outcome)>,
+    pub(crate) overheads: Vec<Overhead>,
 }
 
 impl Report {
@@ -32,7 +34,7 @@ impl Report {
             limits.bytes / 1e9,
             limits.flops / 1e12,
         );
-        Self { gpu, setting, limits, kernels: Vec::new() }
+        Self { gpu, setting, limits, kernels: Vec::new(), overheads: Vec::new() }
     }
 
     fn geometric_mean(&self) -> f64 {
@@ -43,7 +45,8 @@ impl Report {
     pub(crate) fn markdown(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
             writeln!(f, "{}", self.setting)?;
-            self.kernel_table(f)
+            self.kernel_table(f)?;
+            self.overhead_table(f)
         })
     }
 
@@ -70,6 +73,22 @@ impl Report {
             )?;
         }
         writeln!(f, "| **Geometric mean** | | | | **{:.3}** | | |", self.geometric_mean())
+    }
+
+    fn overhead_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.overheads.is_empty() {
+            writeln!(
+                f,
+                "\n| Call | Warpsmith | Bare driver | Warpsmith / bare |\n|---|--:|--:|--:|"
+            )?;
+        }
+        for Overhead { name, figure, times } in &self.overheads {
+            let [ours, bare] = [times.rust, times.cuda].map(|time| figure.of(time.median));
+            let (ratio, unit) = (ours / bare, figure.unit());
+            let (ours, bare) = (cell(ours, times.rust), cell(bare, times.cuda));
+            writeln!(f, "| {name}, {unit} | {ours} | {bare} | {ratio:.3} |")?;
+        }
+        Ok(())
     }
 
     /// Writes `bench.md`, and `bench.svg` if any kernel was timed.

@@ -12,6 +12,10 @@ pub(crate) struct Rig {
     pub(crate) device: Device,
     /// The PTX of `gpu_kernels`.
     pub(crate) examples: Module,
+    /// The PTX of `bench_kernels`.
+    pub(crate) kernels: Module,
+    /// The PTX of `math_kernels`.
+    pub(crate) math: Module,
     /// Without them, kernels are only checked.
     pub(crate) twins: Option<Twins>,
     pub(crate) rounds: usize,
@@ -25,13 +29,17 @@ impl Rig {
         twins: Option<Twins>,
         rounds: usize,
     ) -> Result<Self> {
-        let embedded = [("gpu_kernels.ptx", include_kernels!(gpu_kernels))];
+        let embedded = [
+            ("gpu_kernels.ptx", include_kernels!(gpu_kernels)),
+            ("bench_kernels.ptx", include_kernels!(bench_kernels)),
+            ("math_kernels.ptx", include_kernels!(math_kernels)),
+        ];
         let names = embedded.map(|(name, _)| name);
         for file in files {
             let known = names.iter().any(|name| file.ends_with(name));
             ensure!(known, "{} must be named one of {}", file.display(), names.join(", "));
         }
-        let [examples] = embedded.map(|(name, ptx)| {
+        let [examples, kernels, math] = embedded.map(|(name, ptx)| {
             let Some(file) = files.iter().rfind(|file| file.ends_with(name)) else {
                 return Ok(device.load(ptx)?);
             };
@@ -40,11 +48,16 @@ impl Rig {
             // SAFETY: `--ptx` takes the compiler's own output.
             unsafe { device.load_ptx(&text) }.with_context(failed)
         });
-        Ok(Self { examples: examples?, device, twins, rounds })
+        Ok(Self { examples: examples?, kernels: kernels?, math: math?, device, twins, rounds })
     }
 
     /// The size that fills a GPU when timing, and otherwise one that the emulator runs quickly.
     pub(crate) fn size<T>(&self, full: T, small: T) -> T {
         if self.twins.is_some() { full } else { small }
+    }
+
+    /// A grid of 256-thread blocks that just fills the device, for a grid-stride loop.
+    pub(crate) fn full_grid(&self) -> u32 {
+        self.size(self.device.info().multiprocessors * 8, 2)
     }
 }

@@ -1,6 +1,7 @@
 //! Matrix products.
 
 use anyhow::Result;
+use bench_kernels::matmul_registers::{HEIGHT, WIDTH};
 use warpsmith::{Buffer, RawArg as Arg};
 
 use super::{int, uniform};
@@ -64,6 +65,38 @@ pub(super) fn matmul_tiled(rig: &Rig) -> Result<Option<Outcome>> {
             kernel.grid(grid).launch(a.view([m, k])?, b.view([k, n])?, c.view_mut([m, n])?)
         },
         symbol: "matmul",
+    }
+    .run(rig)
+}
+
+pub(super) fn matmul_naive(rig: &Rig) -> Result<Option<Outcome>> {
+    let shape @ [m, k, n] = rig.size([4096_usize; 3], [35, 21, 50]);
+    let grid = (n.div_ceil(32), m.div_ceil(8));
+    let kernel = rig.kernels.get(bench_kernels::matmul_naive::matmul_naive)?;
+    Product {
+        shape,
+        grid,
+        block: (32, 8),
+        registers: kernel.registers(),
+        rust: &|a, b, c| kernel.grid(grid).launch(a, b, k, c.view_mut([m, n])?),
+        symbol: "matmul_naive",
+    }
+    .run(rig)
+}
+
+pub(super) fn matmul_registers(rig: &Rig) -> Result<Option<Outcome>> {
+    let shape @ [m, k, n] = rig.size([4096_usize; 3], [67, 21, 133]);
+    let grid = (n.div_ceil(WIDTH), m.div_ceil(HEIGHT));
+    let kernel = rig.kernels.get(bench_kernels::matmul_registers::matmul_registers)?;
+    Product {
+        shape,
+        grid,
+        block: (32, 8),
+        registers: kernel.registers(),
+        rust: &|a, b, c| {
+            kernel.grid(grid).launch(a.view([m, k])?, b.view([k, n])?, c.view_mut([m, n])?)
+        },
+        symbol: "matmul_registers",
     }
     .run(rig)
 }

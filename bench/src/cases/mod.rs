@@ -1,5 +1,9 @@
 //! The rows of the table. Each case makes its inputs, and says how to launch and check both sides.
 
+mod arithmetic;
+mod collective;
+mod image;
+mod math;
 mod matmul;
 mod streaming;
 
@@ -27,13 +31,36 @@ macro_rules! cases {
 
 pub(crate) const CASES: &[Case] = cases! {
     streaming::vec_add, "vec_add.cu";
+    streaming::saxpy, "saxpy.cu";
+    image::transpose, "transpose.cu";
+    collective::reduce, "reduce.cu";
+    collective::scan, "scan.cu";
+    collective::histogram, "histogram.cu";
+    image::stencil, "stencil.cu";
+    image::blur, "blur.cu";
+    matmul::matmul_naive, "matmul_naive.cu";
     matmul::matmul_tiled, "matmul.cu";
+    matmul::matmul_registers, "matmul_registers.cu";
+    arithmetic::nbody, "nbody.cu";
+    math::black_scholes, "black_scholes.cu";
+    arithmetic::mandelbrot, "mandelbrot.cu";
+    streaming::spmv, "spmv.cu";
+    arithmetic::sha256, "sha256.cu";
+    math::math_loop_f32, "math_loop.cu";
+    math::math_loop_f64, "math_loop.cu";
 };
 
 /// Seeded values from `low` up to `high`.
 fn uniform(len: usize, [low, high]: [f32; 2], seed: u64) -> Vec<f32> {
     let mut random = fastrand::Rng::with_seed(seed);
     (0..len).map(|_| low + (high - low) * random.f32()).collect()
+}
+
+/// Seeded random bits.
+fn words(len: usize, seed: u64) -> Vec<u32> {
+    let mut words = vec![0; len];
+    fastrand::Rng::with_seed(seed).fill(bytemuck::cast_slice_mut(&mut words));
+    words
 }
 
 /// A size as a twin takes it.
