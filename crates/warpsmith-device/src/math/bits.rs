@@ -2,14 +2,14 @@
 
 use super::*;
 
-pub(super) const FRACTION_BITS: u32 = F::MANTISSA_DIGITS - 1;
-pub(super) const BIAS: i32 = F::MAX_EXP - 1;
+pub(crate) const FRACTION_BITS: u32 = F::MANTISSA_DIGITS - 1;
+pub(crate) const BIAS: i32 = F::MAX_EXP - 1;
 /// Adding this rounds a small number to an integer, which the sum's low bits then hold.
-pub(super) const ROUNDER: F = 1.5 / F::EPSILON;
+pub(crate) const ROUNDER: F = 1.5 / F::EPSILON;
 
 /// Horner's rule. The constant term comes first.
 #[inline(always)]
-pub(super) fn polynomial<const N: usize>(x: F, terms: &[F; N]) -> F {
+pub(crate) fn polynomial<const N: usize>(x: F, terms: &[F; N]) -> F {
     let [rest @ .., last] = terms.as_slice() else { return 0.0 };
     let (mut rest, mut sum) = (rest, *last);
     while let [lower @ .., term] = rest {
@@ -20,55 +20,55 @@ pub(super) fn polynomial<const N: usize>(x: F, terms: &[F; N]) -> F {
 
 /// The integer nearest to `x * factor`, in both types. Nonsense if it is large.
 #[inline]
-pub(super) fn nearest_integer(x: F, factor: F) -> (i32, F) {
+pub(crate) fn nearest_integer(x: F, factor: F) -> (i32, F) {
     let sum = mul_add(x, factor, ROUNDER);
     (sum.to_bits().wrapping_sub(ROUNDER.to_bits()) as i32, sum - ROUNDER)
 }
 
 /// The 32 bits that hold the sign and the exponent, and so fit one register.
 #[inline]
-pub(super) fn top_word(x: F) -> u32 {
+pub(crate) fn top_word(x: F) -> u32 {
     (x.to_bits() >> (Bits::BITS - 32)) as _
 }
 
 #[inline]
-pub(super) fn is_positive_normal(x: F) -> bool {
+pub(crate) fn is_positive_normal(x: F) -> bool {
     let least = top_word(F::MIN_POSITIVE);
     top_word(x).wrapping_sub(least) < top_word(F::INFINITY) - least
 }
 
 /// The power of two at or below a positive, normal `x`.
 #[inline]
-pub(super) fn exponent(x: F) -> i32 {
+pub(crate) fn exponent(x: F) -> i32 {
     (x.to_bits() >> FRACTION_BITS) as i32 - BIAS
 }
 
 /// `2ⁿ`, which must be normal.
 #[inline]
-pub(super) fn two_to(n: i32) -> F {
+pub(crate) fn two_to(n: i32) -> F {
     F::from_bits((n.wrapping_add(BIAS) as Bits) << FRACTION_BITS)
 }
 
 /// `x * 2ⁿ` for `x` near 1, rounded once even if it is subnormal.
 #[inline]
-pub(super) fn scale(x: F, n: i32) -> F {
+pub(crate) fn scale(x: F, n: i32) -> F {
     x * two_to(n >> 1) * two_to(n - (n >> 1))
 }
 
 /// `(y, n)` with `x = y * 2ⁿ`, where `y` is not subnormal.
 #[inline]
-pub(super) fn normalized(x: F) -> (F, i32) {
+pub(crate) fn normalized(x: F) -> (F, i32) {
     const SHIFT: i32 = FRACTION_BITS as i32;
     if x.abs() < F::MIN_POSITIVE { (x * two_to(SHIFT), -SHIFT) } else { (x, 0) }
 }
 
 /// Unlike `min`, this keeps a NaN.
 #[inline]
-pub(super) fn at_most(x: F, limit: F) -> F {
+pub(crate) fn at_most(x: F, limit: F) -> F {
     if x > limit { limit } else { x }
 }
 
 #[inline]
-pub(super) fn negated_if(x: F, negate: bool) -> F {
+pub(crate) fn negated_if(x: F, negate: bool) -> F {
     F::from_bits(x.to_bits() ^ Bits::from(negate) << (Bits::BITS - 1))
 }

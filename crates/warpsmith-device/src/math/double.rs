@@ -1,33 +1,9 @@
 //! `f64`: the shared families, and the steps that are its own.
 
-#[path = "bits.rs"]
-mod bits;
-#[path = "erf.rs"]
-mod erf;
-#[path = "exact.rs"]
-mod exact;
-#[path = "exp.rs"]
-mod exp;
-#[path = "hyperbolic.rs"]
-mod hyperbolic;
-#[path = "inverse.rs"]
-mod inverse;
-#[path = "log.rs"]
-mod log;
-#[path = "pair.rs"]
-mod pair;
-#[path = "pow.rs"]
-mod pow;
-#[path = "reduce.rs"]
-mod reduce;
-#[path = "roots.rs"]
-mod roots;
-#[path = "trig.rs"]
-mod trig;
+#[path = "families.rs"]
+mod families;
 
-use self::bits::*;
-pub(super) use self::{erf::*, exact::*, exp::*, hyperbolic::*, inverse::*, log::*};
-pub(super) use self::{pair::*, pow::*, roots::*, trig::*};
+pub(super) use self::families::*;
 use super::coefficients::double::*;
 use super::hardware;
 pub(super) use super::hardware::double::*;

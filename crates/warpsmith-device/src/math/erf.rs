@@ -10,7 +10,7 @@ fn erf_near_zero(x: F) -> F {
 
 /// For `x` from 0.5 on.
 #[inline]
-pub(super) fn erfc_tail(x: F) -> F {
+pub(crate) fn erfc_tail(x: F) -> F {
     let x = at_most(x, ERFC_LIMIT);
     let scaled = Pair::ordered_sum(1.0, polynomial((x - 3.0) * recip(x + 3.0), &ERFC));
     let (power, n) = exp_wide(Pair::product(-x, x));

@@ -3,8 +3,8 @@
 use super::*;
 
 /// `(m, n)` with `exp(x) = m * 2ⁿ` and `m` between √½ and √2, for `x` within [`EXP_LIMIT`].
-#[inline]
-pub(super) fn exp_wide(x: Pair) -> (Pair, i32) {
+#[inline(always)] // Out of line, three values would be returned through the stack.
+pub(crate) fn exp_wide(x: Pair) -> (Pair, i32) {
     let (n, whole) = nearest_integer(x.hi, LOG2_E.hi);
     let (exact, correction) = (mul_add(whole, -LN_2.hi, x.hi), mul_add(whole, -LN_2.lo, x.lo));
     let reduced = exact + correction;
@@ -15,13 +15,13 @@ pub(super) fn exp_wide(x: Pair) -> (Pair, i32) {
 
 /// `exp(x)` for `x` beyond [`EXP_LIMIT`], or NaN.
 #[inline]
-pub(super) fn zero_or_infinity(x: F) -> F {
+pub(crate) fn zero_or_infinity(x: F) -> F {
     if x < 0.0 { 0.0 } else { x + F::INFINITY }
 }
 
 /// For `x` from -50 to 50.
 #[inline]
-pub(super) fn exp_m1_wide(x: F) -> Pair {
+pub(crate) fn exp_m1_wide(x: F) -> Pair {
     let (power, n) = exp_wide(Pair::of(x));
     power.times_power_of_two(two_to(n)).plus(Pair::of(-1.0))
 }

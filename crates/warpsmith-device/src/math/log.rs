@@ -4,7 +4,7 @@ use super::*;
 
 /// `(n, y)` with `x * 2^shift = 2ⁿ (1 + y)` and `1 + y` between √½ and √2, for positive normal `x`.
 #[inline]
-pub(super) fn split(x: F, shift: i32) -> (F, F) {
+pub(crate) fn split(x: F, shift: i32) -> (F, F) {
     const POINT: u32 = FRACTION_BITS + 32 - Bits::BITS;
     let least = top_word(core::f64::consts::FRAC_1_SQRT_2 as F);
     let field = top_word(x).wrapping_sub(least) >> POINT << POINT;
@@ -14,7 +14,7 @@ pub(super) fn split(x: F, shift: i32) -> (F, F) {
 
 /// The `u` for which `1 + x = (2 + u) / (2 - u)`. The logarithm's series in `u` is odd and short.
 #[inline]
-pub(super) fn log_ratio(x: F) -> Pair {
+pub(crate) fn log_ratio(x: F) -> Pair {
     let inverse = recip(mul_add(x, 0.5, 1.0));
     let hi = x * inverse;
     Pair { hi, lo: mul_add(-0.5 * x, hi, x - hi) * inverse }
@@ -49,7 +49,7 @@ pub(crate) fn log(x: F, base: F) -> F {
 
 /// `ln(2^shift (1 + x))`, for finite `x` above -1.
 #[inline]
-pub(super) fn ln_1p_wide(x: Pair, shift: i32) -> F {
+pub(crate) fn ln_1p_wide(x: Pair, shift: i32) -> F {
     let sum = Pair::sum(1.0, x.hi);
     let (n, y) = split(sum.hi, shift);
     // Where no power of two comes out, `x` serves as it is, with all its bits.
@@ -70,7 +70,7 @@ pub(crate) fn ln_1p(x: F) -> F {
 
 /// `ln(x)` with as many extra bits as an exponent has, for positive finite `x`.
 #[inline]
-pub(super) fn ln_wide(x: F) -> Pair {
+pub(crate) fn ln_wide(x: F) -> Pair {
     let (normal, shift) = normalized(x);
     let (n, y) = split(normal, shift);
     let ratio = log_ratio(y);

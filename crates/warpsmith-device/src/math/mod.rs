@@ -1,7 +1,7 @@
 //! The float methods of `std`, written for the GPU.
 //!
-//! Each family of functions is one file, written over a type `F`, and compiled twice: as a module
-//! of [`single`] and of [`double`]. Those two files hold what differs between the precisions.
+//! Each family of functions is one file, written over a type `F`, and compiled twice: under
+//! [`single`] and under [`double`]. Those two files hold what differs between the precisions.
 //! Generics would send every `+` through a function of `core`, where the compiler could not tell
 //! it from a user's, and would let `#[kernel(fma)]` change its rounding.
 #![allow(clippy::duplicate_mod, reason = "see above")]

@@ -12,13 +12,13 @@ pub(crate) struct Pair {
 impl Pair {
     /// Adding -0.0 changes nothing, so the optimiser drops it.
     #[inline]
-    pub(super) fn of(hi: F) -> Self {
+    pub(crate) fn of(hi: F) -> Self {
         Self { hi, lo: -0.0 }
     }
 
     /// Exact.
     #[inline]
-    pub(super) fn sum(a: F, b: F) -> Self {
+    pub(crate) fn sum(a: F, b: F) -> Self {
         let hi = a + b;
         let b_part = hi - a;
         Self { hi, lo: (a - (hi - b_part)) + (b - b_part) }
@@ -26,44 +26,44 @@ impl Pair {
 
     /// Exact, if `large` is zero or has at least the exponent of `small`.
     #[inline]
-    pub(super) fn ordered_sum(large: F, small: F) -> Self {
+    pub(crate) fn ordered_sum(large: F, small: F) -> Self {
         let hi = large + small;
         Self { hi, lo: small - (hi - large) }
     }
 
     /// Exact, short of underflow.
     #[inline]
-    pub(super) fn product(a: F, b: F) -> Self {
+    pub(crate) fn product(a: F, b: F) -> Self {
         let hi = a * b;
         Self { hi, lo: mul_add(a, b, -hi) }
     }
 
     #[inline]
-    pub(super) fn plus(self, other: Self) -> Self {
+    pub(crate) fn plus(self, other: Self) -> Self {
         let Self { hi, lo } = Self::sum(self.hi, other.hi);
         Self { hi, lo: lo + (self.lo + other.lo) }
     }
 
     #[inline]
-    pub(super) fn times(self, other: Self) -> Self {
+    pub(crate) fn times(self, other: Self) -> Self {
         let Self { hi, lo } = Self::product(self.hi, other.hi);
         Self { hi, lo: mul_add(self.hi, other.lo, mul_add(self.lo, other.hi, lo)) }
     }
 
     #[inline]
-    pub(super) fn times_float(self, factor: F) -> Self {
+    pub(crate) fn times_float(self, factor: F) -> Self {
         let Self { hi, lo } = Self::product(self.hi, factor);
         Self { hi, lo: mul_add(self.lo, factor, lo) }
     }
 
     #[inline]
-    pub(super) fn times_power_of_two(self, factor: F) -> Self {
+    pub(crate) fn times_power_of_two(self, factor: F) -> Self {
         Self { hi: self.hi * factor, lo: self.lo * factor }
     }
 
     /// The divisor and its reciprocal must be normal.
     #[inline]
-    pub(super) fn over(self, divisor: Self) -> Self {
+    pub(crate) fn over(self, divisor: Self) -> Self {
         let inverse = recip(divisor.hi);
         let hi = self.hi * inverse;
         let rest = mul_add(-hi, divisor.lo, mul_add(-hi, divisor.hi, self.hi) + self.lo);
@@ -71,7 +71,7 @@ impl Pair {
     }
 
     #[inline]
-    pub(super) fn rounded(self) -> F {
+    pub(crate) fn rounded(self) -> F {
         self.hi + self.lo
     }
 }

@@ -8,7 +8,7 @@ use crate::math::coefficients::{QUARTER_PI, TWO_OVER_PI};
 const TURNS_PER_RADIAN: F = core::f64::consts::FRAC_2_PI as F;
 
 #[inline]
-pub(super) fn quarter_turns(x: F) -> (F, i32) {
+pub(crate) fn quarter_turns(x: F) -> (F, i32) {
     let (n, whole) = nearest_integer(x, TURNS_PER_RADIAN);
     let [a, b, c] = HALF_PI_PARTS;
     let rest = mul_add(whole, -c, mul_add(whole, -b, mul_add(whole, -a, x)));
@@ -19,8 +19,8 @@ pub(super) fn quarter_turns(x: F) -> (F, i32) {
     (rest, n)
 }
 
-#[inline]
-pub(super) fn quarter_turns_wide(x: F) -> (Pair, i32) {
+#[inline(always)] // Out of line, three values would be returned through the stack.
+pub(crate) fn quarter_turns_wide(x: F) -> (Pair, i32) {
     if is_huge(x) {
         let (hi, lo) = huge(x);
         return (Pair { hi, lo }, lo.to_bits() as i32);

@@ -5,7 +5,7 @@ use super::*;
 
 /// For `x` from -π/4 to π/4.
 #[inline]
-pub(super) fn sin_cos_reduced(x: F) -> (F, F) {
+pub(crate) fn sin_cos_reduced(x: F) -> (F, F) {
     let square = x * x;
     // Adding 0 keeps the sign of a zero `x` in the result.
     let sin = mul_add(mul_add(square, x, 0.0), polynomial(square, &SIN), x);
