@@ -4,6 +4,7 @@
 mod workspace;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
@@ -43,6 +44,15 @@ enum Task {
         /// Cargo features of the crate to turn on.
         #[arg(long, value_delimiter = ',')]
         features: Vec<String>,
+        /// Check overflow and `debug_assert!`, and format every operand of a panic.
+        #[arg(long)]
+        debug: bool,
+        /// Send the `libm` crate's calls to Warpsmith's float functions.
+        #[arg(long)]
+        replace_libm: bool,
+        /// List each kernel's checks, local memory and (with ptxas on the PATH) registers.
+        #[arg(long)]
+        report: bool,
     },
     /// Build the benchmark as one file, target/bench/warpsmith-bench, and run it.
     Bench {
@@ -76,12 +86,16 @@ fn run(task: Task) -> Result<()> {
             let args = std::env::args_os().skip(2);
             exec(workspace.cargo().args(["test", "--workspace"]).args(args))
         }
-        Task::Ptx { dir, output, arch, features } => {
-            let mut builder = workspace.builder(dir).features(features);
+        Task::Ptx { dir, output, arch, features, debug, replace_libm, report } => {
+            let mut builder = workspace.builder(dir).features(features).debug(debug).replace_libm(replace_libm);
             if let Some(arch) = arch {
                 builder = builder.arch(&arch);
             }
-            workspace::write_ptx(&builder, &output)
+            workspace::write_ptx(&builder, &output)?;
+            if report {
+                std::io::stdout().write_all(builder.report()?.as_bytes())?;
+            }
+            Ok(())
         }
         Task::Bench { args } => exec(Command::new(workspace.bundle_bench()?).args(args)),
         Task::ClippyDevice => workspace.device_crates().try_for_each(|package| {

@@ -10,7 +10,7 @@ use crate::inputs::{Inputs, in_build_script};
 use crate::package::Package;
 use crate::sysroot::Sysroot;
 use crate::toolchain::Toolchain;
-use crate::{Error, Ptx};
+use crate::{Error, Ptx, child, ptxas};
 
 /// Compiles one kernel crate to PTX.
 ///
@@ -23,6 +23,8 @@ pub struct Builder {
     arch: Option<String>,
     target_dir: Option<PathBuf>,
     features: Vec<String>,
+    debug: bool,
+    replace_libm: bool,
 }
 
 impl Builder {
@@ -30,7 +32,14 @@ impl Builder {
     ///
     /// In a build script, a relative `dir` starts from the script's own package.
     pub fn new(dir: impl AsRef<Path>) -> Self {
-        Self { dir: dir.as_ref().to_owned(), arch: None, target_dir: None, features: Vec::new() }
+        Self {
+            dir: dir.as_ref().to_owned(),
+            arch: None,
+            target_dir: None,
+            features: Vec::new(),
+            debug: false,
+            replace_libm: false,
+        }
     }
 
     /// Sets the oldest GPU architecture that the PTX is to run on. The default is `sm_75`.
@@ -54,10 +63,24 @@ impl Builder {
         self
     }
 
+    /// Turns on overflow checks, `debug_assert!`, and panic messages in which every operand is
+    /// formatted. The code is still optimised, but slower, and kernels that can panic need a stack.
+    pub fn debug(mut self, on: bool) -> Self {
+        self.debug = on;
+        self
+    }
+
+    /// Sends calls of the `libm` crate, as `glam` and `nalgebra` make, to the functions of
+    /// `warpsmith_device::Float`. They are much faster on a GPU, and may differ in the last bits.
+    pub fn replace_libm(mut self, on: bool) -> Self {
+        self.replace_libm = on;
+        self
+    }
+
     /// Builds the crate and returns its PTX, redoing only the steps whose inputs have changed.
     pub fn compile(&self) -> Result<Ptx, Error> {
         let cargo = self.cargo()?;
-        link(&cargo, cargo.build()?)
+        self.link(&cargo, cargo.build()?)
     }
 
     /// For a build script: builds the crate into `$OUT_DIR/warpsmith/<crate name>.ptx`, where
@@ -71,7 +94,16 @@ impl Builder {
         let report = cargo.build()?;
         print!("{}", Inputs::of(&cargo, &report)?);
         let file = format!("warpsmith/{}.ptx", cargo.package.crate_name);
-        link(&cargo, report)?.write(Path::new(&out_dir).join(file))
+        self.link(&cargo, report)?.write(Path::new(&out_dir).join(file))
+    }
+
+    /// Builds the crate and lists, for people to read, each kernel's remaining checks and local
+    /// memory by source line; and its registers and spills, if `ptxas` is on the PATH.
+    pub fn report(&self) -> Result<String, Error> {
+        let cargo = self.cargo()?;
+        let built = cargo.build()?;
+        let findings = child::compile(&Job { report: true, ..self.job(&cargo, &built) })?;
+        ptxas::annotate(&findings, &self.link(&cargo, built)?, cargo.arch)
     }
 
     /// Runs clippy on the crate as it is built for the GPU, which a plain `cargo clippy` never sees.
@@ -93,19 +125,37 @@ impl Builder {
         let dir = self.target_dir.clone().unwrap_or_else(default);
         let target_dir = fs::create_dir_all(&dir).and_then(|()| dir.canonicalize());
         let target_dir = target_dir.map_err(Error::io("create", dir))?;
-        Ok(Cargo { toolchain, sysroot, package, arch, features: self.features.clone(), target_dir })
+        Ok(Cargo {
+            toolchain,
+            sysroot,
+            package,
+            arch,
+            features: self.features.clone(),
+            debug: self.debug,
+            target_dir,
+        })
     }
-}
 
-fn link(cargo: &Cargo, report: Report) -> Result<Ptx, Error> {
-    let job = Job {
-        llvm: cargo.toolchain.llvm.clone(),
-        crates: cargo.rlibs(&report),
-        sysroot_crates: cargo.sysroot.crates.clone(),
-        arch: cargo.arch,
-        source_root: cargo.package.workspace_root.clone(),
-    };
-    Ptx::compile(&job, &cargo.target_dir.join("ptx-cache"), report.warnings)
+    fn link(&self, cargo: &Cargo, report: Report) -> Result<Ptx, Error> {
+        Ptx::compile(
+            &self.job(cargo, &report),
+            &cargo.target_dir.join("ptx-cache"),
+            report.warnings,
+        )
+    }
+
+    fn job(&self, cargo: &Cargo, report: &Report) -> Job {
+        Job {
+            report: false,
+            llvm: cargo.toolchain.llvm.clone(),
+            crates: cargo.rlibs(report),
+            sysroot_crates: cargo.sysroot.crates.clone(),
+            arch: cargo.arch,
+            debug: self.debug,
+            replace_libm: self.replace_libm,
+            source_root: cargo.package.workspace_root.clone(),
+        }
+    }
 }
 
 /// The target directory of the cargo that is running this build script, if one is.

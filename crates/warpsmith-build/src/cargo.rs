@@ -21,6 +21,7 @@ pub(crate) struct Cargo {
     pub(crate) package: Package,
     pub(crate) arch: Arch,
     pub(crate) features: Vec<String>,
+    pub(crate) debug: bool,
     /// Absolute, and never the one that an outer cargo has locked.
     pub(crate) target_dir: PathBuf,
 }
@@ -69,6 +70,13 @@ impl Cargo {
         let mut flags = toolchain::rustflags(self.arch);
         // The compiler's analyses and messages need calls as the source has them.
         flags.push("-Zinline-mir=no".to_owned());
+        if self.debug {
+            // The checks of `unsafe` preconditions would hide variables from the analyses.
+            flags.extend(
+                ["-Cdebug-assertions=yes", "-Coverflow-checks=yes", "-Zub-checks=no"]
+                    .map(String::from),
+            );
+        }
         flags.push(format!("--sysroot={}", self.sysroot.dir.display()));
         // Cargo does not watch the sysroot, whose symbols can differ after it is built anew.
         let sysroot = stamp(self.sysroot.crates.iter().map(AsRef::as_ref))?;
@@ -94,13 +102,17 @@ impl Cargo {
             match message {
                 Message::CompilerArtifact(artifact) => report.artifacts.push(artifact),
                 Message::BuildScriptExecuted(script) => report.scripts.push(script),
-                Message::CompilerMessage(CompilerMessage { message, target, .. }) => {
+                Message::CompilerMessage(CompilerMessage {
+                    message, target, package_id, ..
+                }) => {
                     // rustc advises `rustup target add`, which would not help, and goes on to miss
                     // every name of the prelude.
                     if message.message == "can't find crate for `std`" {
+                        let route = self.route_to(&package_id.repr);
                         return Err(Error::NeedsStd {
                             name: target.name,
                             root: target.src_path.into(),
+                            route,
                         });
                     }
                     let is_warning = message.level == DiagnosticLevel::Warning;
@@ -115,6 +127,34 @@ impl Cargo {
         } else {
             Err(Error::Rust(errors + &text(&output.stderr)))
         }
+    }
+
+    /// Says which line of the kernel crate's manifest brings in a package, and through which others.
+    fn route_to(&self, package: &str) -> String {
+        let mut tree = self.toolchain.cargo(&self.package.dir);
+        tree.args(["tree", "--quiet", "--edges=normal", "--prefix=depth", "--target", TARGET])
+            .args(["--package", &self.package.id.repr, "--invert", package])
+            .args(self.features.iter().map(|feature| format!("--features={feature}")));
+        let tree = capture(&mut tree).map(|output| text(&output.stdout)).unwrap_or_default();
+        let steps = tree
+            .lines()
+            .zip(0..)
+            .map_while(|(line, depth)| line.strip_prefix(&depth.to_string())?.split(' ').next());
+        let mut route: Vec<_> = steps.collect();
+        route.reverse();
+        let Some(direct) = route.get(1) else { return String::new() };
+        let manifest = self.package.dir.join("Cargo.toml");
+        let source = std::fs::read_to_string(&manifest).unwrap_or_default();
+        let names = |line: &str| {
+            line.split(|c: char| !c.is_alphanumeric() && !"-_".contains(c))
+                .any(|word| word == *direct)
+        };
+        let line = source.lines().position(names).map_or(1, |index| index + 1);
+        format!(
+            "\n  --> {}:{line}\nnote: the dependency comes by {}",
+            manifest.display(),
+            route.join(" -> ")
+        )
     }
 
     fn profile(&self) -> Vec<String> {

@@ -93,6 +93,9 @@ mod tests {
             crates: Vec::new(),
             sysroot_crates: Vec::new(),
             arch: Default::default(),
+            debug: false,
+            report: false,
+            replace_libm: false,
             source_root: ".".into(),
         }
     }

@@ -47,7 +47,7 @@ pub enum Error {
     /// The kernel crate, or a crate that it depends on, uses `std`.
     #[error(
         "can't find crate for `std`: `{name}` needs it, and a GPU has only `core` and `alloc`\n \
-         --> {}\n\
+         --> {}{route}\n\
          help: start a crate of your own with `#![no_std]`; for a dependency, try \
          `default-features = false`",
         root.display()
@@ -58,6 +58,8 @@ pub enum Error {
         name: String,
         /// Its root source file.
         root: PathBuf,
+        /// How the kernel crate depends on it, as lines of the message; empty if it is that crate.
+        route: String,
     },
 
     /// Cargo or rustc refused the kernel crate. Holds their own messages.

@@ -28,6 +28,7 @@ mod files;
 mod inputs;
 mod package;
 mod ptx;
+mod ptxas;
 mod rust_src;
 mod sysroot;
 mod toolchain;

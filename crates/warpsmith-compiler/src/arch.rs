@@ -5,9 +5,10 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// Each architecture, and the lowest PTX version that has both it and all that we emit.
+/// Each architecture and its PTX version. That of CUDA 12.0, which the runtime needs anyway, is the
+/// least: it has every instruction up to `sm_90`, so no inline assembly is refused for its version.
 const KNOWN: [(u32, u32); 8] =
-    [(75, 63), (80, 70), (86, 71), (87, 74), (89, 78), (90, 78), (100, 86), (120, 87)];
+    [(75, 80), (80, 80), (86, 80), (87, 80), (89, 80), (90, 80), (100, 86), (120, 87)];
 
 /// The oldest GPU architecture that a module runs on, such as `sm_75`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

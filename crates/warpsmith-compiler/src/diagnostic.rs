@@ -1,5 +1,6 @@
 //! Errors that point at the user's source.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -61,6 +62,14 @@ impl Diagnostic {
         let mut frames = user_frames(place);
         if frames.is_empty() && place.is_instruction() {
             frames = user_frames(place.function());
+        }
+        // Follow one chain of calls out to a kernel.
+        let (mut inner, mut seen) = (place, HashSet::new());
+        while inner.is_instruction() && seen.insert(inner.function()) {
+            let mut calls = inner.function().call_sites().into_iter().rev();
+            let Some(call) = calls.find(|call| !seen.contains(&call.function())) else { break };
+            frames.extend(user_frames(call));
+            inner = call;
         }
         self.labels.push((frames, label.into()));
         self

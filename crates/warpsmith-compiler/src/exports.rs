@@ -101,6 +101,7 @@ fn kernel(export: &Memory) -> Option<(Kernel, Value)> {
         manifest: manifest::Kernel {
             path: info.str(0)?,
             is_unsafe: info.u32(56)? != 0,
+            stack_bytes: info.u32(60)?,
             params,
             block: block.iter().all(given).then_some(block),
             max_threads: info.u32(44).filter(given),

@@ -12,6 +12,7 @@ mod llvm;
 mod markers;
 mod passes;
 mod pipeline;
+mod report;
 
 use std::path::PathBuf;
 
@@ -30,6 +31,12 @@ pub struct Job {
     pub sysroot_crates: Vec<PathBuf>,
     /// The oldest GPU to run on.
     pub arch: Arch,
+    /// Formats panic messages on the GPU, whatever their operands.
+    pub debug: bool,
+    /// Sends the `libm` crate's calls to the device crate's functions.
+    pub replace_libm: bool,
+    /// Gives a list of each kernel's checks and local memory in place of the PTX.
+    pub report: bool,
     /// Error messages show source paths relative to this.
     pub source_root: PathBuf,
 }

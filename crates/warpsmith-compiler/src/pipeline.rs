@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use warpsmith_manifest::Manifest;
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, check};
 use crate::exports::{self, Kernel};
 use crate::llvm::{Context, Module};
-use crate::{Job, analysis, link, passes};
+use crate::{Job, analysis, link, passes, report};
 
 pub(crate) fn run(job: &Job) -> Result<String> {
     let context = Context::new(job.arch)?;
@@ -28,9 +28,19 @@ pub(crate) fn run(job: &Job) -> Result<String> {
     passes::halves::run(&module)?;
     let mut sysroot = link::Sysroot::open(context, &job.sysroot_crates)?;
     sysroot.supply(&module)?;
+    passes::redirect::allocator(&module);
+    if job.replace_libm {
+        passes::redirect::libm(&module);
+    }
     passes::libcalls::run(&module);
     sysroot.supply(&module)?;
-    passes::internalize::run(&module, &kernels, &statics)?;
+    let kernel_symbols = kernels.iter().map(|kernel| kernel.manifest.symbol.as_str());
+    let static_symbols = statics.iter().map(|item| item.symbol.as_str());
+    let formatter = job.debug.then_some(passes::panics::FORMATTER);
+    passes::internalize::run(
+        &module,
+        &kernel_symbols.chain(static_symbols).chain(formatter).collect(),
+    )?;
     passes::convergence::run(&module);
     dump(&module, "linked");
 
@@ -41,10 +51,17 @@ pub(crate) fn run(job: &Job) -> Result<String> {
     let module = optimise(&module, &kernels)?;
     dump(&module, "optimised");
 
-    passes::undefined::check(&module)?;
-    passes::limits::check(&module, &kernels)?;
+    let impossible = [
+        passes::undefined::check(&module),
+        passes::target::check(&module, job.arch),
+        passes::limits::check(&module, &kernels),
+    ];
+    check(impossible.into_iter().flatten().collect())?;
     passes::needs::after_optimising(&module, &mut kernels, &statics);
     module.verify()?;
+    if job.report {
+        return Ok(report::write(&module, &kernels, &messages, &job.source_root));
+    }
     let kernels = kernels.into_iter().map(|kernel| kernel.manifest).collect();
     let manifest = Manifest { sm: job.arch.sm, kernels, statics, messages };
     Ok(format!("{}\n{}", manifest.to_comment(), passes::ascii::run(&module.emit_ptx()?)))
@@ -67,7 +84,10 @@ fn optimise(module: &Module, kernels: &[Kernel]) -> Result<Module> {
         passes::floats::run(&group, floats);
         passes::block_shape::run(&group, block);
         passes::panics::choose_ending(&group, survives_panics);
+        passes::unroll::prepare(&group);
         passes::iterators::run(&group)?;
+        passes::bounds::run(&group)?;
+        passes::unroll::run(&group);
         group.run("default<O3>")?;
         passes::shared::place(&group);
         passes::barriers::merge(&group);

@@ -34,7 +34,11 @@ pub mod block;
 mod cell;
 pub mod grid;
 mod group;
+#[cfg(target_arch = "nvptx64")]
+mod heap;
 mod math;
+#[cfg(target_arch = "nvptx64")]
+mod panicking;
 mod print;
 mod shared;
 mod statics;
@@ -45,7 +49,7 @@ pub mod view;
 pub mod warp;
 
 pub use half::{bf16, f16};
-pub use warpsmith_macros::{Pod, constant, global, kernel};
+pub use warpsmith_macros::{Pod, constant, global, kernel, unroll};
 
 #[doc(no_inline)]
 pub use self::atomic::Atomic;
@@ -88,11 +92,4 @@ macro_rules! asm {
     ($($tokens:tt)*) => {
         ::core::arch::asm!($($tokens)*)
     };
-}
-
-// The compiler replaces the functions that would call this.
-#[cfg(target_arch = "nvptx64")]
-#[panic_handler]
-fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
-    sys::trap()
 }

@@ -94,6 +94,7 @@ unsafe extern "unadjusted" {
 macro_rules! ptx {
     ($text:expr, [$($out:ident: $out_class:tt),*], [$($in:expr => $in_class:tt),*] $(, $option:ident)*) => {{
         #[cfg(target_arch = "nvptx64")]
+        #[allow(clippy::unused_unit, reason = "there may be no outputs")]
         {
             let ($($out,)*);
             core::arch::asm!($text, $(out($out_class) $out,)* $(in($in_class) $in,)* options(nostack $(, $option)*));

@@ -16,6 +16,7 @@ use proc_macro::TokenStream;
 /// | `block = 256`, `block = (16, 16)` | The only block shape that a launch may have |
 /// | `max_threads = 256` | The most threads that a block may have |
 /// | `min_blocks = 2` | Keep registers low enough for this many blocks on a multiprocessor |
+/// | `stack = 65536` | Bytes of stack for each thread, where recursion needs more than 8 KB |
 /// | `fma` | Let `a * b + c` round once |
 /// | `fast_math` | As `fma`, and allow approximate instructions and reordered arithmetic |
 /// | `instances(<f32, 4>, <f64, 2>)` | The arguments to compile a generic kernel for |
@@ -80,6 +81,27 @@ pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Pod)]
 pub fn derive_pod(item: TokenStream) -> TokenStream {
     finish(parse::pod::parse(item.into()).map(generate::pod::generate))
+}
+
+/// Unrolls a loop: fully, if its length is a constant, or the given number of times. A count of 1
+/// keeps it rolled. Loops of constant length over a small array are unrolled without asking.
+///
+/// ```
+/// use warpsmith_device::unroll;
+///
+/// let (values, mut sum) = ([1, 2, 3, 4, 5, 6], 0);
+/// unroll!(for k in 0..4 {
+///     sum += values[k];
+/// });
+/// unroll!(2, for value in &values[4..] {
+///     sum += value;
+/// });
+/// assert_eq!(sum, 21);
+/// ```
+#[doc(alias = "pragma")]
+#[proc_macro]
+pub fn unroll(input: TokenStream) -> TokenStream {
+    finish(parse::unroll::parse(input.into()).map(generate::unroll::generate))
 }
 
 fn finish(result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {

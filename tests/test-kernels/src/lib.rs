@@ -6,6 +6,7 @@
 pub mod atomics;
 pub mod collectives;
 pub mod floats;
+pub mod loops;
 pub mod naming;
 pub mod panics;
 pub mod params;

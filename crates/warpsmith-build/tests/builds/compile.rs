@@ -113,7 +113,10 @@ fn the_crate_that_needs_std_is_named() {
 
     let error =
         Fixture::new("std dependency", "[dependencies]\nfastrand = '2'", "#![no_std]").error();
-    assert_has(&error, &["`fastrand` needs it", "default-features = false"]);
+    assert_has(
+        &error,
+        &["`fastrand` needs it", "default-features = false", "Cargo.toml:6", "kernels -> fastrand"],
+    );
     assert!(!error.contains("rustup"), "{error}");
 }
 

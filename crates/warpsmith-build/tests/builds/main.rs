@@ -3,3 +3,5 @@
 mod build_script;
 mod compile;
 mod fixture;
+mod quality;
+mod refusals;

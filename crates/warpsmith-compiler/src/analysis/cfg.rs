@@ -6,6 +6,7 @@ use petgraph::algo::dominators::{Dominators, simple_fast};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, DfsPostOrder, Reversed};
 
+use super::loops::block_graph;
 use crate::llvm::{Block, Opcode, Value};
 
 pub(super) struct Cfg {
@@ -24,14 +25,7 @@ impl Cfg {
     /// Keeps the blocks that can return, or reach an instruction that `matters`.
     pub(super) fn new(function: Value, matters: impl Fn(Value) -> bool) -> Self {
         let all = function.blocks();
-        let mut graph = DiGraph::new();
-        let nodes: HashMap<_, _> =
-            all.iter().map(|&block| (block, graph.add_node(Some(block)))).collect();
-        for block in &all {
-            for successor in block.successors() {
-                graph.update_edge(nodes[block], nodes[&successor], ());
-            }
-        }
+        let (mut graph, nodes) = block_graph(function, Some);
         let returns = |block: &Block| block.terminator().is(Opcode::LLVMRet);
         let goals = all
             .iter()

@@ -9,6 +9,7 @@ mod cfg;
 mod dataflow;
 pub(crate) mod effects;
 mod flatten;
+pub(crate) mod loops;
 pub(crate) mod pointers;
 mod ranks;
 mod uniformity;

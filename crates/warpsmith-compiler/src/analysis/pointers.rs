@@ -25,7 +25,7 @@ pub(crate) fn origins(pointer: Value) -> Vec<Value> {
 }
 
 /// Whether a stack slot may be written other than by the stores and copies that name it.
-pub(super) fn escapes(slot: Value) -> bool {
+pub(crate) fn escapes(slot: Value) -> bool {
     let (mut seen, mut stack) = (HashSet::from([slot]), vec![slot]);
     while let Some(pointer) = stack.pop() {
         for user in pointer.users() {

@@ -48,17 +48,18 @@ impl Ranks<'_> {
     /// Whether a value is the lane plus something round.
     fn is_rank(&self, value: Value, depth: u32) -> bool {
         let Some(depth) = depth.checked_sub(1) else { return false };
-        match value.opcode() {
+        let (opcode, operands) = unchecked(value);
+        match opcode {
             Some(Opcode::LLVMCall) => value.callee().map(Value::name).is_some_and(|name| {
                 RANKED.contains(&name.as_str())
                     || (self.rows_are_warps && name.strip_prefix(REGISTER) == Some("tid.x"))
             }),
-            Some(Opcode::LLVMZExt | Opcode::LLVMSExt) => self.is_rank(value.operand(0), depth),
+            Some(Opcode::LLVMZExt | Opcode::LLVMSExt) => self.is_rank(operands.operand(0), depth),
             Some(Opcode::LLVMTrunc) => {
-                value.ty().bits() >= 8 && self.is_rank(value.operand(0), depth)
+                value.ty().int_bits() >= Some(8) && self.is_rank(operands.operand(0), depth)
             }
             Some(Opcode::LLVMAdd) => {
-                let (left, right) = (value.operand(0), value.operand(1));
+                let (left, right) = (operands.operand(0), operands.operand(1));
                 [(left, right), (right, left)]
                     .into_iter()
                     .any(|(rank, round)| self.is_rank(rank, depth) && self.is_round(round, depth))
@@ -73,8 +74,9 @@ impl Ranks<'_> {
         else {
             return false;
         };
-        let round = |index| self.is_round(value.operand(index), depth);
-        match value.opcode() {
+        let (opcode, operands) = unchecked(value);
+        let round = |index| self.is_round(operands.operand(index), depth);
+        match opcode {
             Some(Opcode::LLVMCall) => {
                 self.rows_are_warps
                     && value.callee().is_some_and(|callee| {
@@ -85,9 +87,25 @@ impl Ranks<'_> {
             Some(Opcode::LLVMMul | Opcode::LLVMAnd) => round(0) || round(1),
             Some(Opcode::LLVMAdd | Opcode::LLVMSub) => round(0) && round(1),
             Some(Opcode::LLVMShl) => {
-                round(0) || value.operand(1).as_int().is_some_and(|bits| bits >= 5)
+                round(0) || operands.operand(1).as_int().is_some_and(|bits| bits >= 5)
             }
             _ => value.as_int().is_some_and(|value| value % 32 == 0),
         }
+    }
+}
+
+/// The opcode of `value` and the instruction that holds its operands, as if there were no overflow
+/// checks, so that a debug build accepts the same kernels.
+fn unchecked(value: Value) -> (Option<Opcode>, Value) {
+    let checked = value.is(Opcode::LLVMExtractValue).then(|| value.operand(0));
+    let name = checked.and_then(Value::callee).map(Value::name).unwrap_or_default();
+    match (checked, name.get("llvm.u".len()..).and_then(|name| name.split_once(".with.overflow"))) {
+        (Some(call), Some((operation, _))) if value.ty() == call.operand(0).ty() => match operation
+        {
+            "add" => (Some(Opcode::LLVMAdd), call),
+            "sub" => (Some(Opcode::LLVMSub), call),
+            _ => (Some(Opcode::LLVMMul), call),
+        },
+        _ => (value.opcode(), value),
     }
 }

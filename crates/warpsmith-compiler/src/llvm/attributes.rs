@@ -29,7 +29,7 @@ fn kind(name: &str) -> u32 {
 
 /// For functions and calls.
 impl Value {
-    fn context(self) -> LLVMContextRef {
+    pub(super) fn context(self) -> LLVMContextRef {
         llvm!(core::LLVMGetTypeContext(self.ty().0))
     }
 

@@ -3,7 +3,7 @@
 use llvm_sys::prelude::LLVMBuilderRef;
 
 use super::ffi::llvm;
-use super::{Block, Context, Opcode, Ordering, Type, Value};
+use super::{Block, Context, Opcode, Ordering, Predicate, Type, Value};
 
 const UNNAMED: *const std::ffi::c_char = c"".as_ptr();
 
@@ -121,6 +121,28 @@ impl Builder {
 
     pub(crate) fn select(&self, condition: Value, yes: Value, no: Value) -> Value {
         Value(llvm!(core::LLVMBuildSelect(self.raw, condition.0, yes.0, no.0, UNNAMED)))
+    }
+
+    pub(crate) fn compare(&self, predicate: Predicate, left: Value, right: Value) -> Value {
+        Value(llvm!(core::LLVMBuildICmp(self.raw, predicate, left.0, right.0, UNNAMED)))
+    }
+
+    pub(crate) fn freeze(&self, value: Value) -> Value {
+        Value(llvm!(core::LLVMBuildFreeze(self.raw, value.0, UNNAMED)))
+    }
+
+    pub(crate) fn branch(&self, condition: Value, yes: Block, no: Block) {
+        llvm!(core::LLVMBuildCondBr(self.raw, condition.0, yes.0, no.0));
+    }
+
+    /// A copy of an instruction, with the same operands; but that of a phi has none.
+    pub(crate) fn copy_of(&self, original: Value) -> Value {
+        if original.is(Opcode::LLVMPHI) {
+            return Value(llvm!(core::LLVMBuildPhi(self.raw, original.ty().0, UNNAMED)));
+        }
+        let copy = llvm!(core::LLVMInstructionClone(original.0));
+        llvm!(core::LLVMInsertIntoBuilder(self.raw, copy));
+        Value(copy)
     }
 
     /// A fence for the whole system.

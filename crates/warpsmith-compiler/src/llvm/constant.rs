@@ -6,7 +6,7 @@ use std::rc::Rc;
 use llvm_sys::LLVMValueKind as Kind;
 
 use super::ffi::{copy_bytes, llvm};
-use super::{Context, Opcode, Type, Value};
+use super::{Context, Value};
 
 #[derive(Default)]
 struct Image {
@@ -25,10 +25,8 @@ pub(crate) struct Memory {
 impl Memory {
     /// The memory at `address`, if that is a constant address in a constant.
     pub(crate) fn at(context: Context, address: Value) -> Option<Self> {
-        if address.is_constant() && address.is(Opcode::LLVMGetElementPtr) {
-            let in_bytes =
-                Type(llvm!(core::LLVMGetGEPSourceElementType(address.0))) == context.int(8);
-            let offset = address.operand(1).as_int().filter(|_| in_bytes)?;
+        if address.is_constant() && address.is_byte_offset() {
+            let offset = address.operand(1).as_int()?;
             return Self::at(context, address.operand(0))
                 .map(|memory| memory.skip(offset as usize));
         }

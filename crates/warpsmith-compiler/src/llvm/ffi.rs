@@ -82,13 +82,11 @@ pub(super) fn copy_bytes<L: Default + TryInto<usize>>(
 ) -> Vec<u8> {
     let mut length = L::default();
     let start = get(&raw mut length);
-    match length.try_into() {
-        // SAFETY: LLVM returned this many bytes.
-        Ok(length) if !start.is_null() => {
-            unsafe { std::slice::from_raw_parts(start.cast(), length) }.to_vec()
-        }
-        _ => Vec::new(),
-    }
+    let Some(length) = length.try_into().ok().filter(|_| !start.is_null()) else {
+        return Vec::new();
+    };
+    // SAFETY: LLVM returned this many bytes.
+    unsafe { std::slice::from_raw_parts(start.cast(), length) }.to_vec()
 }
 
 /// Copies and frees a message that LLVM allocated.

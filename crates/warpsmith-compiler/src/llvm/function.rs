@@ -15,6 +15,11 @@ impl Block {
         list(first, |item| llvm!(core::LLVMGetNextInstruction(item))).map(Value).collect()
     }
 
+    /// As an operand of a branch.
+    pub(crate) fn as_value(self) -> Value {
+        Value(llvm!(core::LLVMBasicBlockAsValue(self.0)))
+    }
+
     pub(crate) fn terminator(self) -> Value {
         Value(llvm!(core::LLVMGetBasicBlockTerminator(self.0)))
     }

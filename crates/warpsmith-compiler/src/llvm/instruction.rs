@@ -3,7 +3,7 @@
 use llvm_sys::LLVMValueKind as Kind;
 
 use super::ffi::{copy_text, llvm};
-use super::{AtomicOp, Block, Context, Opcode, Ordering, Predicate, Type, Value};
+use super::{AtomicOp, Block, Opcode, Ordering, Predicate, Type, Value};
 
 impl Value {
     /// The opcode of an instruction or constant expression.
@@ -69,6 +69,21 @@ impl Value {
         (0..llvm!(core::LLVMCountIncoming(self.0))).map(edge).collect()
     }
 
+    pub(crate) fn add_incoming(self, mut value: Value, mut from: Block) {
+        llvm!(core::LLVMAddIncoming(self.0, &raw mut value.0, &raw mut from.0, 1));
+    }
+
+    /// Whether an `or` promises that its operands share no bit.
+    pub(crate) fn is_disjoint(self) -> bool {
+        llvm!(core::LLVMGetIsDisjoint(self.0)) != 0
+    }
+
+    /// Whether this adds a number of bytes to a pointer.
+    pub(crate) fn is_byte_offset(self) -> bool {
+        self.is(Opcode::LLVMGetElementPtr)
+            && Type(llvm!(core::LLVMGetGEPSourceElementType(self.0))).int_bits() == Some(8)
+    }
+
     pub(crate) fn predicate(self) -> Predicate {
         llvm!(core::LLVMGetICmpPredicate(self.0))
     }
@@ -113,21 +128,6 @@ impl Value {
         llvm!(core::LLVMSetFastMathFlags(
             self.0,
             llvm!(core::LLVMGetFastMathFlags(self.0)) | flags
-        ));
-    }
-}
-
-impl Context {
-    /// Says that a call's result is below `end`.
-    pub(crate) fn set_range(self, call: Value, end: u64) {
-        let mut bounds =
-            [0, end].map(|bound| llvm!(core::LLVMValueAsMetadata(call.ty().constant(bound).0)));
-        let node = llvm!(core::LLVMMDNodeInContext2(self.raw, bounds.as_mut_ptr(), 2));
-        let kind = llvm!(core::LLVMGetMDKindIDInContext(self.raw, c"range".as_ptr(), 5));
-        llvm!(core::LLVMSetMetadata(
-            call.0,
-            kind,
-            llvm!(core::LLVMMetadataAsValue(self.raw, node))
         ));
     }
 }

@@ -12,6 +12,7 @@ mod debug;
 mod ffi;
 mod function;
 mod instruction;
+mod metadata;
 mod module;
 mod types;
 mod value;

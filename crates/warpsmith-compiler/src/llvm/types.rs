@@ -36,6 +36,16 @@ impl Context {
         Type(llvm!(core::LLVMArrayType2(self.int(8).0, count)))
     }
 
+    /// A constant struct without padding.
+    pub(crate) fn packed(self, fields: &[Value]) -> Value {
+        Value(llvm!(core::LLVMConstStructInContext(
+            self.raw,
+            fields.as_ptr().cast_mut().cast(),
+            fields.len() as u32,
+            1
+        )))
+    }
+
     pub(crate) fn size_of(self, ty: Type) -> u64 {
         llvm!(target::LLVMABISizeOfType(self.layout, ty.0))
     }
@@ -52,9 +62,10 @@ impl Type {
         llvm!(core::LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMPointerTypeKind
     }
 
-    /// An integer type's width.
-    pub(crate) fn bits(self) -> u32 {
-        llvm!(core::LLVMGetIntTypeWidth(self.0))
+    /// The width, if this is an integer type.
+    pub(crate) fn int_bits(self) -> Option<u32> {
+        (llvm!(core::LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMIntegerTypeKind)
+            .then(|| llvm!(core::LLVMGetIntTypeWidth(self.0)))
     }
 
     /// A pointer's address space.

@@ -51,7 +51,13 @@ impl Value {
 
     /// The Rust path of a symbol.
     pub(crate) fn demangled(self) -> String {
-        format!("{:#}", rustc_demangle::demangle(&self.name()))
+        let name = self.name();
+        // Linking tells two private copies of a function apart by adding digits to one's name.
+        let shortest = name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
+        let path = (shortest..=name.len())
+            .rev()
+            .find_map(|end| rustc_demangle::try_demangle(&name[..end]).ok());
+        path.map_or_else(|| name.clone(), |path| format!("{path:#}"))
     }
 
     pub(crate) fn set_name(self, name: &str) {
@@ -60,8 +66,14 @@ impl Value {
 
     /// The value of an integer constant of up to 64 bits.
     pub(crate) fn as_int(self) -> Option<u64> {
-        let fits = self.kind() == Kind::LLVMConstantIntValueKind && self.ty().bits() <= 64;
+        let fits = self.kind() == Kind::LLVMConstantIntValueKind
+            && self.ty().int_bits().is_some_and(|bits| bits <= 64);
         fits.then(|| llvm!(core::LLVMConstIntGetZExtValue(self.0)))
+    }
+
+    /// As [`Self::as_int`], for a signed reading.
+    pub(crate) fn as_signed(self) -> Option<i64> {
+        self.as_int().map(|_| llvm!(core::LLVMConstIntGetSExtValue(self.0)))
     }
 
     /// The operands of an instruction or constant. A variable's is its initialiser.

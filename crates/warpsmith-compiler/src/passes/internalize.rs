@@ -3,18 +3,14 @@
 
 use std::collections::HashSet;
 
-use warpsmith_manifest::Static;
-
 use crate::Error;
 use crate::exports::Kernel;
 use crate::llvm::{Linkage, Module};
 
-/// Keeps only what the kernels and the host's statics reach.
-pub(crate) fn run(module: &Module, kernels: &[Kernel], statics: &[Static]) -> Result<(), Error> {
-    let kernels = kernels.iter().map(|kernel| &kernel.manifest.symbol);
-    let exported: HashSet<_> = kernels.chain(statics.iter().map(|item| &item.symbol)).collect();
+/// Keeps only what the `exported` symbols reach.
+pub(crate) fn run(module: &Module, exported: &HashSet<&str>) -> Result<(), Error> {
     for symbol in module.symbols().into_iter().filter(|symbol| !symbol.is_declaration()) {
-        if !symbol.is_local() && !exported.contains(&symbol.name()) {
+        if !symbol.is_local() && !exported.contains(symbol.name().as_str()) {
             symbol.set_linkage(Linkage::LLVMInternalLinkage);
         }
         if symbol.is_function() {

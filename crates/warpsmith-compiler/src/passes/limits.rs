@@ -1,8 +1,9 @@
 //! Without this, a kernel that needs too much shared, constant or parameter memory builds, and
 //! then the driver rejects the whole module.
 
+use super::undefined::first_use;
 use crate::analysis::calls::reachable;
-use crate::diagnostic::{Diagnostic, Result, check as report};
+use crate::diagnostic::Diagnostic;
 use crate::exports::{Class, Kernel};
 use crate::llvm::{Module, Value, space};
 
@@ -10,7 +11,7 @@ const SHARED: u64 = 48 << 10;
 const CONSTANT: u64 = 64 << 10;
 const PARAMS: u64 = 4 << 10;
 
-pub(crate) fn check(module: &Module, kernels: &[Kernel]) -> Result {
+pub(crate) fn check(module: &Module, kernels: &[Kernel]) -> Vec<Diagnostic> {
     let total = |symbols: Vec<Value>, space| {
         let variables = symbols
             .into_iter()
@@ -33,18 +34,21 @@ pub(crate) fn check(module: &Module, kernels: &[Kernel]) -> Result {
                     help,
                 );
                 errors.push(
-                    place.into_iter().fold(error, |error, place| error.at(place, "in this kernel")),
+                    place.into_iter().fold(error, |error, place| error.at(place, "needed here")),
                 );
             }
         };
     let help = "pass large tables in buffers, as `&[T]`";
+    let constants =
+        module.variables().into_iter().filter(|variable| variable.ty().space() == space::CONSTANT);
+    let largest = constants.max_by_key(|variable| module.context.size_of(variable.content_type()));
     require(
         "this crate",
         "constant memory",
         total(module.variables(), space::CONSTANT),
         CONSTANT,
         help,
-        None,
+        largest.and_then(first_use),
     );
     for kernel in kernels {
         let (who, function) =
@@ -60,7 +64,7 @@ pub(crate) fn check(module: &Module, kernels: &[Kernel]) -> Result {
             Some(function),
         );
     }
-    report(errors)
+    errors
 }
 
 fn param_bytes(kernel: &Kernel) -> u64 {

@@ -54,9 +54,14 @@ pub(crate) fn after_optimising(module: &Module, kernels: &mut [Kernel], statics:
                 instructions(&reached).filter(|instruction| instruction.is(Opcode::LLVMAlloca));
             let variables: u64 =
                 slots.map(|slot| module.context.size_of(slot.allocated_type())).sum();
-            kernel.manifest.stack_bytes =
-                u32::try_from((variables + STACK_ALLOWANCE).next_multiple_of(1024))
-                    .unwrap_or(u32::MAX);
+            let bound = u32::try_from((variables + STACK_ALLOWANCE).next_multiple_of(1024))
+                .unwrap_or(u32::MAX);
+            kernel.manifest.stack_bytes = kernel.manifest.stack_bytes.max(bound);
+            // `ptxas` gives such a kernel the registers of the hungriest function that it might
+            // call, so that one `println!` could limit its blocks to 256 threads.
+            if kernel.manifest.block.is_none() && kernel.manifest.max_threads.is_none() {
+                kernel.function(module).set_option("nvvm.maxntid", "1024");
+            }
         }
     }
 }

@@ -34,8 +34,9 @@ fn mutable(module: &Module) -> impl Iterator<Item = Value> {
 
 /// Makes copies of the module keep their mutable variables as they are, and merge them when linked.
 pub(crate) fn share(module: &Module) {
-    for (index, variable) in mutable(module).enumerate() {
+    for (index, mut variable) in mutable(module).enumerate() {
         if variable.is_local() {
+            variable = in_whole_words(module, variable);
             // LLVM only repairs the names of local symbols for PTX.
             variable.set_name(&format!("__warpsmith_static_{index}"));
         }
@@ -48,4 +49,17 @@ pub(crate) fn unshare(module: &Module) {
     for variable in mutable(module).filter(|variable| !variable.is_local()) {
         variable.set_linkage(Linkage::LLVMExternalLinkage);
     }
+}
+
+/// An atomic of 8 or 16 bits is an operation on the word around it, which must exist.
+fn in_whole_words(module: &Module, old: Value) -> Value {
+    old.set_alignment(old.alignment().max(4));
+    let spare = module.context.size_of(old.content_type()).wrapping_neg() % 4;
+    let Some(value) = old.initializer().filter(|_| spare > 0) else { return old };
+    let padded = module.context.packed(&[value, module.context.bytes(spare).zero()]);
+    let new = module.add_variable("", padded.ty(), old.ty().space());
+    new.set_initializer(padded);
+    new.set_alignment(old.alignment());
+    old.replace(new);
+    new
 }

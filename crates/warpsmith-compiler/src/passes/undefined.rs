@@ -1,10 +1,10 @@
 //! Without this, a kernel that uses an undefined `extern` builds, and then fails to load.
 
-use crate::diagnostic::{Diagnostic, Result, check as report};
+use crate::diagnostic::Diagnostic;
 use crate::llvm::{Module, Value, space};
 use crate::markers::DRIVER_FUNCTIONS;
 
-pub(crate) fn check(module: &Module) -> Result {
+pub(crate) fn check(module: &Module) -> Vec<Diagnostic> {
     let is_provided = |symbol: Value| match symbol.is_function() {
         true => symbol.is_intrinsic() || DRIVER_FUNCTIONS.contains(&symbol.name().as_str()),
         false => symbol.ty().space() == space::SHARED,
@@ -20,11 +20,11 @@ pub(crate) fn check(module: &Module) -> Result {
         );
         first_use(symbol).into_iter().fold(error, |error, place| error.at(place, "used here"))
     });
-    report(errors.collect())
+    errors.collect()
 }
 
 /// An instruction that uses `value`, perhaps through constant expressions.
-fn first_use(value: Value) -> Option<Value> {
+pub(super) fn first_use(value: Value) -> Option<Value> {
     let mut users = value.users().into_iter().rev().filter(|user| !user.is_variable());
     users.find_map(|user| if user.is_instruction() { Some(user) } else { first_use(user) })
 }

@@ -86,6 +86,8 @@ pub struct KernelInfo {
     pub floats: u32,
     /// 1 for an `unsafe fn`.
     pub is_unsafe: u32,
+    /// The least stack that a thread needs, in bytes, or 0.
+    pub stack: u32,
 }
 
 /// What the compiler looks for, in the section `.warpsmith.kernel`.
@@ -158,5 +160,17 @@ impl<Params, Safety> Entry<Params, Safety> {
     /// The kernel; or, when the generic arguments match no listed instance, all that are listed.
     pub fn info(&self) -> Result<&'static KernelInfo, &'static [&'static KernelInfo]> {
         self.chosen.map(|index| self.instances[index]).ok_or(self.instances)
+    }
+}
+
+/// Asks for the innermost loop around this call to be unrolled `count` times, or fully for 0.
+#[inline(always)]
+pub fn unroll(_count: usize) {
+    #[cfg(target_arch = "nvptx64")]
+    {
+        unsafe extern "C" {
+            safe fn __warpsmith_unroll(count: usize);
+        }
+        __warpsmith_unroll(_count);
     }
 }

@@ -70,7 +70,7 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
                 [#(#descriptions),*]
             }
 
-            const fn __warpsmith_limits #generics() -> ([u32; 3], u32, u32) #bounds {
+            const fn __warpsmith_limits #generics() -> ([u32; 3], u32, u32, u32) #bounds {
                 #limits
             }
 
@@ -107,27 +107,35 @@ fn generic_names(generics: &Generics) -> Vec<&Ident> {
     names.collect()
 }
 
-/// An expression for the block shape, most threads and fewest blocks, which may use const generics.
+/// An expression for the block shape, most threads, fewest blocks and stack size, which may use
+/// const generics.
 fn limits(options: &Options) -> TokenStream {
-    let checked = |value: &syn::Expr| {
+    let checked = |value: &syn::Expr, most: i128| {
+        let message = format!("this must be from 1 to {most}");
         quote_spanned! {value.span()=> {
             #[allow(clippy::unnecessary_cast)]
             let value = (#value) as i128;
-            ::core::assert!(1 <= value && value <= 1024, "this must be from 1 to 1024");
+            ::core::assert!(1 <= value && value <= #most, #message);
             value as u32
         }}
     };
-    let optional = |value: &Option<syn::Expr>| value.as_ref().map_or(quote!(0), checked);
+    let optional = |value: &Option<syn::Expr>, most| {
+        value.as_ref().map_or(quote!(0), |value| checked(value, most))
+    };
     let missing = u32::from(!options.block.is_empty());
-    let block = (0..3).map(|axis| options.block.get(axis).map_or(quote!(#missing), checked));
-    let (max_threads, min_blocks) = (optional(&options.max_threads), optional(&options.min_blocks));
+    let block = (0..3).map(|axis| {
+        options.block.get(axis).map_or(quote!(#missing), |extent| checked(extent, 1024))
+    });
+    let (max_threads, min_blocks) =
+        (optional(&options.max_threads, 1024), optional(&options.min_blocks, 32));
+    let stack = optional(&options.stack, 500 << 10);
     quote! {
         let block: [u32; 3] = [#(#block),*];
         ::core::assert!(
             block[0] * block[1] * block[2] <= 1024 && block[2] <= 64,
             "a block has at most 1024 threads, and at most 64 along z"
         );
-        (block, #max_threads, #min_blocks)
+        (block, #max_threads, #min_blocks, #stack)
     }
 }
 
@@ -150,7 +158,7 @@ fn instances(kernel: &Kernel) -> Vec<TokenStream> {
         let export = format_ident!("__WARPSMITH_EXPORT_{index}");
         quote! {
             static #info: ::warpsmith_device::abi::KernelInfo = {
-                let (block, max_threads, min_blocks) = __warpsmith_limits::<#arguments>();
+                let (block, max_threads, min_blocks, stack) = __warpsmith_limits::<#arguments>();
                 ::warpsmith_device::abi::KernelInfo {
                     path: ::core::concat!(::core::module_path!(), "::", #name),
                     params: &const { __warpsmith_params::<#arguments>() },
@@ -159,6 +167,7 @@ fn instances(kernel: &Kernel) -> Vec<TokenStream> {
                     min_blocks,
                     floats: #floats,
                     is_unsafe: #is_unsafe,
+                    stack,
                 }
             };
             #[cfg(target_arch = "nvptx64")]

@@ -6,3 +6,4 @@
 pub(crate) mod kernel;
 pub(crate) mod pod;
 pub(crate) mod statics;
+pub(crate) mod unroll;

@@ -1,6 +1,7 @@
 //! A `#[kernel]` function.
 
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{
     FnArg, GenericArgument, GenericParam, ItemFn, Pat, PathArguments, ReturnType, Signature, Type,
@@ -101,6 +102,10 @@ fn param(input: &FnArg) -> syn::Result<Param> {
                 "a kernel cannot take `&mut`, since every thread would hold it; use `Disjoint<T>` to give each \
                  thread its own elements, `&[Atomic<T>]` or `&[Cell<T>]` to scatter, or `*mut T` in an unsafe kernel",
             );
+        }
+        // The borrow checker refuses this however it is written, but less clearly.
+        _ if ty.to_token_stream().to_string().contains("'static") => {
+            return refuse(ty, "a parameter lives only as long as the launch; remove `'static`");
         }
         Type::ImplTrait(_) => {
             return refuse(

@@ -4,6 +4,7 @@ pub(crate) mod kernel;
 pub(crate) mod options;
 pub(crate) mod pod;
 pub(crate) mod statics;
+pub(crate) mod unroll;
 
 fn refuse<T>(place: impl quote::ToTokens, message: &str) -> syn::Result<T> {
     Err(syn::Error::new_spanned(place, message))

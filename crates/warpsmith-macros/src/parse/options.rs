@@ -12,6 +12,7 @@ pub(crate) struct Options {
     pub(crate) block: Vec<Expr>,
     pub(crate) max_threads: Option<Expr>,
     pub(crate) min_blocks: Option<Expr>,
+    pub(crate) stack: Option<Expr>,
     pub(crate) fma: bool,
     pub(crate) fast_math: bool,
     pub(crate) instances: Vec<AngleBracketedGenericArguments>,
@@ -29,6 +30,7 @@ pub(super) fn parse(tokens: TokenStream) -> syn::Result<Options> {
             "block" => options.block = extents(meta.value()?.parse()?)?,
             "max_threads" => options.max_threads = Some(meta.value()?.parse()?),
             "min_blocks" => options.min_blocks = Some(meta.value()?.parse()?),
+            "stack" => options.stack = Some(meta.value()?.parse()?),
             "fma" => options.fma = true,
             "fast_math" => options.fast_math = true,
             "instances" => {
@@ -38,7 +40,7 @@ pub(super) fn parse(tokens: TokenStream) -> syn::Result<Options> {
             }
             _ => {
                 return Err(meta.error(
-                    "unknown option; use `block`, `max_threads`, `min_blocks`, `fma`, `fast_math` or `instances`",
+                    "unknown option; use `block`, `max_threads`, `min_blocks`, `stack`, `fma`, `fast_math` or `instances`",
                 ));
             }
         }

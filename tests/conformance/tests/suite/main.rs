@@ -4,6 +4,7 @@
 mod atomics;
 mod collectives;
 mod floats;
+mod loops;
 mod naming;
 mod panics;
 mod params;

@@ -123,7 +123,10 @@ fn three_dimensions() -> Result<()> {
     })?;
 
     let mut out = device.zeros(data.len())?;
-    kernels.get(views::volume)?.cover(1).launch(input.view([5, 8, 11])?, out.view_mut(shape)?)?;
+    kernels
+        .get(views::volume)?
+        .cover(1)
+        .launch(input.view(shape)?.window([0..5, 0..8, 0..11])?, out.view_mut(shape)?)?;
     assert_refused(device.synchronize(), "the len of axis 1 is 8 but the index is 8");
     Ok(())
 }

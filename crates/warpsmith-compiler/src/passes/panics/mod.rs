@@ -13,7 +13,16 @@ use warpsmith_manifest::{Message, record};
 
 use crate::Error;
 use crate::analysis::calls::CallGraph;
-use crate::llvm::{Linkage, Module, Place, Value};
+use crate::llvm::{Builder, Linkage, Module, Place, Value};
+
+/// The device crate's function that formats a whole message. Only a debug build keeps it.
+pub(crate) const FORMATTER: &str = "__warpsmith_panic_formatted";
+
+/// What that function calls with the text.
+const TEXT: &str = "__warpsmith_panic_text";
+
+/// How the name of each function that records a message starts.
+const WRITER: &str = "__warpsmith_panic_";
 
 /// Returns the messages that records will refer to.
 pub(crate) fn run(module: &Module) -> Result<Vec<Message>, Error> {
@@ -39,9 +48,27 @@ pub(crate) fn run(module: &Module) -> Result<Vec<Message>, Error> {
         entry.replace_uses(replacement);
         replacement.force_inline();
     }
+    if let Some(formatter) = module.function(FORMATTER) {
+        formatter.set_linkage(Linkage::LLVMInternalLinkage);
+        formatter.add_attribute(Place::Function, "noinline");
+        // The wrappers only pass their operands on.
+        for marker in module.calls("panic.arguments") {
+            if let Some(&location) =
+                marker.function().params().last().filter(|_| marker.function().name() != TEXT)
+            {
+                Builder::before(module.context, marker)
+                    .call(formatter, &[marker.operand(0), marker.operand(1), location]);
+                marker.erase();
+            }
+        }
+    }
+    helper(module, TEXT).set_linkage(Linkage::LLVMInternalLinkage);
     let recursive = CallGraph::new(module).recursive();
     for function in module.definitions() {
-        if builds_message(function) && !recursive.contains(&function) {
+        if builds_message(function)
+            && function.name() != FORMATTER
+            && !recursive.contains(&function)
+        {
             function.force_inline();
         }
     }
@@ -71,6 +98,11 @@ fn builds_message(function: Value) -> bool {
         name.starts_with("<core::fmt::rt::Argument>::")
             || name.starts_with("<core::fmt::Arguments>::")
     }
+}
+
+/// The index of the message that `function` records, if it is one that records a message.
+pub(crate) fn message_of(function: Value) -> Option<usize> {
+    function.name().strip_prefix(WRITER)?.split('_').next()?.parse().ok()
 }
 
 /// Decides whether a thread that panics exits, which leaves the device usable, or traps.

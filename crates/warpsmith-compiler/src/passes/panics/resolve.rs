@@ -15,7 +15,7 @@ use crate::analysis::calls::CallGraph;
 use crate::llvm::{Builder, Memory, Module, Opcode, Value};
 
 const SIMPLIFY: &str =
-    "sroa,early-cse,instsimplify,simplifycfg<no-speculate-blocks>,sroa,instsimplify";
+    "sroa,early-cse,sccp,instsimplify,simplifycfg<no-speculate-blocks>,sroa,instsimplify";
 /// How many callers deep to look for a message that was passed as an argument.
 const CALLERS: usize = 3;
 /// How deeply operands may nest, which ends a chain of constants that refer to each other.

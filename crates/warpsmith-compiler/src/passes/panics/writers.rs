@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use warpsmith_manifest::{Count, Message, Operand, Piece, Scalar, record};
 
-use super::helper;
+use super::{WRITER, helper};
 use crate::llvm::{Builder, Linkage, Memory, Module, Place, Value};
 
 /// What goes in one of the record's slots.
@@ -101,8 +101,8 @@ impl Draft {
 fn writer(module: &Module, message: usize, slots: &[Slot], arguments: &[Value]) -> Value {
     let context = module.context;
     let types: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
-    let function = module
-        .add_function(&format!("__warpsmith_panic_{message}"), context.void().function(&types));
+    let function =
+        module.add_function(&format!("{WRITER}{message}_"), context.void().function(&types));
     function.set_linkage(Linkage::LLVMInternalLinkage);
     for attribute in ["noinline", "noreturn", "nounwind", "cold"] {
         function.add_attribute(Place::Function, attribute);

@@ -1,0 +1,82 @@
+#![no_std]
+#![forbid(unsafe_code)]
+use warpsmith_device::*;
+
+#[kernel]
+pub fn claimed_twice(out: Disjoint<u32>) {
+    for _ in out {}
+    for _ in out {} //~ use of moved value
+}
+
+#[kernel]
+pub fn iterated_twice_at_once(mut out: Disjoint<u32>) {
+    let _ = out.iter_mut().zip(out.iter_mut()); //~ more than once at a time
+}
+
+#[kernel]
+pub fn written_input(values: &[u32]) {
+    values[0] = 1; //~ behind a `&` reference
+}
+
+#[kernel]
+pub fn read_kept_across_barrier(mut tile: Shared<[u32; 32]>, out: Slot<u32>) {
+    let first = &tile.read()[0];
+    tile.write().set(1); //~ more than once at a time
+    out.set(*first);
+}
+
+#[kernel]
+pub fn write_kept_across_barrier(mut tile: Shared<[u32; 32]>) {
+    let mine = tile.write();
+    tile.read(); //~ more than once at a time
+    mine.set(1);
+}
+
+#[kernel]
+pub fn cells_kept_into_a_read(mut tile: Shared<[u32; 32]>) {
+    let cells = tile.cells();
+    let values = tile.read(); //~ more than once at a time
+    cells[0].set(values[1]);
+}
+
+#[kernel]
+pub fn array_obtained_twice(tile: Shared<[u32; 32]>) {
+    let _first = tile;
+    let _second = tile; //~ use of moved value
+}
+
+#[kernel]
+pub fn written_in_a_read(mut tile: Shared<[u32; 32]>) {
+    tile.read()[0] = 1; //~ cannot assign
+}
+
+fn keep(_: &'static [u32]) {}
+
+#[kernel]
+pub fn escaping_parameter(values: &[u32]) {
+    keep(values); //~ escapes
+}
+
+type Forever = Disjoint<'static, u32>;
+#[kernel]
+pub fn static_view(out: Forever) {} //~ 'static
+
+#[kernel]
+pub fn static_by_bound<'a: 'static>(values: &'a [u32]) {} //~ dropped while borrowed
+
+#[kernel]
+pub fn raw_write(out: *mut u32) {
+    *out = 1; //~ requires unsafe
+}
+
+#[constant]
+pub static LIMIT: u32 = 1;
+#[kernel]
+pub fn written_constant() {
+    *LIMIT = 2; //~ cannot assign
+}
+
+#[kernel]
+pub fn chosen_stride(out: DisjointStrided<u32>) {
+    let _ = DisjointStrided { stride: thread::rank() as usize, ..out }; //~ private
+}

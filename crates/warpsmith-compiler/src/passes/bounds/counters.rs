@@ -1,0 +1,133 @@
+//! Recognises loop counters, and the conditions that limit them.
+
+use crate::analysis::loops::{Loop, Loops};
+use crate::llvm::{Block, Opcode, Predicate, Value};
+
+/// A phi that changes by the same amount on every trip.
+#[derive(Clone, Copy)]
+pub(super) struct Counter {
+    pub(super) phi: Value,
+    pub(super) start: Value,
+    /// In bytes, for a pointer.
+    pub(super) step: Value,
+    pub(super) limit: Option<Limit>,
+}
+
+/// What holds of a counter in `from`, and so in every trip that goes round again.
+#[derive(Clone, Copy)]
+pub(super) struct Limit {
+    /// With the counter on its left.
+    pub(super) predicate: Predicate,
+    pub(super) bound: Value,
+    pub(super) from: Block,
+}
+
+impl Counter {
+    pub(super) fn counts_up(self) -> bool {
+        let below = |limit: Limit| {
+            matches!(
+                limit.predicate,
+                Predicate::LLVMIntULT | Predicate::LLVMIntSLT | Predicate::LLVMIntNE
+            )
+        };
+        self.step.as_int() == Some(1)
+            && !self.phi.ty().is_pointer()
+            && self.limit.is_some_and(below)
+    }
+
+    pub(super) fn counts_down(self) -> bool {
+        let above =
+            |limit: Limit| matches!(limit.predicate, Predicate::LLVMIntUGT | Predicate::LLVMIntNE);
+        self.step.as_signed() == Some(-1)
+            && !self.phi.ty().is_pointer()
+            && self.limit.is_some_and(above)
+    }
+
+    /// As a slice's iterator does.
+    pub(super) fn walks_to_end(self) -> bool {
+        let at_end = |limit: Limit| limit.predicate == Predicate::LLVMIntNE;
+        self.phi.ty().is_pointer()
+            && self.step.as_signed().is_some_and(|step| step > 0)
+            && self.limit.is_some_and(at_end)
+    }
+
+    /// Whether its start and limit give the number of trips.
+    pub(super) fn is_trip_count(self) -> bool {
+        self.counts_up() || self.counts_down() || self.walks_to_end()
+    }
+}
+
+pub(super) fn all<'a>(loops: &'a Loops, owner: &'a Loop) -> impl Iterator<Item = Counter> + 'a {
+    let phis = owner.header.instructions().into_iter().take_while(|phi| phi.is(Opcode::LLVMPHI));
+    phis.filter_map(|phi| counter(loops, owner, phi))
+}
+
+fn counter(loops: &Loops, owner: &Loop, phi: Value) -> Option<Counter> {
+    let (&[latch], &[entry]) = (&owner.latches[..], &owner.entries[..]) else { return None };
+    let from = |block| {
+        phi.incoming().into_iter().find(|&(_, other)| other == block).map(|(value, _)| value)
+    };
+    let (start, next) = (from(entry)?, from(latch)?);
+    let step = match next.operands()[..] {
+        [left, step] if left == phi && (next.is(Opcode::LLVMAdd) || next.is_byte_offset()) => step,
+        [step, right] if right == phi && next.is(Opcode::LLVMAdd) => step,
+        _ => return None,
+    };
+    let on_the_way = loops.dominators(latch).take_while(|&block| block != owner.header);
+    let limit = on_the_way
+        .filter_map(|block| limit(loops, phi, block))
+        .find(|limit| !owner.defines(limit.bound));
+    (!owner.defines(step)).then_some(Counter { phi, start, step, limit })
+}
+
+/// What the branch into `block` says about `phi`.
+fn limit(loops: &Loops, phi: Value, block: Block) -> Option<Limit> {
+    let before = loops.only_predecessor(block)?;
+    let [yes, no] = before.successors()[..] else { return None };
+    let (predicate, left, right) = comparison(before, yes == block).filter(|_| yes != no)?;
+    match (left == phi, right == phi) {
+        (true, false) => Some(Limit { predicate, bound: right, from: block }),
+        (false, true) => Some(Limit { predicate: swapped(predicate), bound: left, from: block }),
+        _ => None,
+    }
+}
+
+/// The comparison that holds when the condition that ends `block` has the value `outcome`.
+pub(super) fn comparison(block: Block, outcome: bool) -> Option<(Predicate, Value, Value)> {
+    let condition = Some(block.terminator()).filter(|end| end.is(Opcode::LLVMBr))?.operand(0);
+    let predicate = condition.is(Opcode::LLVMICmp).then(|| condition.predicate())?;
+    Some((
+        if outcome { predicate } else { negated(predicate) },
+        condition.operand(0),
+        condition.operand(1),
+    ))
+}
+
+/// Each row is a predicate, its negation, and the predicate for swapped operands.
+const PREDICATES: [[Predicate; 3]; 10] = {
+    use Predicate::*;
+    [
+        [LLVMIntEQ, LLVMIntNE, LLVMIntEQ],
+        [LLVMIntNE, LLVMIntEQ, LLVMIntNE],
+        [LLVMIntULT, LLVMIntUGE, LLVMIntUGT],
+        [LLVMIntULE, LLVMIntUGT, LLVMIntUGE],
+        [LLVMIntUGT, LLVMIntULE, LLVMIntULT],
+        [LLVMIntUGE, LLVMIntULT, LLVMIntULE],
+        [LLVMIntSLT, LLVMIntSGE, LLVMIntSGT],
+        [LLVMIntSLE, LLVMIntSGT, LLVMIntSGE],
+        [LLVMIntSGT, LLVMIntSLE, LLVMIntSLT],
+        [LLVMIntSGE, LLVMIntSLT, LLVMIntSLE],
+    ]
+};
+
+fn related(predicate: Predicate) -> [Predicate; 3] {
+    PREDICATES.into_iter().find(|row| row[0] == predicate).expect("the table has them all")
+}
+
+fn negated(predicate: Predicate) -> Predicate {
+    related(predicate)[1]
+}
+
+pub(super) fn swapped(predicate: Predicate) -> Predicate {
+    related(predicate)[2]
+}

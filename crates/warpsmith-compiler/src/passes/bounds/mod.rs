@@ -1,0 +1,104 @@
+//! Without this, each trip round a loop checks its indices, and the branches keep loads apart: a
+//! naive matmul takes over three times as long.
+//!
+//! The loop gets a copy. One test before it proves, for all trips, that its checks pass, and picks
+//! the version without them. When the test fails the copy runs as written, so a panic comes from
+//! the same trip, after the same writes, with the same message.
+
+mod counters;
+mod ranges;
+mod version;
+
+use std::collections::HashSet;
+
+use self::ranges::Ranges;
+use crate::Error;
+use crate::analysis::loops::{Loop, Loops};
+use crate::llvm::{Block, Module, Opcode, Place, Value};
+
+/// The most instructions that a loop may have and be copied.
+const LARGEST: usize = 2000;
+
+/// Marks the checks that a test stands in for.
+const FALLBACK: &str = "warpsmith.fallback";
+
+pub(crate) fn run(module: &Module) -> Result<(), Error> {
+    module.run("function(loop-simplify,lcssa,loop-mssa(licm))")?;
+    for function in module.definitions() {
+        // The headers of loops that have been tried, and all the blocks of the checked copies.
+        let mut done = HashSet::new();
+        let mut changed = true;
+        while changed {
+            let loops = Loops::new(function);
+            changed = loops
+                .all
+                .iter()
+                .any(|each| done.insert(each.header) && hoist(module, &loops, each, &mut done));
+        }
+    }
+    Ok(())
+}
+
+/// Returns whether it made a copy.
+fn hoist(module: &Module, loops: &Loops, outer: &Loop, done: &mut HashSet<Block>) -> bool {
+    let ([preheader], function) = (&outer.entries[..], outer.header.terminator().function()) else {
+        return false;
+    };
+    let blocks: Vec<_> =
+        function.blocks().into_iter().filter(|block| outer.blocks.contains(block)).collect();
+    let instructions: Vec<_> = blocks.iter().flat_map(|block| block.instructions()).collect();
+    // A grid-stride loop mostly runs once, so a test before it would cost what it saves.
+    let is_counted = counters::all(loops, outer).any(|counter| counter.is_trip_count());
+    if !is_counted
+        || preheader.successors().len() > 1
+        || instructions.len() > LARGEST
+        || instructions.iter().any(|&call| is_convergent(call))
+    {
+        return false;
+    }
+    let mut ranges = Ranges::new(module.context, loops, outer, preheader.terminator());
+    let mut proven = Vec::new();
+    for &block in &blocks {
+        if let Some(passes) =
+            passing_side(loops, block).filter(|&passes| ranges.prove(block, passes))
+        {
+            proven.push((block.terminator(), passes));
+        }
+    }
+    if proven.is_empty() {
+        return false;
+    }
+    let all_pass = ranges.finish();
+    proven.iter().for_each(|(branch, _)| branch.set_tag(FALLBACK));
+    done.extend(version::add_copy(module.context, &blocks, outer.header, *preheader, all_pass));
+    for (branch, passes) in proven {
+        branch.set_operand(0, all_pass.ty().constant(passes.into()));
+    }
+    true
+}
+
+/// Whether the check that ends `block` runs only when the test before its loop has failed.
+pub(crate) fn is_fallback(block: Block) -> bool {
+    block.terminator().has_tag(FALLBACK)
+}
+
+/// Threads may choose different versions, and would then wait at different barriers.
+fn is_convergent(call: Value) -> bool {
+    call.is(Opcode::LLVMCall)
+        && call
+            .callee()
+            .into_iter()
+            .chain([call])
+            .any(|holder| holder.has_attribute(Place::Function, "convergent"))
+}
+
+/// For a check that runs on every trip, the value of its condition that does not panic. A check
+/// under a condition is left alone: the range of all trips would often fail it for no reason.
+fn passing_side(loops: &Loops, block: Block) -> Option<bool> {
+    let [yes, no] = block.successors()[..] else { return None };
+    let on_every_trip =
+        loops.innermost(block)?.latches.iter().all(|&latch| loops.dominates(block, latch));
+    let panics = |side: Block| side.terminator().is(Opcode::LLVMUnreachable);
+    (block.terminator().is(Opcode::LLVMBr) && on_every_trip && panics(yes) != panics(no))
+        .then(|| panics(no))
+}

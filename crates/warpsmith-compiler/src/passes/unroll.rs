@@ -1,0 +1,73 @@
+//! Without this, `unroll!` would do nothing, and an array that a long loop indexes would stay in
+//! local memory, because LLVM's limits on unrolling were chosen for CPUs.
+
+use crate::analysis::loops::{Loop, Loops};
+use crate::analysis::pointers::{escapes, origins};
+use crate::llvm::{Module, Opcode, Place, Value};
+use crate::markers::UNROLL;
+
+/// The largest array that is worth keeping in a thread's 255 registers, in bytes.
+const LARGEST_ARRAY: u64 = 512;
+
+/// Lets the optimiser move memory accesses past the marker.
+pub(crate) fn prepare(module: &Module) {
+    /// `memory(inaccessiblemem: readwrite)`, which still keeps the call in its loop.
+    const OWN_MEMORY_ONLY: u64 = 0b11 << 2;
+    if let Some(marker) = module.function(UNROLL) {
+        marker.add_int_attribute(Place::Function, "memory", OWN_MEMORY_ONLY);
+        marker.add_attribute(Place::Function, "willreturn");
+    }
+}
+
+pub(crate) fn run(module: &Module) {
+    let marker = module.function(UNROLL);
+    for function in module.definitions() {
+        let (loops, instructions) = (Loops::new(function), function.instructions());
+        let hint = |each: &Loop, name, count| {
+            each.latches
+                .iter()
+                .for_each(|latch| module.context.set_loop_hint(latch.terminator(), name, count));
+        };
+        let small = |slot: &&Value| {
+            slot.is(Opcode::LLVMAlloca)
+                && module.context.size_of(slot.allocated_type()) <= LARGEST_ARRAY
+        };
+        let arrays: Vec<Value> =
+            instructions.iter().filter(small).copied().filter(|&slot| !escapes(slot)).collect();
+        let addresses = instructions
+            .iter()
+            .filter(|address| !arrays.is_empty() && address.is(Opcode::LLVMGetElementPtr));
+        let indexing: Vec<_> = addresses
+            .filter(|&&address| origins(address).iter().any(|origin| arrays.contains(origin)))
+            .collect();
+        for each in loops
+            .all
+            .iter()
+            .filter(|each| indexing.iter().any(|&&address| follows_counter(each, address, 6)))
+        {
+            hint(each, "llvm.loop.unroll.full", None);
+        }
+        for &call in instructions.iter().filter(|call| marker.is_some() && call.callee() == marker)
+        {
+            match (loops.innermost(call.block()), call.operand(0).as_int()) {
+                (Some(each), Some(0)) => hint(each, "llvm.loop.unroll.full", None),
+                (Some(each), Some(1)) => hint(each, "llvm.loop.unroll.disable", None),
+                (Some(each), count) => hint(each, "llvm.loop.unroll.count", count),
+                // The loop never goes round.
+                (None, _) => {}
+            }
+        }
+    }
+    module.calls(UNROLL).into_iter().for_each(Value::erase);
+}
+
+/// Whether `value` is computed from one of the loop's phis, without going through memory.
+fn follows_counter(each: &Loop, value: Value, depth: u32) -> bool {
+    match value.opcode().filter(|_| each.defines(value) && depth > 0) {
+        Some(Opcode::LLVMPHI) => value.block() == each.header,
+        Some(Opcode::LLVMLoad | Opcode::LLVMCall) | None => false,
+        Some(_) => {
+            value.operands().into_iter().any(|operand| follows_counter(each, operand, depth - 1))
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! Lists what each kernel still pays for at run time, by source line.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::path::Path;
+
+use warpsmith_manifest::{Message, Piece};
+
+use crate::analysis::calls::reachable;
+use crate::analysis::loops::Loops;
+use crate::analysis::pointers::origins;
+use crate::diagnostic::user_frames;
+use crate::exports::Kernel;
+use crate::llvm::{Module, Opcode, Place, Value};
+use crate::passes::{bounds, panics};
+
+pub(crate) fn write(
+    module: &Module,
+    kernels: &[Kernel],
+    messages: &[Message],
+    root: &Path,
+) -> String {
+    let mut text = String::new();
+    for kernel in kernels {
+        let mut findings = BTreeSet::new();
+        let mut note = |instruction: Value, what: String| {
+            let place = user_frames(instruction).into_iter().chain(instruction.locations()).next();
+            let place = place.map(|place| {
+                (place.file.strip_prefix(root).unwrap_or(&place.file).to_owned(), place.line)
+            });
+            findings.insert((place, what));
+        };
+        let is_code = |symbol: &Value| {
+            symbol.is_function()
+                && !symbol.is_declaration()
+                && !symbol.has_attribute(Place::Function, "noreturn")
+        };
+        for function in reachable(kernel.function(module)).into_iter().filter(is_code) {
+            let loops = Loops::new(function);
+            for instruction in function.instructions() {
+                if let Some(callee) = instruction
+                    .callee()
+                    .filter(|callee| callee.has_attribute(Place::Function, "noreturn"))
+                {
+                    let is_bounds = reachable(callee)
+                        .into_iter()
+                        .filter_map(panics::message_of)
+                        .any(|index| is_about_bounds(&messages[index]));
+                    note(
+                        instruction,
+                        format!(
+                            "{}{}",
+                            if is_bounds { "bounds check" } else { "check" },
+                            whereabouts(&loops, instruction)
+                        ),
+                    );
+                } else if let Some(bytes) = stack_slot(instruction)
+                    .map(|slot| module.context.size_of(slot.allocated_type()))
+                {
+                    note(instruction, format!("local memory, in a variable of {bytes} bytes"));
+                }
+            }
+        }
+        _ = writeln!(text, "{} ({})", kernel.manifest.path, kernel.manifest.symbol);
+        if findings.is_empty() {
+            _ = writeln!(text, "  no checks and no local memory");
+        }
+        for (place, what) in findings {
+            let place = place.map_or("(no line)".to_owned(), |(file, line)| {
+                format!("{}:{line}", file.display())
+            });
+            _ = writeln!(text, "  {place}: {what}");
+        }
+    }
+    text
+}
+
+fn is_about_bounds(message: &Message) -> bool {
+    let starts = ["index out of bounds", "range start index", "range end index"];
+    matches!(message.0.first(), Some(Piece::Text(text)) if starts.iter().any(|start| text.starts_with(start)))
+}
+
+/// How often the branches that lead to a panic run.
+fn whereabouts(loops: &Loops, panic: Value) -> &'static str {
+    let branches = || loops.predecessors(panic.block());
+    if branches().all(bounds::is_fallback) && branches().next().is_some() {
+        ", only if a test before its loop fails"
+    } else if branches().any(|branch| loops.innermost(branch).is_some()) {
+        ", in a loop"
+    } else {
+        ""
+    }
+}
+
+/// The variable on the stack that an instruction reads, writes or hands on.
+fn stack_slot(instruction: Value) -> Option<Value> {
+    let is_use = match instruction.opcode()? {
+        Opcode::LLVMLoad | Opcode::LLVMStore => true,
+        Opcode::LLVMCall => {
+            !instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime"))
+        }
+        _ => false,
+    };
+    let pointers =
+        instruction.operands().into_iter().filter(|operand| is_use && operand.ty().is_pointer());
+    pointers.flat_map(origins).find(|origin| origin.is(Opcode::LLVMAlloca))
+}

@@ -1,0 +1,66 @@
+//! The allocator behind `alloc`, on the driver's device heap. The compiler uses it unless the
+//! kernel crate has a `#[global_allocator]`.
+
+use core::ptr::null_mut;
+
+use crate::sys;
+
+/// What the driver aligns every allocation to.
+const ALIGN: usize = 16;
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __warpsmith_alloc(size: usize, align: usize) -> *mut u8 {
+    // SAFETY: a layout's size and alignment add up without overflow. Over-aligned memory starts at
+    // least `ALIGN` bytes into its allocation, which leaves room to note where that is.
+    unsafe {
+        if align <= ALIGN {
+            return sys::malloc(size);
+        }
+        let start = sys::malloc(size + align);
+        if start.is_null() {
+            return null_mut();
+        }
+        let aligned = start.add(align - start.addr() % align);
+        aligned.cast::<*mut u8>().sub(1).write(start);
+        aligned
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __warpsmith_dealloc(memory: *mut u8, _size: usize, align: usize) {
+    // SAFETY: the memory came from `__warpsmith_alloc` with this alignment.
+    unsafe { sys::free(if align <= ALIGN { memory } else { memory.cast::<*mut u8>().sub(1).read() }) }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __warpsmith_alloc_zeroed(size: usize, align: usize) -> *mut u8 {
+    // SAFETY: the caller passes a layout, and new memory has `size` bytes.
+    unsafe {
+        let memory = __warpsmith_alloc(size, align);
+        if !memory.is_null() {
+            memory.write_bytes(0, size);
+        }
+        memory
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn __warpsmith_realloc(old: *mut u8, size: usize, align: usize, new_size: usize) -> *mut u8 {
+    // SAFETY: the caller passes live memory with its layout, and both have the bytes that are copied.
+    unsafe {
+        let new = __warpsmith_alloc(new_size, align);
+        if !new.is_null() {
+            new.copy_from_nonoverlapping(old, size.min(new_size));
+            __warpsmith_dealloc(old, size, align);
+        }
+        new
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __warpsmith_alloc_error_handler(size: usize, _align: usize) -> ! {
+    panic!("memory allocation of {size} bytes failed: the device heap is full")
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn __warpsmith_no_alloc_shim_is_unstable_v2() {}
