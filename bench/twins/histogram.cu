@@ -6,8 +6,8 @@ extern "C" __global__ void __launch_bounds__(BLOCK)
   __shared__ unsigned bins[BLOCK];
   bins[threadIdx.x] = 0;
   __syncthreads();
-  int first = blockIdx.x * BLOCK + threadIdx.x;
-  for (int i = first; i < n / 16; i += gridDim.x * BLOCK) {
+  int first = blockIdx.x * BLOCK + threadIdx.x, step = gridDim.x * BLOCK;
+  for (int i = first; i < n / 16; i += step) {
     uint4 v = reinterpret_cast<const uint4 *>(bytes)[i];
     unsigned words[4] = {v.x, v.y, v.z, v.w};
 #pragma unroll

@@ -4,10 +4,10 @@ constexpr int BLOCK = 256, WARPS = BLOCK / 32;
 extern "C" __global__ void __launch_bounds__(BLOCK)
     reduce(const float *__restrict__ values, float *__restrict__ total, int n) {
   __shared__ float totals[WARPS];
-  int first = blockIdx.x * BLOCK + threadIdx.x;
+  int first = blockIdx.x * BLOCK + threadIdx.x, step = gridDim.x * BLOCK;
   float sum = first < n % 4 ? values[n / 4 * 4 + first] : 0.0f;
 #pragma unroll 4
-  for (int i = first; i < n / 4; i += gridDim.x * BLOCK) {
+  for (int i = first; i < n / 4; i += step) {
     float4 v = reinterpret_cast<const float4 *>(values)[i];
     sum += (v.x + v.y) + (v.z + v.w);
   }

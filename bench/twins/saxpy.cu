@@ -7,6 +7,7 @@ extern "C" __global__ void saxpy(float a, const float *__restrict__ x, float *__
     reinterpret_cast<float4 *>(y)[i] =
         make_float4(a * u.x + v.x, a * u.y + v.y, a * u.z + v.z, a * u.w + v.w);
   } else {
+#pragma unroll 1
     for (int k = 4 * i; k < n; k++) y[k] = a * x[k] + y[k];
   }
 }

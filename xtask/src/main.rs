@@ -1,6 +1,7 @@
 //! The project's chores, run as `cargo xtask`.
 #![forbid(unsafe_code)]
 
+mod build_times;
 mod workspace;
 
 use std::ffi::OsString;
@@ -56,6 +57,9 @@ enum Task {
     },
     /// Build the benchmark as one file, target/bench/warpsmith-bench, and run it.
     Bench {
+        /// Time the compiler against nvcc instead. This needs no GPU.
+        #[arg(long, conflicts_with = "args")]
+        build_times: bool,
         /// Arguments for the benchmark.
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
@@ -87,7 +91,8 @@ fn run(task: Task) -> Result<()> {
             exec(workspace.cargo().args(["test", "--workspace"]).args(args))
         }
         Task::Ptx { dir, output, arch, features, debug, replace_libm, report } => {
-            let mut builder = workspace.builder(dir).features(features).debug(debug).replace_libm(replace_libm);
+            let mut builder =
+                workspace.builder(dir).features(features).debug(debug).replace_libm(replace_libm);
             if let Some(arch) = arch {
                 builder = builder.arch(&arch);
             }
@@ -97,7 +102,8 @@ fn run(task: Task) -> Result<()> {
             }
             Ok(())
         }
-        Task::Bench { args } => exec(Command::new(workspace.bundle_bench()?).args(args)),
+        Task::Bench { build_times: true, .. } => build_times::report(workspace.root()),
+        Task::Bench { args, .. } => exec(Command::new(workspace.bundle_bench()?).args(args)),
         Task::ClippyDevice => workspace.device_crates().try_for_each(|package| {
             eprintln!("Linting {} for the GPU", package.name);
             Ok(workspace.builder(package.manifest_path.with_file_name("")).clippy()?)

@@ -23,6 +23,10 @@ impl Workspace {
         Ok(Self(MetadataCommand::new().manifest_path(manifest).no_deps().exec()?))
     }
 
+    pub(crate) fn root(&self) -> &Path {
+        self.0.workspace_root.as_ref()
+    }
+
     /// The cargo that started this program.
     pub(crate) fn cargo(&self) -> Command {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
