@@ -54,7 +54,7 @@ pub fn nbody(
 /// The acceleration of `body` for each unit of `other`'s mass.
 fn pull(body: &Body, other: &Body) -> [f32; 3] {
     let [x, y, z] = array::from_fn(|axis| other.position[axis] - body.position[axis]);
-    let inverse = 1.0 / Float::sqrt(x * x + y * y + z * z + NBODY_SOFTENING * NBODY_SOFTENING);
+    let inverse = (x * x + y * y + z * z + NBODY_SOFTENING * NBODY_SOFTENING).rsqrt();
     [x, y, z].map(|offset| offset * (inverse * inverse * inverse))
 }
 

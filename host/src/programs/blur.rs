@@ -3,7 +3,7 @@
 use std::iter::zip;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use gpu_kernels::{BLUR_MAX_RADIUS, BLUR_WEIGHTS};
 use image::ColorType;
 use warpsmith::{AddressMode, Sampler};
@@ -56,7 +56,8 @@ fn blur(gpu: &Gpu, picture: &Picture, weights: &[f64]) -> Result<Vec<[u16; 4]>> 
 
     let shape @ [height, width] = picture.shape();
     let sampler = Sampler::default().address(AddressMode::Clamp);
-    let image = gpu.device.texture(&picture.pixels, [width, height], sampler)?;
+    let image = gpu.device.texture(&picture.pixels, [width, height], sampler);
+    let image = image.context("the image does not fit the device")?;
     let (mut rows, mut out) =
         (gpu.device.zeros(width * height)?, gpu.device.zeros(width * height)?);
     let along = kernels.get(gpu_kernels::blur_rows)?;

@@ -93,7 +93,7 @@ fn bad_images_are_refused() {
     let refuse = |input: &Path, reason| scratch.refuse(&mut scratch.blur(input, "out.png"), reason);
     refuse(&data("missing.png"), "missing.png: No such file");
     refuse(&data(""), "Is a directory");
-    refuse(&data("generate.py"), "not a PNG or JPEG");
+    refuse(&data("generate_images.py"), "not a PNG or JPEG");
     refuse(&scratch.input("empty.png", b""), "not a PNG or JPEG");
     refuse(&data("huge.png"), "12000 x 12000 pixels is too large");
     for name in ["rgba.png", "progressive.jpg", "turned.jpg"] {

@@ -5,7 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageOps  # type: ignore[import-not-found, unused-ignore]
+from PIL import (  # type: ignore[import-not-found, unused-ignore]
+    Image,
+    ImageCms,
+    ImageOps,
+)
 
 HERE = Path(__file__).parent
 SIGMA, RADIUS = 2.0, 6
@@ -17,26 +21,38 @@ def blur(pixels: NDArray[Any]) -> NDArray[np.float64]:
     weights = np.exp(-0.5 * (np.arange(-RADIUS, RADIUS + 1) / SIGMA) ** 2)
 
     def line(values: NDArray[np.float64]) -> NDArray[Any]:
-        return np.convolve(np.pad(values, RADIUS, "edge"), weights / weights.sum(), "valid")
+        return np.convolve(
+            np.pad(values, RADIUS, "edge"), weights / weights.sum(), "valid"
+        )
 
-    return np.apply_along_axis(line, 0, np.apply_along_axis(line, 1, pixels.astype(float)))
+    return np.apply_along_axis(
+        line, 0, np.apply_along_axis(line, 1, pixels.astype(float))
+    )
 
 
 def save(name: str, image: Any, blurred_mode: str, **options: Any) -> None:
     image.save(HERE / name, **options)
-    pixels = np.asarray(ImageOps.exif_transpose(Image.open(HERE / name)).convert(blurred_mode))
+    pixels = np.asarray(
+        ImageOps.exif_transpose(Image.open(HERE / name)).convert(blurred_mode)
+    )
     if blurred_mode.endswith("A"):
         colour, alpha = pixels[..., :-1].astype(float), pixels[..., -1:]
-        blurred = np.dstack([blur(colour * alpha) / np.maximum(blur(alpha), 1e-30), blur(alpha)])
+        blurred = np.dstack(
+            [blur(colour * alpha) / np.maximum(blur(alpha), 1e-30), blur(alpha)]
+        )
     else:
         blurred = blur(pixels)
-    Image.fromarray(blurred.round().astype(pixels.dtype)).save(HERE / f"{name}.blurred.png")
+    Image.fromarray(blurred.round().astype(pixels.dtype)).save(
+        HERE / f"{name}.blurred.png"
+    )
 
 
 def main() -> None:
     random = np.random.default_rng(1)
     # Blocks of colour, so that a blur leaves something to tell a wrong answer by.
-    blocks = random.integers(0, 256, (3, 4, 4), np.uint8).repeat(5, 0).repeat(5, 1)[:13, :19]
+    blocks = (
+        random.integers(0, 256, (3, 4, 4), np.uint8).repeat(5, 0).repeat(5, 1)[:13, :19]
+    )
     rgba = Image.fromarray(blocks)
     rgb = rgba.convert("RGB")
     palette = rgb.quantize(8)
@@ -46,7 +62,11 @@ def main() -> None:
 
     save("bilevel.png", rgb.convert("1"), "L")
     save("grey.png", rgb.convert("L"), "L")
-    save("grey16.png", Image.fromarray(blocks[..., :2].copy().view("<u2")[..., 0]), "I;16")
+    save(
+        "grey16.png",
+        Image.fromarray(blocks[..., :2].copy().view("<u2")[..., 0]),
+        "I;16",
+    )
     save("grey_alpha.png", rgba.convert("LA"), "LA")
     save("palette.png", palette, "RGB")
     save("palette_alpha.png", palette, "RGBA", transparency=2)
