@@ -1,0 +1,21 @@
+//! Makes doctests of the Rust examples in the project's Markdown pages.
+
+macro_rules! pages {
+    ($($module:ident = $path:literal,)*) => {
+        /// The path of each page from the project's root, and its text.
+        pub const PAGES: &[(&str, &str)] = &[$(($path, include_str!(concat!("../../../", $path)))),*];
+
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!("../../../", $path))]
+            mod $module {}
+        )*
+    };
+}
+
+pages! {
+    building = "docs/building.md",
+    from_cuda_c = "docs/from-cuda-c.md",
+    math = "docs/math.md",
+    runtime = "docs/runtime.md",
+}
