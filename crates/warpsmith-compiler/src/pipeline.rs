@@ -90,6 +90,7 @@ fn optimise(module: &Module, kernels: &[Kernel]) -> Result<Module> {
         passes::unroll::run(&group);
         group.run("default<O3>")?;
         passes::shared::place(&group);
+        passes::spaces::run(&group);
         passes::barriers::merge(&group);
         passes::atomics::run(&group)?;
         passes::grid_stride::run(&group);

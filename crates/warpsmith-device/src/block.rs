@@ -6,7 +6,7 @@
 
 use bytemuck::Pod;
 
-use crate::{Dim3, grid, sys, thread, warp};
+use crate::{Block, Dim3, grid, group, sys, thread, warp};
 
 /// The block's index in the grid.
 #[doc(alias = "blockIdx")]
@@ -34,6 +34,12 @@ pub fn size() -> u32 {
 pub fn rank() -> usize {
     let (index, shape) = (index(), grid::shape());
     (index.z * shape.y + index.y) as usize * shape.x as usize + index.x as usize
+}
+
+/// This thread's share of `0..len`: its rank, and on in steps of the block's size.
+#[inline(always)]
+pub fn stride(len: usize) -> impl Iterator<Item = usize> + Clone {
+    group::stride::<Block>(len)
 }
 
 /// Waits for the whole block, and makes its earlier writes visible within it.
@@ -80,7 +86,7 @@ pub fn reduce<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
     // SAFETY: each warp's first lane writes that warp's slot, and only those slots are read.
     unsafe {
         let totals = publish::<T, 32>(total, warp::lane() == 0, warp::index());
-        fold(totals, size() / warp::SIZE, &op)
+        fold(totals, u32::MAX, &op)
     }
 }
 
@@ -131,11 +137,17 @@ unsafe fn publish<T: Pod, const N: usize>(value: T, writer: bool, slot: u32) -> 
     }
 }
 
+/// Combines the totals of the first `count` warps, and of at least one.
+///
 /// # Safety
-/// `values` must point to `count` values, and at least one.
+/// `totals` must point to a value for each warp of the block.
 #[inline(always)]
-unsafe fn fold<T: Pod>(values: *const T, count: u32, op: &impl Fn(T, T) -> T) -> T {
+unsafe fn fold<T: Pod>(totals: *const T, count: u32, op: &impl Fn(T, T) -> T) -> T {
     // SAFETY: the caller's promise.
-    let value = |index: u32| unsafe { values.add(index as usize).read() };
-    (1..count).fold(value(0), |total, index| op(total, value(index)))
+    let total = |warp: u32| unsafe { totals.add(warp as usize).read() };
+    // Over all warps, since a declared block makes that a constant.
+    (1..size() / warp::SIZE).fold(total(0), |sum, warp| {
+        let next = total(warp);
+        if warp < count { op(sum, next) } else { sum }
+    })
 }

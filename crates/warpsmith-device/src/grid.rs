@@ -3,7 +3,7 @@
 use core::sync::atomic::Ordering;
 
 use crate::atomic::{self, Atomic, Device};
-use crate::{Dim3, block, sys, thread};
+use crate::{Dim3, Grid, block, group, sys, thread};
 
 /// The number of blocks along each axis.
 #[doc(alias = "gridDim")]
@@ -39,12 +39,7 @@ pub(crate) fn extent() -> Dim3<usize> {
 /// This thread's share of `0..len`: a grid-stride loop.
 #[inline(always)]
 pub fn stride(len: usize) -> impl Iterator<Item = usize> + Clone {
-    let (mut next, step) = (thread::global_rank(), threads());
-    core::iter::from_fn(move || {
-        let index = next;
-        next = next.saturating_add(step);
-        (index < len).then_some(index)
-    })
+    group::stride::<Grid>(len)
 }
 
 /// Waits for every thread of the grid, and makes their earlier writes visible.

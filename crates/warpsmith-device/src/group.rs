@@ -1,6 +1,6 @@
 //! The levels of a launch, as types that say who owns a part of a view.
 
-use crate::view::{Share, Slot};
+use crate::view::{Share, Slot, Steps};
 use crate::{block, grid, sys, thread, warp};
 
 /// One thread.
@@ -83,6 +83,14 @@ impl Layout for Warp {
     fn member() -> (usize, usize) {
         (warp::lane() as usize, warp::SIZE as usize)
     }
+}
+
+/// This thread's share of `0..len`, when the threads of its group take turns.
+#[inline(always)]
+pub(crate) fn stride<G: Layout>(len: usize) -> impl Iterator<Item = usize> + Clone {
+    // No loop could reach the larger lengths, and without them the counter cannot wrap.
+    let mut steps = Steps::new(G::member(), len.min(isize::MAX as usize));
+    core::iter::from_fn(move || steps.next())
 }
 
 /// Turns a place among blocks into a place among their warps.

@@ -29,7 +29,9 @@ unsafe extern "C" fn __warpsmith_alloc(size: usize, align: usize) -> *mut u8 {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __warpsmith_dealloc(memory: *mut u8, _size: usize, align: usize) {
     // SAFETY: the memory came from `__warpsmith_alloc` with this alignment.
-    unsafe { sys::free(if align <= ALIGN { memory } else { memory.cast::<*mut u8>().sub(1).read() }) }
+    unsafe {
+        sys::free(if align <= ALIGN { memory } else { memory.cast::<*mut u8>().sub(1).read() })
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -45,7 +47,12 @@ unsafe extern "C" fn __warpsmith_alloc_zeroed(size: usize, align: usize) -> *mut
 }
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn __warpsmith_realloc(old: *mut u8, size: usize, align: usize, new_size: usize) -> *mut u8 {
+unsafe extern "C" fn __warpsmith_realloc(
+    old: *mut u8,
+    size: usize,
+    align: usize,
+    new_size: usize,
+) -> *mut u8 {
     // SAFETY: the caller passes live memory with its layout, and both have the bytes that are copied.
     unsafe {
         let new = __warpsmith_alloc(new_size, align);

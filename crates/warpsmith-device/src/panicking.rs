@@ -14,7 +14,7 @@ fn panic(_: &PanicInfo<'_>) -> ! {
 
 unsafe extern "C" {
     /// The compiler defines this. It records a message that is already text.
-    fn __warpsmith_panic_text(text: *const u8, len: usize, location: &Location<'_>) -> !;
+    fn __warpsmith_panic_text(text: *const u8, len: usize, location: *const ()) -> !;
 }
 
 /// Takes the place of `core::panicking::panic_fmt` in a debug build.
@@ -36,5 +36,7 @@ fn __warpsmith_panic_formatted(message: fmt::Arguments<'_>, location: &Location<
     let mut text = Text([MaybeUninit::uninit(); _], 0);
     _ = text.write_fmt(message);
     // SAFETY: that many bytes are written.
-    unsafe { __warpsmith_panic_text(text.0.as_ptr().cast(), text.1, location) }
+    unsafe {
+        __warpsmith_panic_text(text.0.as_ptr().cast(), text.1, core::ptr::from_ref(location).cast())
+    }
 }

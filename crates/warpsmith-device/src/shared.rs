@@ -65,8 +65,12 @@ unsafe impl<'k, T: Pod, const N: usize> StaticShared<'k> for Shared<'k, [T; N]> 
 
     #[inline(always)]
     unsafe fn from_args(args: &'k Args) -> Self {
-        // SAFETY: the compiler has made this array for this parameter.
-        unsafe { Self::zeroed(args.pointer(), N) }
+        // SAFETY: the compiler has made this array for this parameter, and padded it to 16 bytes.
+        unsafe {
+            let start = args.pointer();
+            zero::<u128>(start, size_of::<[T; N]>().div_ceil(16));
+            Self { start, len: N, claim: PhantomData }
+        }
     }
 }
 
@@ -76,25 +80,27 @@ param!(
     [Part::dynamic_shared::<T>(), Part::value::<u32>(), Part::value::<u32>()],
     |args| {
         let start = args.pointer::<u8>().add(args.value::<u32>() as usize);
-        Shared::zeroed(start, args.value::<u32>() as usize)
+        let len = args.value::<u32>() as usize;
+        let bytes = len * size_of::<T>();
+        zero::<u128>(start, bytes / 16);
+        zero::<u8>(start.add(bytes / 16 * 16), bytes % 16);
+        Shared { start, len, claim: PhantomData }
     }
 );
 
-impl<T: Pod, A: Array<Item = T> + ?Sized> Shared<'_, A> {
-    /// # Safety
-    /// The whole block must call this once, on `len` elements that nothing else uses.
-    #[inline(always)]
-    unsafe fn zeroed(start: *mut u8, len: usize) -> Self {
-        let (mut index, step) = <Block as crate::group::Layout>::member();
-        // The barrier that starts the first phase makes these writes visible.
-        while index < len {
-            // SAFETY: the element is in bounds, and no other thread has this rank.
-            unsafe { start.cast::<T>().add(index).write(T::zeroed()) };
-            index += step;
-        }
-        Self { start, len, claim: PhantomData }
+/// The barrier that starts the first phase makes these writes visible.
+///
+/// # Safety
+/// The whole block must call this once, on `count` aligned words that nothing else uses.
+#[inline(always)]
+unsafe fn zero<Word: Pod>(start: *mut u8, count: usize) {
+    // SAFETY: the caller's promise.
+    for (_, word) in unsafe { Share::<Word, Block>::new(start.cast(), count) } {
+        *word = Word::zeroed();
     }
+}
 
+impl<T: Pod, A: Array<Item = T> + ?Sized> Shared<'_, A> {
     /// The number of elements.
     #[inline(always)]
     pub fn len(&self) -> usize {

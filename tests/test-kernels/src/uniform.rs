@@ -69,9 +69,11 @@ cases! { |n, data, tile|
         }
         sum
     }
+    on_float_math { if Float::exp(n as f32) > Float::sin(n as f32) { block_sum(1) } else { 0 } }
     on_match { match block::rank() { 0 => block_sum(1), 1 => block_sum(2), _ => 0 } }
     through_calls { sum_if(halved(n) == 1, 1) }
     through_trait_object { let sum: &dyn Fn(u32) -> u32 = &block_sum; sum(1) }
+    after_strided_loop { block_sum(block::stride(data.len()).map(|i| data[i]).sum()) }
     after_divergent_loop { let mut count = 0; while count < thread::rank() % 4 { count += 1; } block_sum(count) }
     after_divergent_branch { let x = if thread::rank() < n && n > 1 { data[1] } else { 0 }; if n > 1 { block_sum(x) } else { 0 } }
     after_checks { assert!(data[thread::rank() as usize] < 1000, "{n} is no excuse"); (0..n).map(|_| block_sum(1)).sum() }
@@ -115,8 +117,7 @@ pub fn layer_norm(input: Matrix<f32>, out: DisjointRows<f32, Warp>) {
     for (r, out) in out {
         let row = input.row(r);
         let mean = |f: &dyn Fn(f32) -> f32| {
-            let mine =
-                row.iter().skip(warp::lane() as usize).step_by(32).map(|&x| f(x)).sum::<f32>();
+            let mine = warp::stride(row.len()).map(|c| f(row[c])).sum::<f32>();
             warp::reduce(mine, |a, b| a + b) / row.len() as f32
         };
         let centre = mean(&|x| x);

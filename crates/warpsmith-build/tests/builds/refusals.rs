@@ -30,4 +30,4 @@ macro_rules! files {
         }
     )*};
 }
-files!(attributes, types, borrows, constants, divergence, impossible);
+files!(attributes, types, borrows, privacy, constants, divergence, impossible);

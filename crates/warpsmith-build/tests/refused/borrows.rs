@@ -58,8 +58,8 @@ pub fn escaping_parameter(values: &[u32]) {
 }
 
 type Forever = Disjoint<'static, u32>;
-#[kernel]
-pub fn static_view(out: Forever) {} //~ 'static
+#[kernel] //~ dropped while borrowed
+pub fn static_view(out: Forever) {}
 
 #[kernel]
 pub fn static_by_bound<'a: 'static>(values: &'a [u32]) {} //~ dropped while borrowed
@@ -74,9 +74,4 @@ pub static LIMIT: u32 = 1;
 #[kernel]
 pub fn written_constant() {
     *LIMIT = 2; //~ cannot assign
-}
-
-#[kernel]
-pub fn chosen_stride(out: DisjointStrided<u32>) {
-    let _ = DisjointStrided { stride: thread::rank() as usize, ..out }; //~ private
 }

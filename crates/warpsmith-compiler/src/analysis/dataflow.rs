@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::cfg::Cfg;
 use super::pointers::{escapes, origins};
-use crate::llvm::{Block, Opcode, Place, Value, space};
+use crate::llvm::{Block, Opcode, Value, space};
 use crate::markers::READ_PHASE;
 
 /// The largest set of threads in which a value is sure to be the same.
@@ -153,18 +153,13 @@ impl<'a> Flow<'a> {
             }
             // Null, undefined and dangling pointers are never read.
             None if origin.is_constant() && !origin.is_variable() => Level::Grid,
-            None if origin.is_param() && self.is_read_only_param(origin) => Level::Grid,
+            None if origin.is_param() && self.kernel.is_read_only_param(origin) => Level::Grid,
             None if origin.callee().is_some_and(|callee| callee.name() == READ_PHASE) => {
                 self.memory.min(Level::Block)
             }
             None => self.memory,
         };
         origins.into_iter().map(level).max().unwrap_or_default()
-    }
-
-    fn is_read_only_param(&self, param: Value) -> bool {
-        let index = self.kernel.params().iter().position(|&other| other == param);
-        index.is_some_and(|index| self.kernel.has_attribute(Place::Param(index), "readonly"))
     }
 
     /// Notes a write through `pointer`, or to unknown memory.

@@ -6,6 +6,7 @@
 
 pub(crate) mod calls;
 mod cfg;
+pub(crate) mod counters;
 mod dataflow;
 pub(crate) mod effects;
 mod flatten;

@@ -58,8 +58,9 @@ impl Hardware {
             Some(Effect::Warp) if call.arguments().len() > 1 => Some(operand(1)),
             _ => match name.strip_prefix(REGISTER) {
                 Some(register) => Some(self.register(register)),
-                None => (!callee.is_intrinsic() || name.starts_with("llvm.nvvm."))
-                    .then_some(Level::Thread),
+                None => (!callee.is_intrinsic()
+                    || (name.starts_with("llvm.nvvm.") && !is_arithmetic(&name)))
+                .then_some(Level::Thread),
             },
         }
     }
@@ -79,6 +80,11 @@ impl Sources for Hardware {
                 .then_some(Level::Warp),
         }
     }
+}
+
+/// Whether one of the target's intrinsics is a function of its operands, as the math library's are.
+fn is_arithmetic(name: &str) -> bool {
+    name.split('.').any(|part| ["approx", "rn", "rz", "rm", "rp", "saturate"].contains(&part))
 }
 
 fn is_collective(instruction: Value) -> bool {

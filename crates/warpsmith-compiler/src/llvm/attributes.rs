@@ -91,6 +91,11 @@ impl Value {
         ));
     }
 
+    pub(crate) fn is_read_only_param(self, param: Value) -> bool {
+        let index = self.params().iter().position(|&other| other == param);
+        index.is_some_and(|index| self.has_attribute(Place::Param(index), "readonly"))
+    }
+
     /// Has the next `always-inline` pass inline a function, whatever its source asked for.
     pub(crate) fn force_inline(self) {
         for holder in self.call_sites().into_iter().chain([self]) {

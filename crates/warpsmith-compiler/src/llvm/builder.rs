@@ -2,7 +2,7 @@
 
 use llvm_sys::prelude::LLVMBuilderRef;
 
-use super::ffi::llvm;
+use super::ffi::{copy_text, llvm};
 use super::{Block, Context, Opcode, Ordering, Predicate, Type, Value};
 
 const UNNAMED: *const std::ffi::c_char = c"".as_ptr();
@@ -51,30 +51,40 @@ impl Builder {
         constraints: &str,
         inputs: &[Value],
     ) -> Value {
-        let types: Vec<_> = inputs.iter().map(|input| input.ty()).collect();
-        let (signature, dialect) =
-            (result.function(&types).0, llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT);
-        let (text, text_len) = (text.as_ptr().cast(), text.len());
-        let (constraints, constraints_len) = (constraints.as_ptr().cast(), constraints.len());
+        self.any_assembly(result, text, constraints, false, inputs)
+    }
+
+    /// Runs other text, on other inputs, under the constraints of an existing call of assembly.
+    pub(crate) fn edited_assembly(&self, call: Value, text: &str, inputs: &[Value]) -> Value {
+        let code = llvm!(core::LLVMGetCalledValue(call.0));
+        let constraints =
+            copy_text(|length| llvm!(core::LLVMGetInlineAsmConstraintString(code, length)));
+        self.any_assembly(call.ty(), text, &constraints, true, inputs)
+    }
+
+    fn any_assembly(
+        &self,
+        result: Type,
+        text: &str,
+        constraints: &str,
+        has_effects: bool,
+        inputs: &[Value],
+    ) -> Value {
+        let signature =
+            result.function(&inputs.iter().map(|input| input.ty()).collect::<Vec<_>>()).0;
         let code = llvm!(core::LLVMGetInlineAsm(
             signature,
-            text,
-            text_len,
-            constraints,
-            constraints_len,
+            text.as_ptr().cast(),
+            text.len(),
+            constraints.as_ptr().cast(),
+            constraints.len(),
+            has_effects.into(),
             0,
+            llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
             0,
-            dialect,
-            0
         ));
-        Value(llvm!(core::LLVMBuildCall2(
-            self.raw,
-            signature,
-            code,
-            inputs.as_ptr().cast_mut().cast(),
-            inputs.len() as u32,
-            UNNAMED
-        )))
+        let (start, count) = (inputs.as_ptr().cast_mut().cast(), inputs.len() as u32);
+        Value(llvm!(core::LLVMBuildCall2(self.raw, signature, code, start, count, UNNAMED)))
     }
 
     pub(crate) fn alloca(&self, ty: Type, align: u64) -> Value {

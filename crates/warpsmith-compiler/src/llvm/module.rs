@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use llvm_sys::analysis::LLVMVerifierFailureAction;
 use llvm_sys::prelude::LLVMModuleRef;
-use llvm_sys::target_machine::LLVMCodeGenFileType;
+use llvm_sys::target_machine::{LLVMCodeGenFileType, LLVMTargetMachineRef};
 
 use super::ffi::{c_string, copy_text, list, llvm, take_message};
 use super::{Context, Type, Value};
@@ -94,7 +94,21 @@ impl Module {
 
     /// As [`Self::run`], on one function if one is given.
     pub(crate) fn run_on(&self, function: Option<Value>, pipeline: &str) -> Result<(), Error> {
-        let (pipeline, machine) = (c_string(pipeline), self.context.machine);
+        self.run_for(self.context.machine, function, pipeline)
+    }
+
+    /// As [`Self::run`], with passes that do not know what the target is.
+    pub(crate) fn run_untargeted(&self, pipeline: &str) -> Result<(), Error> {
+        self.run_for(null_mut(), None, pipeline)
+    }
+
+    fn run_for(
+        &self,
+        machine: LLVMTargetMachineRef,
+        function: Option<Value>,
+        pipeline: &str,
+    ) -> Result<(), Error> {
+        let pipeline = c_string(pipeline);
         let options = llvm!(pass_builder::LLVMCreatePassBuilderOptions());
         let error = match function {
             Some(function) => llvm!(pass_builder::LLVMRunPassesOnFunction(

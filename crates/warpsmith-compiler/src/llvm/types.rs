@@ -29,7 +29,11 @@ impl Context {
 
     /// A generic pointer.
     pub(crate) fn pointer(self) -> Type {
-        Type(llvm!(core::LLVMPointerTypeInContext(self.raw, 0)))
+        self.pointer_in(0)
+    }
+
+    pub(crate) fn pointer_in(self, space: u32) -> Type {
+        Type(llvm!(core::LLVMPointerTypeInContext(self.raw, space)))
     }
 
     pub(crate) fn bytes(self, count: u64) -> Type {

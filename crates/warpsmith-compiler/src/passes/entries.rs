@@ -107,7 +107,9 @@ fn value_address(
     }
     entry.add_type_attribute(Place::Param(index), "byval", context.bytes(part.size));
     entry.add_int_attribute(Place::Param(index), "align", part.align.min(PARAM_ALIGN));
+    // With these, LLVM reads the parameter in place rather than copy it to the stack.
     entry.add_attribute(Place::Param(index), "readonly");
+    entry.add_attribute(Place::Param(index), "noalias");
     if part.align <= PARAM_ALIGN {
         return param;
     }

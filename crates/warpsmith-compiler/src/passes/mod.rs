@@ -20,6 +20,7 @@ pub(crate) mod nulls;
 pub(crate) mod panics;
 pub(crate) mod redirect;
 pub(crate) mod shared;
+pub(crate) mod spaces;
 pub(crate) mod statics;
 pub(crate) mod symbols;
 pub(crate) mod target;

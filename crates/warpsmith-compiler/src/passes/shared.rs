@@ -10,9 +10,10 @@ const DYNAMIC: &str = "__warpsmith_shared_dynamic";
 /// What every array is aligned to at the least, so that it can be accessed 16 bytes at a time.
 const ALIGN: u64 = 16;
 
-/// A new array.
+/// A new array, padded to its alignment.
 pub(super) fn add_static(module: &Module, size: u64, align: u64) -> Value {
-    let variable = module.add_variable(STATIC, module.context.bytes(size.max(1)), 0);
+    let variable =
+        module.add_variable(STATIC, module.context.bytes(size.max(1).next_multiple_of(ALIGN)), 0);
     variable.set_alignment(align.max(ALIGN));
     variable
 }

@@ -1,9 +1,10 @@
 //! Without this, `unroll!` would do nothing, and an array that a long loop indexes would stay in
 //! local memory, because LLVM's limits on unrolling were chosen for CPUs.
 
+use crate::analysis::counters::{self, Counter};
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::pointers::{escapes, origins};
-use crate::llvm::{Module, Opcode, Place, Value};
+use crate::llvm::{Module, Opcode, Place, Predicate, Value};
 use crate::markers::UNROLL;
 
 /// The largest array that is worth keeping in a thread's 255 registers, in bytes.
@@ -47,6 +48,11 @@ pub(crate) fn run(module: &Module) {
         {
             hint(each, "llvm.loop.unroll.full", None);
         }
+        for each in
+            loops.all.iter().filter(|each| counters::all(&loops, each).any(shares_a_short_array))
+        {
+            hint(each, "llvm.loop.unroll.enable", None);
+        }
         for &call in instructions.iter().filter(|call| marker.is_some() && call.callee() == marker)
         {
             match (loops.innermost(call.block()), call.operand(0).as_int()) {
@@ -59,6 +65,17 @@ pub(crate) fn run(module: &Module) {
         }
     }
     module.calls(UNROLL).into_iter().for_each(Value::erase);
+}
+
+/// Whether a counter goes from a thread's rank to a constant in a few constant steps. LLVM knows only
+/// a limit on such a loop's trips, and unrolls it only if asked. Then its loads can overlap.
+fn shares_a_short_array(counter: Counter) -> bool {
+    let end = counter
+        .limit
+        .filter(|limit| limit.predicate == Predicate::LLVMIntULT)
+        .and_then(|limit| limit.bound.as_int());
+    end.zip(counter.step.as_int())
+        .is_some_and(|(end, step)| step >= 32 && end / step <= 8 && !counter.start.is_constant())
 }
 
 /// Whether `value` is computed from one of the loop's phis, without going through memory.

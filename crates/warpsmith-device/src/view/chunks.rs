@@ -168,11 +168,15 @@ impl<T: Pod, const N: usize> ChunkMut<'_, T, N> {
     #[inline(always)]
     pub fn store(&mut self, chunk: [T; N]) {
         // SAFETY: the chunk is ours, and only elements below `left` are written.
-        let write = |i: usize| unsafe { self.start.add(i).write(chunk[i]) };
-        if self.left >= N {
-            (0..N).for_each(write);
-        } else {
-            (0..N).filter(|&i| i < self.left).for_each(write);
+        unsafe {
+            if self.left >= N {
+                (0..N).for_each(|i| self.start.add(i).write(chunk[i]));
+            } else {
+                // Volatile, or LLVM merges these with the stores above, which then stay narrow.
+                (0..N)
+                    .filter(|&i| i < self.left)
+                    .for_each(|i| self.start.add(i).write_volatile(chunk[i]));
+            }
         }
     }
 }

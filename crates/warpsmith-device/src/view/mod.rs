@@ -25,6 +25,7 @@ pub use self::disjoint_view::{DisjointView, ViewIter};
 pub use self::rows::{DisjointRows, RowsIter};
 pub use self::segments::{DisjointSegments, Segments, SegmentsIter};
 pub use self::share::{Share, Slot};
+pub(crate) use self::steps::Steps;
 pub use self::tiles::{DisjointTiles, Tile, TileIter, TilesIter};
 
 /// `start.add(index)`, with a promise that lets `Option<&T>` fold away.

@@ -3,8 +3,8 @@
 //! Lengths and steps are at most 2^63, so adding a step to an index below the length cannot wrap.
 
 /// `first`, `first + step`, … while below `len`.
-#[derive(Debug)]
-pub(super) struct Steps {
+#[derive(Clone, Debug)]
+pub(crate) struct Steps {
     next: usize,
     step: usize,
     len: usize,
@@ -12,12 +12,12 @@ pub(super) struct Steps {
 
 impl Steps {
     #[inline(always)]
-    pub(super) fn new((first, step): (usize, usize), len: usize) -> Self {
+    pub(crate) fn new((first, step): (usize, usize), len: usize) -> Self {
         Self { next: first, step, len }
     }
 
     #[inline(always)]
-    pub(super) fn next(&mut self) -> Option<usize> {
+    pub(crate) fn next(&mut self) -> Option<usize> {
         let index = self.next;
         if index >= self.len {
             return None;
@@ -45,36 +45,41 @@ pub(super) struct Lattice<const D: usize> {
     first: [usize; D],
     step: [usize; D],
     shape: [usize; D],
-    done: bool,
+    started: bool,
 }
 
 impl<const D: usize> Lattice<D> {
     #[inline(always)]
     pub(super) fn new((first, step): ([usize; D], [usize; D]), shape: [usize; D]) -> Self {
-        let mut done = false;
-        for_axes::<D>(|axis| done |= first[axis] >= shape[axis]);
-        Self { next: first, first, step, shape, done }
+        Self { next: first, first, step, shape, started: false }
     }
 
+    /// It moves on at the start of a call, so that the first element does not wait for that.
     #[inline(always)]
     pub(super) fn next(&mut self) -> Option<[usize; D]> {
-        if self.done {
+        let mut outside = false;
+        if core::mem::replace(&mut self.started, true) {
+            outside = self.advance(D - 1) && self.advance(D - 2) && (D == 2 || self.advance(0));
+        } else {
+            for_axes::<D>(|axis| outside |= self.first[axis] >= self.shape[axis]);
+        }
+        if outside {
+            // So that every later call ends too.
+            (self.started, self.shape) = (false, [0; D]);
             return None;
         }
-        let index = self.next;
-        let mut carry = true;
-        for_axes::<D>(|outer| {
-            let axis = D - 1 - outer;
-            if carry {
-                self.next[axis] += self.step[axis];
-                carry = self.next[axis] >= self.shape[axis];
-                if carry && axis > 0 {
-                    self.next[axis] = self.first[axis];
-                }
-            }
-        });
-        self.done = carry;
-        Some(index)
+        Some(self.next)
+    }
+
+    /// Takes a step on one axis. Returns whether that left the shape, and so went back to the start.
+    #[inline(always)]
+    fn advance(&mut self, axis: usize) -> bool {
+        self.next[axis] += self.step[axis];
+        let outside = self.next[axis] >= self.shape[axis];
+        if outside {
+            self.next[axis] = self.first[axis];
+        }
+        outside
     }
 }
 
@@ -86,7 +91,8 @@ fn lattices_partition_the_shape() {
         };
         let walk = |first| {
             let mut lattice = Lattice::new((first, step), shape);
-            core::iter::from_fn(move || lattice.next())
+            // Past the end too.
+            (0..200).filter_map(move |_| lattice.next())
         };
         let mut seen: std::vec::Vec<_> = all(step).flat_map(walk).collect();
         seen.sort_unstable();

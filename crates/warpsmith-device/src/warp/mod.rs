@@ -10,7 +10,7 @@ mod words;
 use bytemuck::Pod;
 
 pub use self::active::{Active, active};
-use crate::{sys, thread};
+use crate::{Warp, group, sys, thread};
 
 /// The number of lanes in a warp.
 #[doc(alias = "warpSize")]
@@ -29,6 +29,13 @@ pub fn lane() -> u32 {
 #[inline(always)]
 pub fn index() -> u32 {
     thread::rank() / SIZE
+}
+
+/// This thread's share of `0..len`: its lane, and on in steps of 32.
+#[inline(always)]
+pub fn stride(len: usize) -> impl Iterator<Item = usize> + Clone {
+    sys::require_whole_warps();
+    group::stride::<Warp>(len)
 }
 
 /// Waits for the whole warp, and makes its earlier writes visible within it.

@@ -5,7 +5,6 @@
 //! the version without them. When the test fails the copy runs as written, so a panic comes from
 //! the same trip, after the same writes, with the same message.
 
-mod counters;
 mod ranges;
 mod version;
 
@@ -13,6 +12,7 @@ use std::collections::HashSet;
 
 use self::ranges::Ranges;
 use crate::Error;
+use crate::analysis::counters;
 use crate::analysis::loops::{Loop, Loops};
 use crate::llvm::{Block, Module, Opcode, Place, Value};
 

@@ -3,7 +3,7 @@
 //! Ranges are unsigned and 64 bits wide. Each step adds the conditions under which it cannot wrap,
 //! and the ranges mean something only if all of them hold.
 
-use super::counters::{self, Counter, comparison, swapped};
+use crate::analysis::counters::{self, Counter, comparison, swapped};
 use crate::analysis::loops::{Loop, Loops};
 use crate::llvm::Opcode::{self, LLVMAdd, LLVMLShr, LLVMMul, LLVMSub, LLVMUDiv};
 use crate::llvm::Predicate::{

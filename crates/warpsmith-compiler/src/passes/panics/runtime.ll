@@ -83,7 +83,7 @@ stop:
 write:
   %record = inttoptr i64 %address to ptr addrspace(1)
   %message_at = getelementptr i8, ptr addrspace(1) %record, i64 $MESSAGE
-  store volatile i32 %message, ptr addrspace(1) %message_at
+  call void @panic.put_word(ptr addrspace(1) %message_at, i64 0, i32 %message)
   ret ptr addrspace(1) %record
 }
 

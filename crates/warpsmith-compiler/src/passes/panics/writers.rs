@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use warpsmith_manifest::{Count, Message, Operand, Piece, Scalar, record};
 
 use super::{WRITER, helper};
-use crate::llvm::{Builder, Linkage, Memory, Module, Place, Value};
+use crate::llvm::{Builder, Linkage, Memory, Module, Opcode, Place, Value};
 
 /// What goes in one of the record's slots.
 enum Slot {
+    /// Of 32 bits each.
     Words(Vec<Value>),
     String(Value, Value),
 }
@@ -25,7 +26,7 @@ pub(super) fn run(module: &Module, pieces: &[Piece]) -> Vec<Message> {
             site.block().instructions().into_iter().filter(|marker| row.contains(&marker.callee()))
         {
             let index = marker.operand(0).as_int().expect("markers are never merged");
-            draft.add(module, &pieces[index as usize], &marker.arguments()[1..]);
+            draft.add(module, marker, &pieces[index as usize], &marker.arguments()[1..]);
             marker.erase();
         }
         let mut arguments = vec![site.operand(0)];
@@ -52,7 +53,7 @@ struct Draft {
 }
 
 impl Draft {
-    fn add(&mut self, module: &Module, piece: &Piece, operands: &[Value]) {
+    fn add(&mut self, module: &Module, marker: Value, piece: &Piece, operands: &[Value]) {
         let (operand, &[first, second, width, precision]) = (match piece {
             Piece::Text(text) => return self.add_text(text),
             Piece::Operand(operand) => (operand, operands),
@@ -70,13 +71,22 @@ impl Draft {
         if self.slots.len() + 3 > record::OPERANDS {
             return self.add_text("{..}");
         }
+        // The host reads no more of a slot than the type has.
+        let builder = Builder::before(module.context, marker);
+        let narrow = |wide| builder.cast(Opcode::LLVMTrunc, wide, module.context.int(32));
+        let halves = |wide: Value| {
+            [narrow(wide), narrow(builder.binary(Opcode::LLVMLShr, wide, wide.ty().constant(32)))]
+        };
         let slot = self.add_slot(match operand.scalar {
             Scalar::Str => Slot::String(first, second),
-            Scalar::U128 | Scalar::I128 => Slot::Words(vec![first, second]),
-            _ => Slot::Words(vec![first]),
+            Scalar::U128 | Scalar::I128 => Slot::Words([halves(first), halves(second)].concat()),
+            Scalar::U64 | Scalar::I64 | Scalar::F64 => Slot::Words(halves(first).to_vec()),
+            _ => Slot::Words(vec![narrow(first)]),
         });
         let mut count = |count, value| match count {
-            Some(Count::Slot(_)) => Some(Count::Slot(self.add_slot(Slot::Words(vec![value])))),
+            Some(Count::Slot(_)) => {
+                Some(Count::Slot(self.add_slot(Slot::Words(vec![narrow(value)]))))
+            }
             fixed => fixed,
         };
         let (width, precision) = (count(operand.width, width), count(operand.precision, precision));
@@ -119,8 +129,14 @@ fn writer(module: &Module, message: usize, slots: &[Slot], arguments: &[Value]) 
             Slot::String(..) => {
                 _ = builder.call(helper(module, "panic.put_string"), &[at, next(), next()])
             }
-            Slot::Words(words) => (0..words.len() as u64)
-                .for_each(|word| builder.store(next(), builder.offset(at, 8 * word))),
+            Slot::Words(words) => {
+                for index in 0..words.len() as u64 {
+                    builder.call(
+                        helper(module, "panic.put_word"),
+                        &[at, context.int(64).constant(index), next()],
+                    );
+                }
+            }
         }
     }
     builder.call(helper(module, "panic.finish"), &[start, location]);

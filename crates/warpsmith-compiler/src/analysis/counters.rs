@@ -1,29 +1,29 @@
 //! Recognises loop counters, and the conditions that limit them.
 
-use crate::analysis::loops::{Loop, Loops};
+use super::loops::{Loop, Loops};
 use crate::llvm::{Block, Opcode, Predicate, Value};
 
 /// A phi that changes by the same amount on every trip.
 #[derive(Clone, Copy)]
-pub(super) struct Counter {
-    pub(super) phi: Value,
-    pub(super) start: Value,
+pub(crate) struct Counter {
+    pub(crate) phi: Value,
+    pub(crate) start: Value,
     /// In bytes, for a pointer.
-    pub(super) step: Value,
-    pub(super) limit: Option<Limit>,
+    pub(crate) step: Value,
+    pub(crate) limit: Option<Limit>,
 }
 
 /// What holds of a counter in `from`, and so in every trip that goes round again.
 #[derive(Clone, Copy)]
-pub(super) struct Limit {
+pub(crate) struct Limit {
     /// With the counter on its left.
-    pub(super) predicate: Predicate,
-    pub(super) bound: Value,
-    pub(super) from: Block,
+    pub(crate) predicate: Predicate,
+    pub(crate) bound: Value,
+    pub(crate) from: Block,
 }
 
 impl Counter {
-    pub(super) fn counts_up(self) -> bool {
+    pub(crate) fn counts_up(self) -> bool {
         let below = |limit: Limit| {
             matches!(
                 limit.predicate,
@@ -35,7 +35,7 @@ impl Counter {
             && self.limit.is_some_and(below)
     }
 
-    pub(super) fn counts_down(self) -> bool {
+    pub(crate) fn counts_down(self) -> bool {
         let above =
             |limit: Limit| matches!(limit.predicate, Predicate::LLVMIntUGT | Predicate::LLVMIntNE);
         self.step.as_signed() == Some(-1)
@@ -44,7 +44,7 @@ impl Counter {
     }
 
     /// As a slice's iterator does.
-    pub(super) fn walks_to_end(self) -> bool {
+    pub(crate) fn walks_to_end(self) -> bool {
         let at_end = |limit: Limit| limit.predicate == Predicate::LLVMIntNE;
         self.phi.ty().is_pointer()
             && self.step.as_signed().is_some_and(|step| step > 0)
@@ -52,12 +52,12 @@ impl Counter {
     }
 
     /// Whether its start and limit give the number of trips.
-    pub(super) fn is_trip_count(self) -> bool {
+    pub(crate) fn is_trip_count(self) -> bool {
         self.counts_up() || self.counts_down() || self.walks_to_end()
     }
 }
 
-pub(super) fn all<'a>(loops: &'a Loops, owner: &'a Loop) -> impl Iterator<Item = Counter> + 'a {
+pub(crate) fn all<'a>(loops: &'a Loops, owner: &'a Loop) -> impl Iterator<Item = Counter> + 'a {
     let phis = owner.header.instructions().into_iter().take_while(|phi| phi.is(Opcode::LLVMPHI));
     phis.filter_map(|phi| counter(loops, owner, phi))
 }
@@ -93,7 +93,7 @@ fn limit(loops: &Loops, phi: Value, block: Block) -> Option<Limit> {
 }
 
 /// The comparison that holds when the condition that ends `block` has the value `outcome`.
-pub(super) fn comparison(block: Block, outcome: bool) -> Option<(Predicate, Value, Value)> {
+pub(crate) fn comparison(block: Block, outcome: bool) -> Option<(Predicate, Value, Value)> {
     let condition = Some(block.terminator()).filter(|end| end.is(Opcode::LLVMBr))?.operand(0);
     let predicate = condition.is(Opcode::LLVMICmp).then(|| condition.predicate())?;
     Some((
@@ -128,6 +128,6 @@ fn negated(predicate: Predicate) -> Predicate {
     related(predicate)[1]
 }
 
-pub(super) fn swapped(predicate: Predicate) -> Predicate {
+pub(crate) fn swapped(predicate: Predicate) -> Predicate {
     related(predicate)[2]
 }
