@@ -3,7 +3,7 @@
 constexpr int ROWS = 8, COLUMNS = 4, HEIGHT = 8 * ROWS, WIDTH = 32 * COLUMNS, DEPTH = 16;
 constexpr int BLOCK = 256;
 
-extern "C" __global__ void __launch_bounds__(BLOCK)
+extern "C" __global__ void __launch_bounds__(BLOCK, 3)
     matmul_registers(const float *__restrict__ a, const float *__restrict__ b,
                      float *__restrict__ c, int m, int depth, int n) {
   __shared__ __align__(16) float a_tile[HEIGHT][DEPTH];

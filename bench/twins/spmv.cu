@@ -7,6 +7,8 @@ extern "C" __global__ void __launch_bounds__(256)
   if (row >= rows) return;
   int end = offsets[row + 1];
   float sum = 0.0f;
+  // Rows are short, and unrolling costs more than it gains.
+#pragma unroll 1
   for (int i = offsets[row] + lane; i < end; i += 32) sum += values[i] * x[columns[i]];
 #pragma unroll
   for (int by = 16; by > 0; by /= 2) sum += __shfl_down_sync(~0u, sum, by);

@@ -1,6 +1,6 @@
 //! Arrays that must stay in registers.
 
-use warpsmith_device::{DisjointTiles, Matrix, Shared, Thread, block, kernel, thread};
+use warpsmith_device::{DisjointTiles, Matrix, Shared, Thread, block, kernel, thread, unroll};
 
 /// The part of `c` that a thread computes.
 const ROWS: usize = 8;
@@ -12,7 +12,7 @@ pub const WIDTH: usize = 32 * COLUMNS;
 const DEPTH: usize = 16;
 
 /// `c = a × b`, with 8 × 4 sums in each thread's registers. The grid must cover `c`.
-#[kernel(block = (32, 8), fma)]
+#[kernel(block = (32, 8), min_blocks = 3, fma)]
 pub fn matmul_registers(
     a: Matrix<f32>,
     b: Matrix<f32>,
@@ -32,13 +32,13 @@ pub fn matmul_registers(
             *element = b.get([step * DEPTH + k, left + column]).copied().unwrap_or(0.0);
         }
         let (a_tile, b_tile) = (a_tile.read(), b_tile.read());
-        for k in 0..DEPTH {
+        unroll!(for k in 0..DEPTH {
             for i in 0..ROWS {
                 for j in 0..COLUMNS {
                     sums[i][j] += a_tile[y + i][k] * b_tile[k][x + j];
                 }
             }
-        }
+        });
     }
     for (_, tile) in c {
         for ([i, j], element) in tile {

@@ -1,6 +1,6 @@
 //! Arithmetic on operands that shared memory broadcasts.
 
-use warpsmith_device::{Chunks, DisjointChunks, Float, Shared, kernel, thread};
+use warpsmith_device::{Chunks, DisjointChunks, Float, Shared, kernel, thread, unroll};
 
 /// The number of threads in a block, and of bodies in its tile.
 pub const BLOCK: usize = 256;
@@ -19,14 +19,17 @@ pub fn nbody(
     let (mut ax, mut ay, mut az) = (0.0, 0.0, 0.0);
     for step in 0..bodies.count().div_ceil(BLOCK) {
         tile.write().set(body(step * BLOCK + thread::rank() as usize));
-        for &[other_x, other_y, other_z, mass] in tile.read() {
-            let (dx, dy, dz) = (other_x - x, other_y - y, other_z - z);
-            let inverse = Float::rsqrt(SOFTENING + dx * dx + dy * dy + dz * dz);
-            let pull = mass * inverse * inverse * inverse;
-            ax += dx * pull;
-            ay += dy * pull;
-            az += dz * pull;
-        }
+        unroll!(
+            32,
+            for &[other_x, other_y, other_z, mass] in tile.read() {
+                let (dx, dy, dz) = (other_x - x, other_y - y, other_z - z);
+                let inverse = Float::rsqrt(SOFTENING + dx * dx + dy * dy + dz * dz);
+                let pull = mass * inverse * inverse * inverse;
+                ax += dx * pull;
+                ay += dy * pull;
+                az += dz * pull;
+            }
+        );
     }
     for (_, mut acceleration) in accelerations {
         acceleration.store([ax, ay, az, 0.0]);

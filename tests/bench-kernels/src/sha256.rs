@@ -1,6 +1,6 @@
 //! Integer arithmetic, in loops that must be unrolled. The algorithm is that of FIPS 180-4.
 
-use warpsmith_device::{Chunks, DisjointChunks, kernel};
+use warpsmith_device::{Chunks, DisjointChunks, kernel, unroll};
 
 const INITIAL: [u32; 8] = [
     0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19,
@@ -23,7 +23,7 @@ const PADDING: [u32; 16] = [1 << 31, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 5
 #[inline(always)]
 fn compress(state: [u32; 8], mut w: [u32; 16]) -> [u32; 8] {
     let mut working = state;
-    for i in 0..64 {
+    unroll!(for i in 0..64 {
         if i >= 16 {
             let (x, y) = (w[(i + 1) % 16], w[(i + 14) % 16]);
             let s0 = x.rotate_right(7) ^ x.rotate_right(18) ^ (x >> 3);
@@ -37,7 +37,7 @@ fn compress(state: [u32; 8], mut w: [u32; 16]) -> [u32; 8] {
         let t1 = h.wrapping_add(s1).wrapping_add(choice).wrapping_add(K[i]).wrapping_add(w[i % 16]);
         let t2 = s0.wrapping_add(majority);
         working = [t1.wrapping_add(t2), a, b, c, d.wrapping_add(t1), e, f, g];
-    }
+    });
     core::array::from_fn(|i| state[i].wrapping_add(working[i]))
 }
 
