@@ -1,0 +1,90 @@
+//! Builds generated programs twice: to PTX, and into a native program that prints their results.
+
+use std::fs::{self, File};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, thread};
+
+use anyhow::{Context, Result, ensure};
+use differential_case::native::Record;
+use warpsmith_build::Builder;
+
+use crate::bundle::Bundle;
+
+const MAIN: &str = "use differential_case::native::{Coverage, print_records};
+
+fn main() -> std::io::Result<()> {
+    print_records(&programs::programs::GROUP, Coverage::Sample(64))
+}
+";
+
+/// A package in the target directory, whose source is replaced for each batch.
+pub(crate) struct Workshop {
+    dir: PathBuf,
+    /// Keeps another run from replacing the source between the two builds.
+    _lock: File,
+}
+
+impl Workshop {
+    pub(crate) fn open() -> Result<Self> {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize();
+        let root = root.context("generating programs needs the source that this was built from")?;
+        let program = env::current_exe()?;
+        let dir = program.ancestors().nth(2).context("no target directory")?.join("fuzz");
+        fs::create_dir_all(dir.join("src"))?;
+        let lock = File::create(dir.join("lock"))?;
+        lock.lock()?;
+
+        // A JSON string is also a TOML string.
+        let path = |relative| serde_json::to_string(&root.join(relative));
+        let (case, device) = (path("tests/differential-case")?, path("crates/warpsmith-device")?);
+        let manifest = format!(
+            r#"[workspace]
+
+[package]
+name = "programs"
+edition = "2024"
+
+[dependencies]
+differential-case.path = {case}
+
+[target.'cfg(target_arch = "nvptx64")'.dependencies]
+warpsmith-device.path = {device}
+
+[profile.dev]
+debug = false
+debug-assertions = false
+incremental = false
+"#
+        );
+        fs::write(dir.join("Cargo.toml"), manifest)?;
+        fs::write(dir.join("src/main.rs"), MAIN)?;
+        fs::copy(root.join("Cargo.lock"), dir.join("Cargo.lock"))?;
+        Ok(Self { dir, _lock: lock })
+    }
+
+    pub(crate) fn build(&self, seeds: Range<u64>) -> Result<Bundle> {
+        let source = self.dir.join("src/lib.rs");
+        fs::write(&source, format!("#![no_std]\n{}", fuzz_generator::programs(seeds)))?;
+        let (ptx, records) = thread::scope(|scope| {
+            let records = scope.spawn(|| self.run_natively());
+            let ptx = Builder::new(&self.dir).target_dir(self.dir.join("gpu")).compile();
+            (ptx, records.join().expect("running cargo does not panic"))
+        });
+        let records = records.with_context(|| format!("{} fails natively", source.display()))?;
+        let ptx = ptx.with_context(|| format!("{} does not compile to PTX", source.display()))?;
+        Ok(Bundle { ptx: ptx.as_str().to_owned(), records })
+    }
+
+    /// Unoptimised, so that the reference shares few of LLVM's passes with the kernel.
+    fn run_natively(&self) -> Result<Vec<Record>> {
+        let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+            .args(["run", "--quiet", "--target-dir", "native"])
+            .current_dir(&self.dir)
+            .output()
+            .context("cannot run cargo")?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(serde_json::from_slice(&output.stdout)?)
+    }
+}
