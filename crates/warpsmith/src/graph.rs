@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::backend::{Command, Dispatch, Handle, Place};
+use crate::backend::{Command, Dispatch, Handle, Part, Place};
 use crate::schedule::{Context, Resource, Span, Use};
 use crate::{Device, Error, Result, Stream};
 
@@ -26,10 +26,10 @@ struct Recording {
 impl Recording {
     fn with_commands<T>(&self, call: impl FnOnce(&[Command<'_>]) -> T) -> T {
         let params = self.steps.iter().map(|step| match step {
-            Step::Launch { params, .. } => params.iter().map(Vec::as_slice).collect(),
+            Step::Launch { params, .. } => params.iter().map(|bytes| Part::Bytes(bytes)).collect(),
             _ => Vec::new(),
         });
-        let params: Vec<Vec<&[u8]>> = params.collect();
+        let params: Vec<Vec<Part<'_>>> = params.collect();
         let commands = self.steps.iter().zip(&params).map(|(step, params)| match *step {
             Step::Launch { dispatch, .. } => Command::Launch { dispatch, params },
             Step::Copy { from, to, bytes } => Command::Copy { from, to, bytes },
@@ -53,9 +53,10 @@ impl Recorder {
         let recording = recording.as_mut().ok_or(Error::Capture { reason })?;
         recording.uses.extend(uses.iter().map(|u| (u.resource.clone(), u.span.clone())));
         recording.steps.push(match *command {
-            Command::Launch { dispatch, params } => {
-                Step::Launch { dispatch, params: params.iter().map(|p| p.to_vec()).collect() }
-            }
+            Command::Launch { dispatch, params } => Step::Launch {
+                dispatch,
+                params: params.iter().map(|p| p.bytes().to_vec()).collect(),
+            },
             Command::Copy { from, to, bytes } => Step::Copy { from, to, bytes },
             Command::Zero { address, bytes } => Step::Zero { address, bytes },
         });

@@ -11,9 +11,11 @@ use std::time::{Duration, Instant};
 use std::{ptr, slice};
 
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 use warpsmith_emu as emu;
 
 use super::*;
+use crate::launch::MAX_PARTS;
 use crate::texture::Channel;
 use crate::{AddressMode, DeviceKind, Error, Filter};
 
@@ -205,7 +207,8 @@ impl Backend for Emu {
                 launch.stack_bytes = self.stack_bytes.load(Relaxed);
                 launch.cooperative = dispatch.cooperative;
                 let kernel = self.kernel(dispatch.function)?;
-                emu_pool::run(|| self.device.launch(&kernel, &launch, params))?
+                let params: SmallVec<[_; MAX_PARTS]> = params.iter().map(Part::bytes).collect();
+                emu_pool::run(|| self.device.launch(&kernel, &launch, &params))?
             }
             // SAFETY: the caller vouches for both ends.
             Command::Copy { from, to, bytes } => unsafe { self.copy(from, to, bytes) },

@@ -72,23 +72,31 @@ pub(crate) struct Dispatch {
     pub cooperative: bool,
 }
 
+/// One PTX parameter.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Part<'a> {
+    U32(u32),
+    U64(u64),
+    Bytes(&'a [u8]),
+}
+
+impl Part<'_> {
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        match self {
+            Self::U32(value) => bytemuck::bytes_of(value),
+            Self::U64(value) => bytemuck::bytes_of(value),
+            Self::Bytes(bytes) => bytes,
+        }
+    }
+}
+
 /// Work for a stream or a graph.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Command<'a> {
-    /// `params` holds the bytes of each PTX parameter.
-    Launch {
-        dispatch: Dispatch,
-        params: &'a [&'a [u8]],
-    },
-    Copy {
-        from: Place,
-        to: Place,
-        bytes: usize,
-    },
-    Zero {
-        address: u64,
-        bytes: usize,
-    },
+    Launch { dispatch: Dispatch, params: &'a [Part<'a>] },
+    Copy { from: Place, to: Place, bytes: usize },
+    Zero { address: u64, bytes: usize },
 }
 
 /// One opened device.

@@ -5,7 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::shape::Request;
-use crate::backend::{Command, Dispatch};
+use crate::backend::{Command, Dispatch, Part};
 use crate::memory::Region;
 use crate::module::Prepared;
 use crate::schedule::{Access, Use};
@@ -13,12 +13,6 @@ use crate::{Error, Result, Stream};
 
 /// Lists of this length stay on the stack. It is what 24 three-dimensional views come to.
 pub(crate) const MAX_PARTS: usize = 24 * 6;
-
-enum Part<'a> {
-    U32(u32),
-    U64(u64),
-    Bytes(&'a [u8]),
-}
 
 pub struct Binder<'a> {
     kernel: &'a Prepared,
@@ -111,16 +105,13 @@ impl<'a> Binder<'a> {
         }
 
         let resource = &kernel.module;
-        self.uses.extend(kernel.spans.iter().map(|span| Use { resource, span: span.clone() }));
-        let mut params = SmallVec::<[&[u8]; MAX_PARTS]>::new();
-        params.extend(self.parts.iter().map(|part| match part {
-            Part::U32(value) => bytemuck::bytes_of(value),
-            Part::U64(value) => bytemuck::bytes_of(value),
-            Part::Bytes(bytes) => bytes,
-        }));
+        // `SmallVec::extend` is not inlined, and costs more than these few pushes.
+        for span in &kernel.spans {
+            self.uses.push(Use { resource, span: span.clone() });
+        }
         let (function, grid, block) = (kernel.function, shape.grid, shape.block);
         let dispatch = Dispatch { function, grid, block, shared_bytes, cooperative };
         // SAFETY: the caller's promise; each use was made from a borrow that allows it.
-        unsafe { stream.submit(&self.uses, &Command::Launch { dispatch, params: &params }) }
+        unsafe { stream.submit(&self.uses, &Command::Launch { dispatch, params: &self.parts }) }
     }
 }

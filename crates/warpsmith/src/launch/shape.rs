@@ -61,7 +61,9 @@ impl Request {
             let Ok(extent) = u64::try_from(size.extents[axis]) else {
                 return Err(format!("its size {:?} is negative", &size.extents[..size.dimensions]));
             };
-            let blocks = if size.in_threads { extent.div_ceil(block[axis].into()) } else { extent };
+            // A division is slow beside the rest of a launch, and most axes need none.
+            let divide = size.in_threads && extent > 1;
+            let blocks = if divide { extent.div_ceil(block[axis].into()) } else { extent };
             let (most, name) = (info.max_grid[axis], AXES[axis]);
             if blocks > most.into() && !size.extents.contains(&0) {
                 return Err(format!(
@@ -93,16 +95,19 @@ impl BlockRules {
         block
     }
 
+    #[inline(always)]
     pub(super) fn check(&self, info: &DeviceInfo, block: [i128; 3]) -> Result<[u32; 3], String> {
         if block.iter().any(|&extent| extent < 1) {
             return Err(format!("a block of {block:?} has no threads"));
         }
-        let threads = block.iter().fold(1u128, |n, &extent| n.saturating_mul(extent as u128));
-        let most = info.max_threads_per_block;
+        // Clamped above any device's limit, so that the product needs no 128-bit arithmetic.
+        let [x, y, z] = block.map(|extent| extent.min(1 << 20) as u64);
+        let (threads, most) = (x * y * z, info.max_threads_per_block);
         if threads > most.into() {
+            let threads = block.iter().fold(1u128, |n, &extent| n.saturating_mul(extent as u128));
             return Err(format!("{threads} threads a block exceed the device's limit of {most}"));
         }
-        let block = block.map(|extent| extent as u32);
+        let block = [x as u32, y as u32, z as u32];
         if let Some(axis) = (0..3).find(|&axis| block[axis] > info.max_block[axis]) {
             let (extent, most, name) = (block[axis], info.max_block[axis], AXES[axis]);
             return Err(format!(

@@ -1,10 +1,10 @@
 //! A stream that runs work, and its ordering against the others.
 
+use std::cmp;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
-use smallvec::SmallVec;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::health::Health;
 use super::usage::Timeline;
@@ -67,13 +67,12 @@ impl Queue {
         enqueue: impl FnOnce(&dyn Backend) -> Result<()>,
     ) -> Result<()> {
         let context = &*self.context;
-        let foreign = foreign_owners(context, uses);
-        // Locks are taken in order of address.
-        let (below, above) = foreign.split_at(foreign.partition_point(|&c| key(c) < key(context)));
+        let is_local = uses.iter().all(|u| key(&u.resource.context) == key(context));
         loop {
-            let below: Vec<_> = below.iter().map(|context| context.lock()).collect();
+            // Locks are taken in order of address.
+            let below = (!is_local).then(|| lock_others(context, uses, cmp::Ordering::Less));
             let mut health = context.lock();
-            let above: Vec<_> = above.iter().map(|context| context.lock()).collect();
+            let above = (!is_local).then(|| lock_others(context, uses, cmp::Ordering::Greater));
             context.check_alive()?;
             if !borrowed && uses.iter().any(|u| u.resource.usage.lock().is_leased(&u.span)) {
                 return Err(Error::InUse);
@@ -207,15 +206,17 @@ fn key(context: &Context) -> usize {
     std::ptr::from_ref(context).addr()
 }
 
-/// The other devices that own something in `uses`, in order of address.
-#[inline]
-fn foreign_owners<'a>(own: &Context, uses: &[Use<'a>]) -> SmallVec<[&'a Context; 2]> {
+/// Locks the devices that own something in `uses` and lie on one `side` of `own`, in order of
+/// address.
+#[cold]
+fn lock_others<'a>(
+    own: &Context,
+    uses: &[Use<'a>],
+    side: cmp::Ordering,
+) -> Vec<MutexGuard<'a, Health>> {
     let owners = uses.iter().map(|u| &*u.resource.context);
-    let mut foreign: SmallVec<[&Context; 2]> =
-        owners.filter(|&owner| key(owner) != key(own)).collect();
-    if foreign.len() > 1 {
-        foreign.sort_unstable_by_key(|&owner| key(owner));
-        foreign.dedup_by_key(|owner| key(owner));
-    }
-    foreign
+    let mut owners: Vec<_> = owners.filter(|&owner| key(owner).cmp(&key(own)) == side).collect();
+    owners.sort_unstable_by_key(|&owner| key(owner));
+    owners.dedup_by_key(|owner| key(owner));
+    owners.into_iter().map(Context::lock).collect()
 }

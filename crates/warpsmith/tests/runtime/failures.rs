@@ -155,3 +155,14 @@ fn bad_variables_and_an_absent_gpu_are_errors() {
         Ok(())
     });
 }
+
+#[test]
+fn a_cubin_is_refused_if_it_is_text_or_the_device_an_emulator() -> Result<()> {
+    let emulator = Device::open(Selector::Emu(0))?;
+    // SAFETY: neither reaches a driver.
+    let [text, elf] =
+        [fixture::PTX.as_bytes(), b"\x7fELF"].map(|b| unsafe { emulator.load_cubin(b) });
+    assert!(text.unwrap_err().to_string().contains("`load_ptx`"));
+    assert!(matches!(elf, Err(Error::Unsupported { .. })));
+    Ok(())
+}

@@ -8,11 +8,12 @@ use smallvec::SmallVec;
 
 use super::driver::Driver;
 use crate::Result;
-use crate::backend::{Command, Dispatch, Place};
+use crate::backend::{Command, Dispatch, Part, Place};
 use crate::launch::MAX_PARTS;
 
-fn pointer(bytes: &&[u8]) -> *mut c_void {
-    bytes.as_ptr().cast_mut().cast()
+#[inline]
+fn pointer(part: &Part<'_>) -> *mut c_void {
+    part.bytes().as_ptr().cast_mut().cast()
 }
 
 /// # Safety
@@ -27,7 +28,7 @@ pub(super) unsafe fn submit(driver: &Driver, stream: CUstream, command: &Command
                 let Dispatch { grid: [gx, gy, gz], block: [bx, by, bz], .. } = dispatch;
                 let (f, shared) = (dispatch.function.raw(), dispatch.shared_bytes);
                 let mut pointers = SmallVec::<[_; MAX_PARTS]>::new();
-                pointers.extend(params.iter().map(pointer));
+                params.iter().for_each(|part| pointers.push(pointer(part)));
                 let params = pointers.as_mut_ptr();
                 if dispatch.cooperative {
                     driver.cuLaunchCooperativeKernel(
