@@ -7,8 +7,9 @@ use warpsmith_device::{Disjoint, Warp, kernel, warp};
 pub fn spmv(offsets: &[u32], columns: &[u32], values: &[f32], x: &[f32], y: Disjoint<f32, Warp>) {
     for (row, y) in y {
         let (start, end) = (offsets[row] as usize, offsets[row + 1] as usize);
+        let (columns, values) = (&columns[start..end], &values[start..end]);
         let mut sum = 0.0;
-        for i in (start + warp::lane() as usize..end).step_by(32) {
+        for i in warp::stride(values.len()) {
             sum += values[i] * x[columns[i] as usize];
         }
         y.set(warp::reduce(sum, |a, b| a + b));
