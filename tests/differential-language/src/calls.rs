@@ -56,7 +56,8 @@ struct Node<'a> {
 
 // rustc refuses a cycle of statics for this target.
 static LAST: [Node<'static>; 2] = [Node { value: 3, next: None }, Node { value: 5, next: None }];
-static FIRST: Node<'static> = Node { value: 8, next: Some(&Node { value: 13, next: Some(&LAST[1]) }) };
+static FIRST: Node<'static> =
+    Node { value: 8, next: Some(&Node { value: 13, next: Some(&LAST[1]) }) };
 static PRIMES: [u16; 6] = [2, 3, 5, 7, 11, 13];
 static PARTS: [(&str, &[u16], &u16); 2] =
     [("low", PRIMES.split_at(2).0, &PRIMES[5]), ("high", PRIMES.split_at(2).1, &PRIMES[1])];

@@ -4,10 +4,10 @@ use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
 use alloc::rc::Rc;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::sync::Arc;
+use alloc::vec;
 use alloc::vec::Vec;
-use alloc::{format, vec};
 use core::cell::RefCell;
 use core::hint::black_box;
 
@@ -54,7 +54,7 @@ differential_case::cases! {
         (all[0].0, all.as_ptr().addr() % 256, one.0, (&raw const *one).addr() % 256)
     }
     fn boxed_closures(a: u64) {
-        let text = a.to_string();
+        let text = "ab".repeat(a as usize % 5);
         let once: Box<dyn FnOnce(u64) -> u64> = if a < 9 { Box::new(|x| !x) } else { Box::new(move |x| x ^ text.len() as u64) };
         black_box(once)(a)
     }
@@ -92,7 +92,6 @@ differential_case::cases! {
         let text = String::from_utf8_lossy(bytes);
         (matches!(text, Cow::Owned(_)), list(text.chars()))
     }
-    fn format_macro(a: i64) { List(format!("{a:>25}|{:?}", vec![Some(a as u8); 2]).into_bytes()) }
     fn btree_map(keys: &[u8]) {
         let mut counts = BTreeMap::new();
         keys.iter().for_each(|&key| *counts.entry(key).or_insert(0_u32) += 1);

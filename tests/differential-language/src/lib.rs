@@ -9,7 +9,6 @@ pub mod atomics;
 pub mod calls;
 pub mod enums;
 pub mod floats;
-pub mod formatting;
 pub mod heap;
 pub mod integers;
 pub mod iterators;
@@ -27,7 +26,6 @@ pub const GROUPS: &[&differential_case::Group] = &[
     &enums::GROUP,
     &floats::double::GROUP,
     &floats::single::GROUP,
-    &formatting::GROUP,
     &heap::GROUP,
     &integers::i8s::GROUP,
     &integers::i16s::GROUP,

@@ -10,6 +10,8 @@ fn halve(a: u32) -> u32 {
 
 differential_case::cases! {
     fn index(values: &[u32], i: u32) { values[i as usize % 64] }
+    /// `black_box` is empty assembly, which must not make a panic end the device.
+    fn hidden_index(values: &[u32], i: u32) { values[core::hint::black_box(i) as usize % 64] }
     fn range(values: &[u8], start: u8, end: u8) { &values[start.into()..end.into()] }
     fn split(values: &[u8], at: u8) { values.split_at(at.into()).1 }
     fn unequal_copy(values: &[u16]) {

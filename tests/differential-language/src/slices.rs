@@ -13,6 +13,12 @@ fn edit<T: Copy + Default, const N: usize>(values: &[T], change: impl FnOnce(&mu
 }
 
 differential_case::cases! {
+    /// An index that wraps, beside its neighbour: the two addresses are not always adjacent.
+    fn wrapping_index(values: [u8; 256], i: i8) {
+        let middle = core::hint::black_box(&values).as_ptr().wrapping_add(128);
+        // SAFETY: the array reaches 128 bytes before the middle and 127 after it.
+        unsafe { (*middle.offset(i.into()), *middle.offset(i.wrapping_add(1).into())) }
+    }
     fn sort(values: &[i32]) { edit::<_, 64>(values, <[_]>::sort_unstable) }
     fn sort_by_key(values: &[u8]) {
         edit::<_, CAPACITY>(values, |all| all.sort_unstable_by_key(|&x| (x % 7, Reverse(x))))

@@ -30,6 +30,7 @@ macro_rules! suite {
 }
 
 static LANGUAGE: Suite = suite!(differential_language, Coverage::Thorough);
+static FORMATTING: Suite = suite!(differential_formatting, Coverage::Thorough);
 static CRATES: Suite = suite!(differential_crates, Coverage::Sample(96));
 static SEEDS: Suite = suite!(fuzz_seeds, Coverage::Sample(64));
 
@@ -69,7 +70,7 @@ fn main() -> ExitCode {
     let mut trials = Vec::from(tamperings.map(|(what, tamper)| {
         trial(format!("harness::notices_a_wrong_{what}"), move || notices_tampering(tamper))
     }));
-    for suite in [&LANGUAGE, &CRATES, &SEEDS] {
+    for suite in [&LANGUAGE, &FORMATTING, &CRATES, &SEEDS] {
         for group in suite.groups {
             for (index, case) in group.cases.iter().enumerate() {
                 trials.push(trial(format!("{}::{}", group.module, case.name), move || {

@@ -15,7 +15,7 @@ const INTEGER: &[&str] = &[
     "$.wrapping_shl(@)", "$.wrapping_shr(@)", "$.unbounded_shr(@)", "$.rotate_left(@)", "$.rotate_right(~)",
     "$.min($)", "$.max($)", "$.midpoint($)", "($.abs_diff($) as T)", "$.swap_bytes()", "$.reverse_bits()",
     "($.count_ones() as T)", "($.leading_zeros() as T)", "($.trailing_zeros() as T)",
-    "($.overflowing_add($).1 as T)", "($.overflowing_mul($).1 as T)", "($.cmp(&$) as T)", "(? as T)",
+    "($.overflowing_add($).1 as T)", "($.overflowing_mul($).1 as T)", "(Ord::cmp(&{ $ }, &{ $ }) as T)", "(? as T)",
 ];
 #[rustfmt::skip]
 const SIGNED: &[&str] = &["$.wrapping_abs()", "$.saturating_abs()", "$.saturating_neg()", "$.signum()"];

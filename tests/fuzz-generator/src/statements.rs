@@ -154,17 +154,16 @@ impl Generator {
     fn closure(&mut self) -> String {
         let (from, to) = (self.number_type(), self.any_type(1));
         let (name, parameter) = (self.name("c"), self.declare(from.clone(), false));
-        let body = self.expression(&to, 2);
+        let [mut closure, other] =
+            [(); 2].map(|()| format!("|{parameter}: {from}| {{ {} }}", self.expression(&to, 2)));
         self.scope.pop();
-        let mut closure = format!("|{parameter}: {from}| -> {to} {{ {body} }}");
         if self.one_in(3) {
-            closure = format!("core::hint::black_box::<&dyn Fn({from}) -> {to}>(&{closure})");
+            let (ty, choice) = (format!("&dyn Fn({from}) -> {to}"), self.condition(0));
+            closure = format!("[&({closure}) as {ty}, &({other})][{choice} as usize]");
         }
         let argument = self.expression(&from, 1);
-        format!(
-            "let {name} = {argument};\nlet mut {} = ({closure})({name});\n",
-            self.declare(to, true)
-        )
+        let result = self.declare(to, true);
+        format!("let {name} = {argument};\nlet mut {result} = ({closure})({name});\n")
     }
 
     /// Binds the result of a call. `depth` is the first argument of a recursive function.

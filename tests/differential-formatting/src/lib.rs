@@ -1,8 +1,18 @@
-//! `core::fmt`, into a `fmt::Write`.
+//! Differential cases for `core::fmt`.
+//!
+//! They have a module of their own because `ptxas` compiles every function whose address is taken
+//! again for each kernel that calls through a pointer, and formatting takes many addresses.
+#![no_std]
+
+extern crate alloc;
 
 use core::fmt::{self, Write};
 
 use differential_case::{Observe, Output};
+
+/// Every group of this crate.
+#[cfg(not(target_arch = "nvptx64"))]
+pub const GROUPS: &[&differential_case::Group] = &[&GROUP];
 
 /// Holds as many whole pieces as fit.
 struct Buffer {
@@ -66,6 +76,10 @@ differential_case::cases! {
         text!("{tree:?} {tree:#?}")
     }
     fn lists(values: &[u16]) { text!("{values:02x?}") }
+    fn into_strings(a: i64) {
+        let owned = alloc::format!("{a:>25}|") + &alloc::string::ToString::to_string(&a);
+        text!("{owned}")
+    }
     fn custom_display(a: i32) {
         let shown: &dyn fmt::Display = if a < 0 { &Celsius(a) } else { &"warm" };
         text!("{shown:5} {shown:#} {}", format_args!("({a})"))
