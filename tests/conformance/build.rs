@@ -1,5 +1,8 @@
 //! Compiles the suite's kernels.
 
 fn main() -> Result<(), warpsmith_build::Error> {
-    warpsmith_build::Builder::new("../test-kernels").embed()
+    let builder = warpsmith_build::Builder::new("../test-kernels");
+    builder.embed()?;
+    let out_dir = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
+    builder.debug(true).compile()?.write(out_dir.join("warpsmith/debug_kernels.ptx"))
 }

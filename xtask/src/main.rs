@@ -64,6 +64,12 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
     },
+    /// Compare generated programs with native Rust.
+    Fuzz {
+        /// Arguments for the fuzzer; see `--help` after `--`.
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        args: Vec<OsString>,
+    },
     /// Run clippy on the device crate and every kernel crate as they are built for the GPU.
     ClippyDevice,
 }
@@ -104,6 +110,9 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Bench { build_times: true, .. } => build_times::report(workspace.root()),
         Task::Bench { args, .. } => exec(Command::new(workspace.bundle_bench()?).args(args)),
+        Task::Fuzz { args } => {
+            exec(workspace.cargo().args(["run", "--package", "fuzz", "--"]).args(args))
+        }
         Task::ClippyDevice => workspace.device_crates().try_for_each(|package| {
             eprintln!("Linting {} for the GPU", package.name);
             Ok(workspace.builder(package.manifest_path.with_file_name("")).clippy()?)

@@ -7,6 +7,7 @@ pub(crate) const WRITE_PHASE: &str = "__warpsmith_write_phase";
 pub(crate) const READ_PHASE: &str = "__warpsmith_read_phase";
 pub(crate) const SCRATCH: &str = "__warpsmith_scratch";
 pub(crate) const GRID_COUNTER: &str = "__warpsmith_grid_counter";
+pub(crate) const GRID_AGREES: &str = "__warpsmith_grid_agrees";
 pub(crate) const UNROLL: &str = "__warpsmith_unroll";
 pub(crate) const FAST_MATH: &str = "__warpsmith_fast_math";
 

@@ -63,3 +63,19 @@ pub fn sync() {
     }
     block::sync();
 }
+
+/// As [`sync`], at twice the cost; returns whether any thread voted true. The compiler knows that
+/// the result is the same across the grid, so a loop of barriers may run until it is false.
+#[inline(always)]
+pub fn sync_any(vote: bool) -> bool {
+    // SAFETY: as in `sync`, for the second counter.
+    let votes = unsafe { &*sys::grid_counter().add(1).cast::<Atomic<u32>>() };
+    let (before, any) = (votes.load(Ordering::Relaxed), block::sync_any(vote));
+    sync();
+    if any && thread::rank() == 0 {
+        votes.fetch_add(1, Ordering::Relaxed);
+    }
+    sync();
+    // SAFETY: the counter changes only between the two barriers, and no thread reads it there.
+    unsafe { sys::grid_agrees(votes.load(Ordering::Relaxed) != before) }
+}

@@ -133,7 +133,15 @@ impl Layout for Grid {
 
     #[inline(always)]
     fn member() -> (usize, usize) {
-        (thread::global_rank(), grid::threads())
+        let (threads, blocks) = (block::shape(), grid::shape());
+        let (mut rank, mut size) = (thread::global_index().x, grid::extent().x);
+        // Reading the other four indices would add several percent to a kernel as short as vector add.
+        if threads.y | threads.z | blocks.y | blocks.z != 1 {
+            core::hint::cold_path();
+            rank = block::rank() * block::size() as usize + thread::rank() as usize;
+            size = grid::threads();
+        }
+        (sys::ranked_64(rank), size)
     }
 }
 

@@ -96,3 +96,11 @@ impl<A: Mutable> crate::abi::Symbol for Global<A> {
         self.0.path
     }
 }
+
+/// Keeps `Symbol` to these two.
+#[cfg(not(target_arch = "nvptx64"))]
+pub trait Sealed {}
+#[cfg(not(target_arch = "nvptx64"))]
+impl<T: Pod> Sealed for Constant<T> {}
+#[cfg(not(target_arch = "nvptx64"))]
+impl<A: Mutable> Sealed for Global<A> {}

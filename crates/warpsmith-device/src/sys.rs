@@ -72,7 +72,9 @@ gpu_functions! { "C"
     unsafe fn read_phase(array: *mut u8) -> *mut u8 = "__warpsmith_read_phase";
     /// Shared memory that belongs to this call site. The operands must be constants.
     safe fn scratch(size: usize, align: usize) -> *mut u8 = "__warpsmith_scratch";
-    /// The counter of the grid barrier. Every thread of the grid must ask for it.
+    /// Returns `value`, which must be the same in every thread of the grid.
+    unsafe fn grid_agrees(value: bool) -> bool = "__warpsmith_grid_agrees";
+    /// Two counters for the grid barrier. Every thread of the grid must ask for them.
     safe fn grid_counter() -> *mut u32 = "__warpsmith_grid_counter";
 }
 

@@ -1,6 +1,7 @@
 //! Where the current thread is.
 
-use crate::{Dim3, block, sys};
+use crate::group::Layout;
+use crate::{Dim3, Grid, block, sys};
 
 /// The thread's index in its block.
 #[doc(alias = "threadIdx")]
@@ -30,7 +31,7 @@ pub fn global_index() -> Dim3<usize> {
 /// The thread's number in the grid, counting block by block. No two threads have the same.
 #[inline(always)]
 pub fn global_rank() -> usize {
-    sys::ranked_64(block::rank() * block::size() as usize + rank() as usize)
+    Grid::member().0
 }
 
 /// The cycle counter of the multiprocessor that runs this thread.

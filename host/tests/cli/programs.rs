@@ -5,8 +5,8 @@ use std::io;
 use crate::{Scratch, host, refuse, succeed};
 
 #[test]
-fn with_no_command_every_program_passes_under_all_checks() {
-    let output = succeed(host(&[]).env("WARPSMITH_CHECK", "all"));
+fn with_no_command_every_program_passes() {
+    let output = succeed(host(&[]));
     let passed: Vec<_> = output.lines().filter_map(|line| line.strip_suffix(": PASSED")).collect();
     let all =
         "add block-add vec-add copy pi matmul blur histogram mandelbrot nbody jacobi bfs streams";

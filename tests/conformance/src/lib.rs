@@ -12,8 +12,17 @@ pub const PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/warpsmith/test_ker
 
 /// A device that no other test uses, with the kernels loaded.
 pub fn open() -> Result<(Device, Module)> {
+    open_with(warpsmith::include_kernels!(test_kernels))
+}
+
+/// As [`open`], with the same kernels built for debugging.
+pub fn open_debug() -> Result<(Device, Module)> {
+    open_with(warpsmith::include_kernels!(debug_kernels))
+}
+
+fn open_with(ptx: warpsmith::Ptx) -> Result<(Device, Module)> {
     let device = Device::auto()?;
-    let kernels = device.load(warpsmith::include_kernels!(test_kernels))?;
+    let kernels = device.load(ptx)?;
     Ok((device, kernels))
 }
 

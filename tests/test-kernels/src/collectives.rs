@@ -88,3 +88,30 @@ pub fn rotate_grid(rounds: u32, values: &[Cell<u32>]) {
         grid::sync();
     }
 }
+
+/// Spreads the largest value to every thread, one neighbour at a time.
+#[kernel]
+pub fn converge(values: &[Cell<u32>], rounds: Slot<u32>) {
+    let (i, mut count) = (thread::global_rank(), 0);
+    loop {
+        let (mine, next) = (values[i].get(), values[(i + 1) % values.len()].get());
+        if !grid::sync_any(next > mine) {
+            break;
+        }
+        values[i].set(mine.max(next));
+        grid::sync();
+        count += 1;
+    }
+    rounds.set(count);
+}
+
+#[kernel]
+pub fn only_matches(out: Slot<u32>) {
+    out.set(warp::match_any(1_u32));
+}
+
+#[kernel]
+pub fn group_under_rank(out: Slot<u32>) {
+    let group = warp::active();
+    out.set(if thread::global_rank() < 64 { group.ballot(true) } else { 0 });
+}

@@ -64,6 +64,8 @@ pub fn fail(case: u32, x: u32, data: &[u32]) -> u32 {
         21 => panic!("{}", &&&x),
         22 => panic!("{x} then {:?}", Opaque(x)),
         23 => return Err::<u32, _>(Opaque(x)).map(black_box).expect("lost"),
+        24 => return x - 8,
+        25 => debug_assert!(x < 3),
         _ => {}
     }
     0
@@ -77,7 +79,7 @@ pub fn failing(case: u32, x: u32, data: &[u32], out: Slot<u32>) {
 #[kernel]
 pub fn gather(places: &[u32], data: &[u32], out: Disjoint<u32>) {
     for (i, out) in out {
-        *out = data[places[i] as usize];
+        *out = data[black_box(places[i]) as usize];
     }
 }
 

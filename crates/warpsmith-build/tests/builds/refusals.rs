@@ -4,7 +4,10 @@
 use crate::fixture::{DEVICE, Fixture};
 
 fn check(name: &str, source: &str) {
-    let report = Fixture::new(&format!("refused {name}"), DEVICE, source).error();
+    let manifest = format!(
+        "{DEVICE}spin = {{ version = '0.10', default-features = false, features = ['spin_mutex'] }}"
+    );
+    let report = Fixture::new(&format!("refused {name}"), &manifest, source).error();
     let mut missing = Vec::new();
     for (index, line) in source.lines().enumerate() {
         let Some((_, text)) = line.split_once("//~ ") else { continue };
@@ -30,4 +33,4 @@ macro_rules! files {
         }
     )*};
 }
-files!(attributes, types, borrows, privacy, constants, divergence, impossible);
+files!(attributes, types, borrows, privacy, constants, divergence, statics, impossible);

@@ -201,3 +201,53 @@ pub fn group_from_a_loop() {
 pub fn some_blocks() {
     if block::rank() == 0 { grid::sync(); } //~ may reach a grid barrier in kernel `kernels::some_blocks`
 }
+
+fn repeat(times: u32, step: &mut dyn FnMut()) {
+    if times > 0 { repeat(times - 1, step); step(); }
+}
+
+#[kernel]
+pub fn through_a_recursive_functions_callback(times: u32) {
+    if thread::rank() < 32 { repeat(times, &mut block::sync); } //~ `kernels::through_a_recursive_functions_callback`
+}
+
+struct Sets<'a>(&'a core::cell::Cell<bool>);
+impl core::fmt::Display for Sets<'_> {
+    fn fmt(&self, _: &mut core::fmt::Formatter<'_>) -> core::fmt::Result { Ok(self.0.set(thread::rank() < 32)) }
+}
+
+#[kernel]
+pub fn set_by_a_formatter() {
+    let flag = core::cell::Cell::new(false);
+    print!("{}", Sets(&flag));
+    if flag.get() { block::sync(); } //~ `kernels::set_by_a_formatter`
+}
+
+struct Waits;
+impl core::fmt::Display for Waits {
+    fn fmt(&self, _: &mut core::fmt::Formatter<'_>) -> core::fmt::Result { Ok(block::sync()) } //~ through a formatter
+}
+
+#[kernel]
+pub fn in_a_panics_operand() {
+    if thread::rank() < 32 { panic!("{}", Waits); }
+}
+
+#[inline(never)]
+fn divide(a: f32, b: f32) -> f32 { a / b }
+
+#[kernel]
+pub fn under_the_gpus_nan() {
+    if divide(0.0, 0.0).to_bits() == 0x7fff_ffff && thread::rank() < 32 { block::sync(); } //~ `kernels::under_the_gpus_nan`
+}
+
+#[kernel(fma)]
+pub fn on_a_sum_that_may_be_fused(a: f32, b: f32) {
+    if a * b - 1.0 != 0.0 { block::sync(); } //~ `kernels::on_a_sum_that_may_be_fused`
+}
+
+#[kernel]
+pub fn after_an_endless_arm() {
+    if thread::rank() == 0 { loop {} }
+    block::sync(); //~ `kernels::after_an_endless_arm`
+}

@@ -34,7 +34,7 @@ pub fn parameters(table: [u8; 4097]) {}
 #[constant]
 pub static TABLE: [u8; 65537] = [0; 65537];
 
-#[kernel] //~ bytes of constant memory, but the limit is 65536
+#[kernel]
 pub fn constants(out: Slot<u8>) {
-    out.set(TABLE[thread::rank() as usize]);
+    out.set(TABLE[thread::rank() as usize]); //~ bytes of constant memory, but the limit is 65536
 }

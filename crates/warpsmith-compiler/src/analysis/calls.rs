@@ -77,3 +77,8 @@ pub(crate) fn reachable(root: Value) -> Vec<Value> {
     }
     symbols
 }
+
+/// The instructions of the functions that are [`reachable`] from `root`.
+pub(crate) fn code(root: Value) -> impl Iterator<Item = Value> {
+    reachable(root).into_iter().filter(|symbol| symbol.is_function()).flat_map(Value::instructions)
+}

@@ -22,14 +22,19 @@ pub(super) struct Cfg {
 }
 
 impl Cfg {
-    /// Keeps the blocks that can return, or reach an instruction that `matters`.
+    /// Keeps the blocks that can return, loop for ever, or reach an instruction that `matters`.
     pub(super) fn new(function: Value, matters: impl Fn(Value) -> bool) -> Self {
         let all = function.blocks();
         let (mut graph, nodes) = block_graph(function, Some);
         let returns = |block: &Block| block.terminator().is(Opcode::LLVMRet);
-        let goals = all
-            .iter()
-            .filter(|block| returns(block) || block.instructions().into_iter().any(&matters));
+        let ends = reaching(
+            &graph,
+            all.iter().filter(|block| block.successors().is_empty()).map(|block| nodes[block]),
+        );
+        let hangs = |block: &Block| !ends.contains(&nodes[block]);
+        let goals = all.iter().filter(|block| {
+            returns(block) || hangs(block) || block.instructions().into_iter().any(&matters)
+        });
         let live = reaching(&graph, goals.map(|block| nodes[block]));
         graph.retain_edges(|graph, edge| {
             graph.edge_endpoints(edge).is_some_and(|(_, to)| live.contains(&to))

@@ -28,11 +28,14 @@ impl Effect {
     pub(crate) fn is_convergent(self) -> bool {
         self != Self::RacyRead
     }
+}
 
-    /// Whether a safe kernel must prove which threads reach it.
-    pub(crate) fn is_collective(self) -> bool {
-        !matches!(self, Self::ActiveMask | Self::RacyRead | Self::Assembly)
-    }
+/// Whether a safe kernel must prove which threads reach `instruction`.
+pub(crate) fn is_collective(instruction: Value) -> bool {
+    !matches!(
+        of(instruction),
+        None | Some(Effect::ActiveMask | Effect::RacyRead | Effect::Assembly)
+    )
 }
 
 pub(crate) fn of(instruction: Value) -> Option<Effect> {
@@ -55,6 +58,8 @@ fn of_assembly(text: &str) -> Option<Effect> {
     match text.split('.').next().filter(|_| text.matches(';').count() == 1) {
         Some("ld" | "atom") => Some(Effect::RacyRead),
         Some("st" | "fence" | "tex") => None,
+        // As `black_box` has.
+        _ if text.is_empty() => None,
         _ => Some(Effect::Assembly),
     }
 }

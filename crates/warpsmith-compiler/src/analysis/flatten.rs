@@ -8,7 +8,8 @@ use super::calls::CallGraph;
 use super::effects;
 use super::pointers::only_reads;
 use crate::Error;
-use crate::llvm::{Module, Opcode, Place, Value};
+use crate::llvm::{Builder, Module, Opcode, Place, Value};
+use crate::passes::panics::is_plain;
 
 const PIPELINE: &str = "always-inline,function(sroa,early-cse,instsimplify,sroa,early-cse,instsimplify,sccp,dce),globaldce";
 /// The most instructions that a function may grow to and still be looked into, unless it must be.
@@ -16,8 +17,12 @@ const LARGEST: usize = 4000;
 /// How many times a call through a pointer may turn out to be direct, and be inlined in turn.
 const ROUNDS: usize = 4;
 
+/// How the name starts of each function that returns its operand, unknown to LLVM.
+pub(super) const OPAQUE: &str = "opaque.";
+
 pub(super) fn run(module: &Module) -> Result<(), Error> {
     drop_messages(module);
+    hide_floats(module);
     for _ in 0..ROUNDS {
         if !choose_functions(module) {
             break;
@@ -34,7 +39,7 @@ fn drop_messages(module: &Module) {
     for function in module.definitions() {
         if function.has_attribute(Place::Function, "noreturn") && !interacting.contains(&function) {
             function.call_sites().into_iter().for_each(Value::erase);
-        } else if function.demangled().starts_with("<core::fmt::rt::Argument>::") {
+        } else if formats_plain_value(function) {
             for call in function.call_sites() {
                 for (index, argument) in call.arguments().into_iter().enumerate() {
                     if only_reads(call, argument) {
@@ -42,6 +47,44 @@ fn drop_messages(module: &Module) {
                     }
                 }
             }
+        }
+    }
+}
+
+/// Whether `function` makes an operand of `format_args!` whose formatter runs none of the user's code.
+fn formats_plain_value(function: Value) -> bool {
+    let name = function.demangled();
+    let Some(method) = name.strip_prefix("<core::fmt::rt::Argument>::") else { return false };
+    method.split_once("::<").is_none_or(|(_, ty)| ty.strip_suffix('>').is_some_and(is_plain))
+}
+
+/// LLVM would work out float arithmetic on constants, and drop the branches that the results rule
+/// out. But the GPU may fuse or approximate it, and makes other NaNs.
+fn hide_floats(module: &Module) {
+    use Opcode::{LLVMCall, LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFPExt, LLVMFPTrunc, LLVMFSub};
+    for instruction in module.instructions() {
+        let is_arithmetic = match instruction.opcode() {
+            Some(LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFPExt | LLVMFPTrunc) => true,
+            Some(LLVMCall) => {
+                instruction.is_float_arithmetic()
+                    && instruction.callee().is_some_and(Value::is_intrinsic)
+            }
+            _ => false,
+        };
+        let operands = if is_arithmetic { instruction.operands() } else { Vec::new() };
+        for (index, operand) in operands
+            .into_iter()
+            .enumerate()
+            .filter(|(_, operand)| !operand.ty().is_pointer() && operand.ty().int_bits().is_none())
+        {
+            let opaque = module.declare(
+                &format!("{OPAQUE}{:?}", operand.ty()),
+                operand.ty().function(&[operand.ty()]),
+            );
+            instruction.set_operand(
+                index,
+                Builder::before(module.context, instruction).call(opaque, &[operand]),
+            );
         }
     }
 }

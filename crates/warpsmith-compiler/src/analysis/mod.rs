@@ -10,6 +10,7 @@ pub(crate) mod counters;
 mod dataflow;
 pub(crate) mod effects;
 mod flatten;
+mod hidden;
 pub(crate) mod loops;
 pub(crate) mod pointers;
 mod ranks;
@@ -26,24 +27,32 @@ use crate::passes::internalize::extract;
 pub(crate) fn run(module: &Module, kernels: &mut [Kernel]) -> Result {
     let interacting =
         CallGraph::new(module).reaching(|instruction| effects::of(instruction).is_some());
-    let mut subjects = Vec::new();
+    let (mut subjects, mut errors) = (Vec::new(), Vec::new());
     for kernel in kernels.iter_mut().filter(|kernel| !kernel.manifest.is_unsafe) {
-        if interacting.contains(&kernel.function(module)) {
+        if let Some(error) = hidden::in_formatters(&kernel.manifest.path, kernel.function(module)) {
+            errors.push(error);
+        } else if interacting.contains(&kernel.function(module)) {
             subjects.push(kernel);
         } else {
             kernel.survives_panics = true;
         }
     }
     if subjects.is_empty() {
-        return Ok(());
+        return check(errors);
     }
     let flat = extract(module, &subjects.iter().map(|kernel| &**kernel).collect::<Vec<_>>())?;
     flatten::run(&flat)?;
     crate::pipeline::dump(&flat, "flattened");
-    let mut errors = Vec::new();
+    let unfit = hidden::unfit_to_share(module);
     for kernel in subjects {
-        let function = kernel.function(&flat);
-        errors.extend(uniformity::check(kernel, function));
+        let (path, function) = (&kernel.manifest.path, kernel.function(&flat));
+        // One error for each kernel, since the rest often follow from it.
+        let hidden =
+            hidden::in_calls(path, function).or_else(|| hidden::in_statics(path, function, unfit?));
+        match hidden.map_or_else(|| uniformity::check(kernel, function), Err) {
+            Ok(needs_whole_warps) => kernel.manifest.whole_warps = needs_whole_warps,
+            Err(error) => errors.push(error),
+        }
         kernel.survives_panics = !waiting::may_wait(function);
     }
     check(errors)

@@ -1,19 +1,22 @@
 //! Checks that all the threads that a barrier or warp operation waits for will reach it. Shared
 //! memory's phases are sound only then. What is not known to be uniform is taken to vary.
 
-use super::calls::reachable;
 use super::cfg::Cfg;
 use super::dataflow::{Flow, Level, Sources};
-use super::effects::{self, Effect};
+use super::effects::{self, Effect, is_collective};
+use super::flatten::OPAQUE;
 use super::ranks::Ranks;
 use crate::diagnostic::{Diagnostic, user_frames};
-use crate::exports::Kernel;
+use crate::exports::{Floats, Kernel};
 use crate::llvm::{Block, Opcode, Value};
-use crate::markers::{FAST_MATH, GRID_COUNTER, RANKED, READ_PHASE, REGISTER, SCRATCH, WRITE_PHASE};
+use crate::markers::{
+    FAST_MATH, GRID_AGREES, GRID_COUNTER, RANKED, READ_PHASE, REGISTER, SCRATCH, WRITE_PHASE,
+};
 
 /// Variation that comes from the hardware's indices.
 struct Hardware {
     block: Option<[u32; 3]>,
+    floats: Floats,
 }
 
 impl Hardware {
@@ -43,7 +46,9 @@ impl Hardware {
         let name = callee.name();
         let operand = |index| flow.level(call.operand(index));
         match effects::of(call) {
-            _ if RANKED.contains(&name.as_str())
+            _ if name == GRID_AGREES => Some(Level::Grid),
+            _ if name.starts_with(OPAQUE)
+                || RANKED.contains(&name.as_str())
                 || [READ_PHASE, WRITE_PHASE, SCRATCH, GRID_COUNTER, FAST_MATH]
                     .contains(&name.as_str()) =>
             {
@@ -74,6 +79,13 @@ impl Sources for Hardware {
             Opcode::LLVMCall => self.call(instruction, flow),
             // It picks any value for an undefined one, thread by thread.
             Opcode::LLVMFreeze => Some(Level::Thread),
+            // Threads may run different copies of this, of which only one is fused.
+            Opcode::LLVMFAdd | Opcode::LLVMFSub
+                if self.floats != Floats::Exact
+                    && instruction.operands().into_iter().any(is_product) =>
+            {
+                Some(Level::Thread)
+            }
             _ if effects::of(instruction).is_some() => Some(Level::Thread),
             _ => Ranks { flow, rows_are_warps: self.rows_are_warps() }
                 .hides_lane(instruction)
@@ -82,50 +94,38 @@ impl Sources for Hardware {
     }
 }
 
+fn is_product(value: Value) -> bool {
+    let is_wrapper = value.is(Opcode::LLVMFNeg)
+        || value.callee().is_some_and(|callee| callee.name().starts_with(OPAQUE));
+    value.is(Opcode::LLVMFMul) || (is_wrapper && is_product(value.operand(0)))
+}
+
 /// Whether one of the target's intrinsics is a function of its operands, as the math library's are.
 fn is_arithmetic(name: &str) -> bool {
     name.split('.').any(|part| ["approx", "rn", "rz", "rm", "rp", "saturate"].contains(&part))
 }
 
-fn is_collective(instruction: Value) -> bool {
-    effects::of(instruction).is_some_and(Effect::is_collective)
-}
-
-/// A barrier or warp operation that a call which was not inlined can reach.
-fn hidden_collective(kernel: Value, call: Value) -> Option<Value> {
-    let targets = match call.callee() {
-        Some(callee) => (!callee.is_declaration()).then(|| reachable(callee))?,
-        None => call.is_indirect_call().then(|| reachable(kernel))?,
-    };
-    let functions = targets.into_iter().filter(|&target| target.is_function() && target != kernel);
-    functions.flat_map(Value::instructions).find(|&instruction| is_collective(instruction))
-}
-
-/// The first mistake in a flattened kernel; the rest often follow from it.
-pub(super) fn check(kernel: &Kernel, function: Value) -> Option<Diagnostic> {
-    let path = &kernel.manifest.path;
-    let instructions = function.instructions();
-    if let Some((call, inside)) =
-        instructions.iter().find_map(|&call| Some((call, hidden_collective(function, call)?)))
-    {
-        let how = if call.is_indirect_call() {
-            "a function pointer or trait object"
-        } else {
-            "recursion"
-        };
-        let message =
-            format!("kernel `{path}` may reach a barrier or warp operation through {how}");
-        let help = "the compiler must see which threads reach it; call it directly, through generics, or from a loop";
-        return Some(
-            Diagnostic::new(message, help)
-                .at(inside, "this waits for other threads")
-                .at(call, "this call may reach it"),
-        );
-    }
+/// Finds the first mistake in a flattened kernel. If there is none, returns whether that rests on
+/// every warp being whole.
+pub(super) fn check(kernel: &Kernel, function: Value) -> Result<bool, Diagnostic> {
     let cfg = Cfg::new(function, is_collective);
-    let flow = Flow::solve(function, &cfg, &Hardware { block: kernel.manifest.block });
-    let mut instructions = cfg.blocks.iter().flat_map(|block| block.instructions());
-    instructions.find_map(|instruction| check_one(path, &flow, instruction))
+    let flow = Flow::solve(
+        function,
+        &cfg,
+        &Hardware { block: kernel.manifest.block, floats: kernel.floats },
+    );
+    let instructions: Vec<_> = cfg.blocks.iter().flat_map(|block| block.instructions()).collect();
+    if let Some(error) = instructions
+        .iter()
+        .find_map(|&instruction| check_one(&kernel.manifest.path, &flow, instruction))
+    {
+        return Err(error);
+    }
+    let has =
+        |effect| instructions.iter().any(|&instruction| effects::of(instruction) == Some(effect));
+    // After a partial warp, the next block's ranks in the grid no longer start at a multiple of 32.
+    let trusts_ranks = flow.branches(Level::Warp).count() > flow.branches(Level::Thread).count();
+    Ok(has(Effect::Warp) || (has(Effect::Lanes) && trusts_ranks))
 }
 
 fn check_one(path: &str, flow: &Flow<'_>, instruction: Value) -> Option<Diagnostic> {

@@ -1,7 +1,7 @@
 //! Finds out whether a thread of a kernel can wait for another. If none can, a thread that panics
 //! may simply exit, and the device stays usable; otherwise that could hang the rest, so it traps.
 
-use super::calls::reachable;
+use super::calls::code;
 use super::cfg::Cfg;
 use super::dataflow::{Flow, Level, Sources};
 use super::effects::{self, Effect};
@@ -28,8 +28,7 @@ pub(super) fn may_wait(kernel: Value) -> bool {
         Some(Effect::ActiveMask) | None => false,
         Some(_) => true,
     };
-    let functions = reachable(kernel).into_iter().filter(|symbol| symbol.is_function());
-    if functions.flat_map(Value::instructions).any(is_beyond_us) {
+    if code(kernel).any(is_beyond_us) {
         return true;
     }
     let cfg = Cfg::new(kernel, is_racy_read);

@@ -43,6 +43,14 @@ impl Context {
         llvm!(target::LLVMInitializeNVPTXTarget());
         llvm!(target::LLVMInitializeNVPTXTargetMC());
         llvm!(target::LLVMInitializeNVPTXAsmPrinter());
+        static OPTIONS: std::sync::Once = std::sync::Once::new();
+        OPTIONS.call_once(|| {
+            // The back end's straight-line strength reduction takes `sext(x + 1)` for `sext(x) + 1`
+            // when the sum wraps, which breaks `sort`. Its only switch is this: act on the
+            // four-billionth chance alone.
+            let words = [c"warpsmith".as_ptr(), c"-debug-counter=slsr-counter=4000000000".as_ptr()];
+            llvm!(support::LLVMParseCommandLineOptions(2, words.as_ptr(), c"".as_ptr()));
+        });
         let (mut target, mut message) = (null_mut(), null_mut());
         if llvm!(target_machine::LLVMGetTargetFromTriple(
             TRIPLE.as_ptr(),

@@ -37,7 +37,9 @@ fn spans_grid(value: Value, depth: u32) -> bool {
         Some(Opcode::LLVMCall) => value
             .callee()
             .is_some_and(|callee| callee.name().starts_with(&format!("{REGISTER}nctaid."))),
-        Some(Opcode::LLVMMul | Opcode::LLVMShl | Opcode::LLVMZExt) if depth > 0 => {
+        Some(Opcode::LLVMMul | Opcode::LLVMShl | Opcode::LLVMZExt | Opcode::LLVMPHI)
+            if depth > 0 =>
+        {
             value.operands().into_iter().any(|operand| spans_grid(operand, depth - 1))
         }
         _ => false,

@@ -5,12 +5,12 @@ use super::shared;
 use crate::Error;
 use crate::llvm::{Builder, Linkage, Module, space};
 use crate::markers::{
-    BARRIER, GRID_COUNTER, RANKED, READ_PHASE, SCRATCH, WHOLE_WARPS, WRITE_PHASE,
+    BARRIER, GRID_AGREES, GRID_COUNTER, RANKED, READ_PHASE, SCRATCH, WHOLE_WARPS, WRITE_PHASE,
 };
 
 pub(crate) fn lower(module: &Module) -> Result<(), Error> {
     let (context, word) = (module.context, module.context.int(32));
-    for call in RANKED.into_iter().flat_map(|name| module.calls(name)) {
+    for call in RANKED.into_iter().chain([GRID_AGREES]).flat_map(|name| module.calls(name)) {
         call.replace(call.operand(0));
     }
     for call in module.calls(WHOLE_WARPS) {
@@ -28,8 +28,8 @@ pub(crate) fn lower(module: &Module) -> Result<(), Error> {
     }
     let grid_barriers = module.calls(GRID_COUNTER);
     if !grid_barriers.is_empty() {
-        let counter = module.add_variable("grid_counter", word, space::GLOBAL);
-        counter.set_initializer(word.zero());
+        let counter = module.add_variable("grid_counter", context.int(64), space::GLOBAL);
+        counter.set_initializer(context.int(64).zero());
         counter.set_linkage(Linkage::LLVMInternalLinkage);
         for call in grid_barriers {
             call.replace(counter.cast_address(context.pointer()));

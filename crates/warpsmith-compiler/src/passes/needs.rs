@@ -4,7 +4,7 @@
 use warpsmith_manifest::Static;
 
 use crate::analysis::calls::{CallGraph, reachable};
-use crate::analysis::effects::{self, Effect};
+
 use crate::exports::Kernel;
 use crate::llvm::{Module, Opcode, Value};
 use crate::markers::{GRID_COUNTER, PRINT, WHOLE_WARPS};
@@ -25,11 +25,7 @@ pub(crate) fn before_lowering(module: &Module, kernels: &mut [Kernel]) {
         let reached = reachable(kernel.function(module));
         let calls =
             |name| module.function(name).is_some_and(|function| reached.contains(&function));
-        // Unsafe code may know that a partial warp never gets to an operation, as CUDA C may.
-        let is_checked = !kernel.manifest.is_unsafe;
-        let uses_warps = instructions(&reached)
-            .any(|instruction| effects::of(instruction) == Some(Effect::Warp));
-        kernel.manifest.whole_warps = calls(WHOLE_WARPS) || (is_checked && uses_warps);
+        kernel.manifest.whole_warps |= calls(WHOLE_WARPS);
         kernel.manifest.cooperative = calls(GRID_COUNTER);
     }
 }

@@ -117,7 +117,7 @@ unsafe impl Sync for StaticExport {}
 
 /// A `#[constant]` or `#[global]` static, as the host sees it.
 #[cfg(not(target_arch = "nvptx64"))]
-pub trait Symbol {
+pub trait Symbol: crate::statics::Sealed {
     /// What the host reads and writes.
     type Value: bytemuck::Pod;
     /// Whether it is in constant memory.

@@ -11,7 +11,11 @@ use crate::Mutable;
 /// A pointer is 64 bits, aligned for its elements, and not null even when there are none (raw
 /// pointers aside). Lengths, extents and strides are `u64` counts of elements.
 pub mod kind {
-    /// Plain data, `bool` or `char`: its bytes, or nothing if it has none.
+    /// `bool`: a byte, 0 or 1.
+    pub const BOOL: &str = "bool";
+    /// `char`: a `u32` that is a Unicode scalar value.
+    pub const CHAR: &str = "char";
+    /// Plain data: its bytes, or nothing if it has none.
     pub const VALUE: &str = "value";
     /// `*const T`: pointer.
     pub const CONST_POINTER: &str = "const_pointer";
@@ -216,8 +220,8 @@ pub enum ByValue {}
 pub enum Interior {}
 
 param!(impl[T: Pod] ByValue => T, VALUE of T, [Part::value::<T>()], |args| args.value());
-param!(impl[] () => bool, VALUE of bool, [Part::value::<bool>()], |args| args.value());
-param!(impl[] () => char, VALUE of char, [Part::value::<char>()], |args| args.value());
+param!(impl[] () => bool, BOOL of bool, [Part::value::<bool>()], |args| args.value());
+param!(impl[] () => char, CHAR of char, [Part::value::<char>()], |args| args.value());
 param!(impl[T: Pod] () => *const T, CONST_POINTER of T, [Part::POINTER], |args| args.pointer());
 param!(impl[T: Pod] () => *mut T, MUT_POINTER of T, [Part::POINTER], |args| args.pointer());
 param!(impl[T: Pod] () => &'k T, REFERENCE of T, [Part::read_only::<T>()], |args| &*args.pointer());

@@ -27,7 +27,8 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
     let bounds = &generics.where_clause;
     let arguments = generic_names(&generics);
     let safety = if function.sig.unsafety.is_some() { quote!(Unsafe) } else { quote!(Safe) };
-    let passed = params.iter().filter(|param| !param.static_shared).map(|param| &param.ty);
+    let passed: Vec<_> =
+        params.iter().filter(|param| !param.static_shared).map(|param| &param.ty).collect();
 
     let count = params.len();
     let descriptions = params.iter().map(|param| {
@@ -77,7 +78,9 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
             #(#instances)*
             static __WARPSMITH_INSTANCES: &[&::warpsmith_device::abi::KernelInfo] = &[#(&#infos),*];
             let chosen = #chosen;
-            unsafe { ::warpsmith_device::abi::Entry::new(__WARPSMITH_INSTANCES, chosen) }
+            // Names may mean something else in here, so rustc must see that the types are the same.
+            let new = ::warpsmith_device::abi::Entry::<(#(#passed,)*), _>::new;
+            unsafe { new(__WARPSMITH_INSTANCES, chosen) }
         }
     }
 }

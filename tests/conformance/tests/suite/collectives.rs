@@ -126,3 +126,28 @@ fn a_grid_barrier_over_all_resident_blocks() -> Result<()> {
     assert_refused(kernel.grid(blocks + 1).launch(1, &mut values), "blocks");
     Ok(())
 }
+
+#[test]
+fn a_grid_loops_until_no_thread_votes() -> Result<()> {
+    let (device, kernels) = open()?;
+    let (mut values, mut rounds) =
+        (device.upload(&(0..24).collect::<Vec<u32>>())?, device.zeros(1)?);
+    kernels.get(collectives::converge)?.grid(3).block(8).launch(&mut values, &mut rounds)?;
+    assert_eq!((values.to_vec()?, rounds.to_vec()?), (vec![23; 24], vec![23]));
+    Ok(())
+}
+
+#[test]
+fn whatever_counts_on_whole_warps_gets_them() -> Result<()> {
+    let (device, kernels) = open()?;
+    let mut out = device.zeros(1)?;
+    assert_refused(
+        kernels.get(collectives::only_matches)?.grid(2).block(48).launch(&mut out),
+        "32",
+    );
+    assert_refused(
+        kernels.get(collectives::group_under_rank)?.grid(2).block(48).launch(&mut out),
+        "32",
+    );
+    Ok(())
+}

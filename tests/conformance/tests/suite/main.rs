@@ -3,6 +3,7 @@
 
 mod atomics;
 mod collectives;
+mod debug;
 mod floats;
 mod loops;
 mod naming;

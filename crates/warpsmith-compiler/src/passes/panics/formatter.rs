@@ -62,3 +62,9 @@ pub(super) fn parse(name: &str) -> Option<Formatter> {
     };
     Some(Formatter { depth, target, style })
 }
+
+/// Whether the type with this name is a number or string, perhaps behind references.
+pub(crate) fn is_plain(ty: &str) -> bool {
+    parse(&format!("<&{ty} as core::fmt::Debug>::fmt"))
+        .is_some_and(|formatter| matches!(formatter.target, Target::Number(..) | Target::Str))
+}

@@ -11,6 +11,7 @@ mod writers;
 
 use warpsmith_manifest::{Message, record};
 
+pub(crate) use self::formatter::is_plain;
 use crate::Error;
 use crate::analysis::calls::CallGraph;
 use crate::llvm::{Builder, Linkage, Module, Place, Value};
