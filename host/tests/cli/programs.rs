@@ -6,7 +6,7 @@ use crate::{Scratch, host, refuse, succeed};
 
 #[test]
 fn with_no_command_every_program_passes() {
-    let output = succeed(host(&[]));
+    let output = succeed(&mut host(&[]));
     let passed: Vec<_> = output.lines().filter_map(|line| line.strip_suffix(": PASSED")).collect();
     let all =
         "add block-add vec-add copy pi matmul blur histogram mandelbrot nbody jacobi bfs streams";
