@@ -64,7 +64,11 @@ pub(crate) fn run(job: &Job) -> Result<String> {
     }
     let kernels = kernels.into_iter().map(|kernel| kernel.manifest).collect();
     let manifest = Manifest { sm: job.arch.sm, kernels, statics, messages };
-    Ok(format!("{}\n{}", manifest.to_comment(), passes::ascii::run(&module.emit_ptx()?)))
+    Ok(format!(
+        "{}\n{}",
+        manifest.to_comment(),
+        passes::text::run(&module.emit_ptx()?, &job.source_root)
+    ))
 }
 
 /// Optimises each group of kernels that have the same settings in a copy of the module, so that no
@@ -95,6 +99,8 @@ fn optimise(module: &Module, kernels: &[Kernel]) -> Result<Module> {
         passes::atomics::run(&group)?;
         passes::grid_stride::run(&group);
         passes::nulls::run(&group);
+        passes::extensions::run(&group);
+        passes::registers::run(&group, &members);
         whole.link(group)?;
     }
     passes::statics::unshare(&whole);

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::fixture::{DEVICE, Fixture, assert_has};
+use crate::fixture::{DEVICE, Fixture, assert_has, storing};
 
 static FIXTURE: LazyLock<Fixture> = LazyLock::new(|| {
     let manifest = format!("{DEVICE}libm = '0.2'");
@@ -115,6 +115,17 @@ fn libm_can_be_replaced() {
 fn the_text_is_ascii_with_line_tables_but_no_debug_target() {
     assert!(PTX.is_ascii());
     assert_has(&PTX, &["\n.target sm_75\n", "\t.loc\t"]);
+}
+
+#[test]
+fn a_streaming_loop_gets_more_registers() {
+    assert_eq!([count("naive_matmul", ".minnctapersm 4"), count("tiles", ".minnctapersm")], [1, 0]);
+}
+
+#[test]
+fn line_tables_do_not_name_the_folder_of_the_build() {
+    let ptx = Fixture::new("größe", DEVICE, &storing("1")).ptx();
+    assert_has(&ptx, &[" \"src/lib.rs\""]);
 }
 
 #[test]

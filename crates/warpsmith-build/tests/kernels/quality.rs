@@ -26,7 +26,7 @@ pub fn not_asserting(limit: f32, values: Disjoint<f32>) {
     for (_, value) in values { *value += limit; }
 }
 
-#[kernel(fma)]
+#[kernel(block = (32, 8), fma)]
 pub fn naive_matmul(n: usize, a: &[f32], b: &[f32], c: DisjointView<f32, 2>) {
     for ([row, column], c) in c {
         let mut sum = 0.0;

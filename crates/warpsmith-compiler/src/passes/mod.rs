@@ -1,12 +1,12 @@
 //! Changes to the module, and checks of it. Each file opens with what goes wrong without it.
 
-pub(crate) mod ascii;
 pub(crate) mod atomics;
 pub(crate) mod barriers;
 pub(crate) mod block_shape;
 pub(crate) mod bounds;
 pub(crate) mod convergence;
 pub(crate) mod entries;
+pub(crate) mod extensions;
 pub(crate) mod floats;
 pub(crate) mod grid_stride;
 pub(crate) mod halves;
@@ -19,10 +19,12 @@ pub(crate) mod needs;
 pub(crate) mod nulls;
 pub(crate) mod panics;
 pub(crate) mod redirect;
+pub(crate) mod registers;
 pub(crate) mod shared;
 pub(crate) mod spaces;
 pub(crate) mod statics;
 pub(crate) mod symbols;
 pub(crate) mod target;
+pub(crate) mod text;
 pub(crate) mod undefined;
 pub(crate) mod unroll;

@@ -45,41 +45,36 @@ pub(super) struct Lattice<const D: usize> {
     first: [usize; D],
     step: [usize; D],
     shape: [usize; D],
-    started: bool,
+    done: bool,
 }
 
 impl<const D: usize> Lattice<D> {
     #[inline(always)]
     pub(super) fn new((first, step): ([usize; D], [usize; D]), shape: [usize; D]) -> Self {
-        Self { next: first, first, step, shape, started: false }
+        let mut done = false;
+        for_axes::<D>(|axis| done |= first[axis] >= shape[axis]);
+        Self { next: first, first, step, shape, done }
     }
 
-    /// It moves on at the start of a call, so that the first element does not wait for that.
     #[inline(always)]
     pub(super) fn next(&mut self) -> Option<[usize; D]> {
-        let mut outside = false;
-        if core::mem::replace(&mut self.started, true) {
-            outside = self.advance(D - 1) && self.advance(D - 2) && (D == 2 || self.advance(0));
-        } else {
-            for_axes::<D>(|axis| outside |= self.first[axis] >= self.shape[axis]);
-        }
-        if outside {
-            // So that every later call ends too.
-            (self.started, self.shape) = (false, [0; D]);
+        if self.done {
             return None;
         }
-        Some(self.next)
-    }
-
-    /// Takes a step on one axis. Returns whether that left the shape, and so went back to the start.
-    #[inline(always)]
-    fn advance(&mut self, axis: usize) -> bool {
-        self.next[axis] += self.step[axis];
-        let outside = self.next[axis] >= self.shape[axis];
-        if outside {
-            self.next[axis] = self.first[axis];
-        }
-        outside
+        let index = self.next;
+        let mut carry = true;
+        for_axes::<D>(|outer| {
+            let axis = D - 1 - outer;
+            if carry {
+                self.next[axis] += self.step[axis];
+                carry = self.next[axis] >= self.shape[axis];
+                if carry && axis > 0 {
+                    self.next[axis] = self.first[axis];
+                }
+            }
+        });
+        self.done = carry;
+        Some(index)
     }
 }
 
