@@ -64,11 +64,8 @@ pub(crate) fn run(job: &Job) -> Result<String> {
     }
     let kernels = kernels.into_iter().map(|kernel| kernel.manifest).collect();
     let manifest = Manifest { sm: job.arch.sm, kernels, statics, messages };
-    Ok(format!(
-        "{}\n{}",
-        manifest.to_comment(),
-        passes::text::run(&module.emit_ptx()?, &job.source_root)
-    ))
+    let ptx = passes::text::run(&passes::negation::run(&module.emit_ptx()?), &job.source_root);
+    Ok(format!("{}\n{ptx}", manifest.to_comment()))
 }
 
 /// Optimises each group of kernels that have the same settings in a copy of the module, so that no

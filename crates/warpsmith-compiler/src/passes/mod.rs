@@ -16,6 +16,7 @@ pub(crate) mod libcalls;
 pub(crate) mod limits;
 pub(crate) mod markers;
 pub(crate) mod needs;
+pub(crate) mod negation;
 pub(crate) mod nulls;
 pub(crate) mod panics;
 pub(crate) mod redirect;
