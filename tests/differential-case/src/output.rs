@@ -51,8 +51,9 @@ macro_rules! observe {
 }
 
 observe! {
-    [] u8, [] i8, [] u16, [] i16, [] u32, [] i32, [] u64, [] i64, [] usize, [] isize, [] bool,
+    [] u8, [] i8, [] u16, [] i16, [] u32, [] i32, [] i64, [] usize, [] isize, [] bool,
     [] char, [] Ordering: |value, output| output.push(*value as u64);
+    [] u64: |value, output| output.push(*value);
     [] u128, [] i128: |value, output| (*value as u64, (*value >> 64) as u64).observe(output);
     [] f32, [] f64:
         |value, output| if value.is_nan() { !0 } else { value.to_bits() }.observe(output);

@@ -134,7 +134,8 @@ differential_case::cases! {
     }
     fn function_pointers(a: u64, b: u64) { OPERATIONS[(a ^ b) as usize % 4](a, b) }
     fn optional_function_pointer(a: i32) {
-        let choices: [Option<fn(i32) -> Option<i32>>; 3] = [None, Some(Some), Some(i32::checked_neg)];
+        type Function = fn(i32) -> Option<i32>;
+        let choices: [Option<Function>; 3] = [None, Some(Some), Some(i32::checked_neg)];
         black_box(choices)[a as usize % 3].map(|function| function(a))
     }
     fn mixed_arguments(d: i128, b: f64, e: [u8; 3], f: f32) { mixed(d as i8, b, (f > 0.0, d as u16), d, e, f) }

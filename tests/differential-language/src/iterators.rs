@@ -45,7 +45,7 @@ differential_case::cases! {
     }
     fn inclusive_ranges(a: i32, b: i32) {
         let range = a as i8..=b as i8;
-        (range.len(), range.clone().map(i32::from).sum::<i32>(), range.rev().step_by(7).last())
+        (range.len(), range.clone().map(i32::from).sum::<i32>(), range.rev().step_by(7).nth(2))
     }
     fn wide_ranges(a: u128, n: u32) { ((a..=u128::MAX).nth(n as usize), (0..a).nth_back(3), (0..a).size_hint()) }
     /// LLVM replaces these loops with formulas in integers of 65 bits.

@@ -14,7 +14,8 @@ fn edit<T: Copy + Default, const N: usize>(values: &[T], change: impl FnOnce(&mu
 
 differential_case::cases! {
     /// An index that wraps, beside its neighbour: the two addresses are not always adjacent.
-    fn wrapping_index(values: [u8; 256], i: i8) {
+    fn wrapping_index(i: i8, step: u8) {
+        let values: [u8; 256] = core::array::from_fn(|n| n as u8 ^ step);
         let middle = core::hint::black_box(&values).as_ptr().wrapping_add(128);
         // SAFETY: the array reaches 128 bytes before the middle and 127 after it.
         unsafe { (*middle.offset(i.into()), *middle.offset(i.wrapping_add(1).into())) }

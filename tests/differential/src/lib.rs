@@ -88,7 +88,6 @@ impl Subject {
         let kernel = self.module.get_raw(&kernel.symbol)?;
         // SAFETY: these are the parameters of the safe kernel that `cases!` writes.
         unsafe { kernel.cover(count).block(BLOCK).launch(&arguments, 0) }?;
-        drop(arguments);
         let panic = match self.device().synchronize() {
             Ok(()) => None,
             Err(Error::Panic(panic)) if !panic.device_lost => Some(panic),
