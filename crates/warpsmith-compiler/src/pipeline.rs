@@ -36,10 +36,10 @@ pub(crate) fn run(job: &Job) -> Result<String> {
     sysroot.supply(&module)?;
     let kernel_symbols = kernels.iter().map(|kernel| kernel.manifest.symbol.as_str());
     let static_symbols = statics.iter().map(|item| item.symbol.as_str());
-    let formatter = job.debug.then_some(passes::panics::FORMATTER);
+    let formatters = passes::panics::FORMATTERS.into_iter().filter(|_| job.debug);
     passes::internalize::run(
         &module,
-        &kernel_symbols.chain(static_symbols).chain(formatter).collect(),
+        &kernel_symbols.chain(static_symbols).chain(formatters).collect(),
     )?;
     passes::convergence::run(&module);
     dump(&module, "linked");

@@ -20,7 +20,7 @@
     target_arch = "nvptx64",
     allow(internal_features),
     feature(abi_unadjusted, allow_internal_unstable, asm_experimental_arch),
-    feature(const_type_name, link_llvm_intrinsics)
+    feature(const_type_name, formatting_options, link_llvm_intrinsics)
 )]
 
 // The host's kernel crates are `no_std` too, and need a panic handler and float functions.

@@ -1,8 +1,8 @@
 //! What a panic runs on the GPU, beyond what the compiler writes.
 
-use core::fmt::{self, Write};
+use core::fmt::{self, Formatter, FormattingOptions, Write};
 use core::mem::MaybeUninit;
-use core::panic::{Location, PanicInfo};
+use core::panic::PanicInfo;
 
 use crate::sys;
 
@@ -12,31 +12,40 @@ fn panic(_: &PanicInfo<'_>) -> ! {
     sys::trap()
 }
 
-unsafe extern "C" {
-    /// The compiler defines this. It records a message that is already text.
-    fn __warpsmith_panic_text(text: *const u8, len: usize, location: *const ()) -> !;
+/// As large as a slot of the record, which holds less, so the host sees when text was cut short.
+type Buffer = [MaybeUninit<u8>; 1024];
+
+struct Text<'a>(&'a mut Buffer, usize);
+
+impl Write for Text<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        for byte in text.bytes() {
+            self.0.get_mut(self.1).ok_or(fmt::Error)?.write(byte);
+            self.1 += 1;
+        }
+        Ok(())
+    }
 }
 
-/// Takes the place of `core::panicking::panic_fmt` in a debug build.
+/// In a debug build, formats an operand whose type the host does not know. Returns the length.
 #[unsafe(no_mangle)]
-fn __warpsmith_panic_formatted(message: fmt::Arguments<'_>, location: &Location<'_>) -> ! {
-    /// More than the record holds, so that the host sees when a message was cut short.
-    struct Text([MaybeUninit<u8>; 1024], usize);
+fn __warpsmith_format_operand(
+    buffer: &mut Buffer,
+    value: *const (),
+    format: fn(*const (), &mut Formatter<'_>) -> fmt::Result,
+    options: u64,
+) -> usize {
+    // SAFETY: the compiler packs the flags, width and precision of a placeholder as `core` does.
+    let options = unsafe { core::mem::transmute::<u64, FormattingOptions>(options) };
+    let mut text = Text(buffer, 0);
+    _ = format(value, &mut Formatter::new(&mut text, options));
+    text.1
+}
 
-    impl Write for Text {
-        fn write_str(&mut self, text: &str) -> fmt::Result {
-            for byte in text.bytes() {
-                self.0.get_mut(self.1).ok_or(fmt::Error)?.write(byte);
-                self.1 += 1;
-            }
-            Ok(())
-        }
-    }
-
-    let mut text = Text([MaybeUninit::uninit(); _], 0);
+/// As `__warpsmith_format_operand`, for a message that the compiler could not take apart.
+#[unsafe(no_mangle)]
+fn __warpsmith_format_message(buffer: &mut Buffer, message: fmt::Arguments<'_>) -> usize {
+    let mut text = Text(buffer, 0);
     _ = text.write_fmt(message);
-    // SAFETY: that many bytes are written.
-    unsafe {
-        __warpsmith_panic_text(text.0.as_ptr().cast(), text.1, core::ptr::from_ref(location).cast())
-    }
+    text.1
 }

@@ -66,6 +66,7 @@ pub fn fail(case: u32, x: u32, data: &[u32]) -> u32 {
         23 => return Err::<u32, _>(Opaque(x)).map(black_box).expect("lost"),
         24 => return x - 8,
         25 => debug_assert!(x < 3),
+        26 => panic!("{:+08.2?}|{:#x?}|{:*>2$?}", (float, x), Some(x * 30), i),
         _ => {}
     }
     0

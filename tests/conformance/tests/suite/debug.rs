@@ -14,6 +14,7 @@ fn it_checks_overflow_and_assertions_and_formats_every_operand() -> Result<()> {
         (EXACT + 1, "lost: Opaque(7)"),
         (EXACT + 2, "attempt to subtract with overflow"),
         (EXACT + 3, "assertion failed: x < 3"),
+        (EXACT + 4, &format!("{:+08.2?}|{:#x?}|{:*>7?}", (7.0_f32 / 3.0, 7), Some(210), 7)),
     ];
     for (case, message) in cases {
         kernels.get(panics::failing)?.grid(1).block(1).launch(case, 7, &data, &mut out)?;

@@ -14,13 +14,13 @@ use warpsmith_manifest::{Message, record};
 pub(crate) use self::formatter::is_plain;
 use crate::Error;
 use crate::analysis::calls::CallGraph;
-use crate::llvm::{Builder, Linkage, Module, Place, Value};
+use crate::llvm::{Linkage, Module, Place, Value};
 
-/// The device crate's function that formats a whole message. Only a debug build keeps it.
-pub(crate) const FORMATTER: &str = "__warpsmith_panic_formatted";
-
-/// What that function calls with the text.
-const TEXT: &str = "__warpsmith_panic_text";
+/// The device crate's functions that format an operand and a whole message. Only a debug build keeps
+/// them, and they run only where the host cannot do the work: each kernel that calls through a
+/// pointer takes the driver seconds to compile.
+pub(crate) const FORMATTERS: [&str; 2] =
+    ["__warpsmith_format_operand", "__warpsmith_format_message"];
 
 /// How the name of each function that records a message starts.
 const WRITER: &str = "__warpsmith_panic_";
@@ -49,27 +49,9 @@ pub(crate) fn run(module: &Module) -> Result<Vec<Message>, Error> {
         entry.replace_uses(replacement);
         replacement.force_inline();
     }
-    if let Some(formatter) = module.function(FORMATTER) {
-        formatter.set_linkage(Linkage::LLVMInternalLinkage);
-        formatter.add_attribute(Place::Function, "noinline");
-        // The wrappers only pass their operands on.
-        for marker in module.calls("panic.arguments") {
-            if let Some(&location) =
-                marker.function().params().last().filter(|_| marker.function().name() != TEXT)
-            {
-                Builder::before(module.context, marker)
-                    .call(formatter, &[marker.operand(0), marker.operand(1), location]);
-                marker.erase();
-            }
-        }
-    }
-    helper(module, TEXT).set_linkage(Linkage::LLVMInternalLinkage);
     let recursive = CallGraph::new(module).recursive();
     for function in module.definitions() {
-        if builds_message(function)
-            && function.name() != FORMATTER
-            && !recursive.contains(&function)
-        {
+        if builds_message(function) && !recursive.contains(&function) {
             function.force_inline();
         }
     }
@@ -77,9 +59,9 @@ pub(crate) fn run(module: &Module) -> Result<Vec<Message>, Error> {
 
     let pieces = resolve::run(module)?;
     let messages = writers::run(module, &pieces);
-    for function in
-        module.definitions().into_iter().filter(|function| function.name().starts_with("panic."))
-    {
+    for function in module.definitions().into_iter().filter(|function| {
+        function.name().starts_with("panic.") || FORMATTERS.contains(&function.name().as_str())
+    }) {
         function.set_linkage(Linkage::LLVMInternalLinkage);
     }
     module.run("globaldce")?;

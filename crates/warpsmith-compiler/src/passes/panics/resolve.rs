@@ -5,11 +5,11 @@
 
 use std::collections::HashSet;
 
-use warpsmith_manifest::{Count, Operand, Piece, Scalar, Style};
+use warpsmith_manifest::{Count, Operand, Piece, Scalar, Style, record};
 
 use super::formatter::{self, Target};
-use super::helper;
 use super::template::{self, Item, Placeholder};
+use super::{FORMATTERS, helper};
 use crate::Error;
 use crate::analysis::calls::CallGraph;
 use crate::llvm::{Builder, Memory, Module, Opcode, Value};
@@ -115,7 +115,8 @@ impl Resolver<'_> {
                     field(context.int(16), index, 8),
                     context.int(64),
                 ),
-                _ => context.int(64).zero(),
+                Some(Count::Fixed(count)) => context.int(64).constant(count.into()),
+                None => context.int(64).zero(),
             };
             let Operand { slot, width, precision, .. } = placeholder.operand;
             let index = context.int(32).constant(self.placeholders.len() as u64);
@@ -143,7 +144,7 @@ impl Resolver<'_> {
             self.give_up(marker);
             return Some(());
         };
-        let Placeholder { operand, debug_hex } =
+        let Placeholder { operand, debug_hex, .. } =
             self.placeholders[index.as_int()? as usize].clone();
         let (word, pointer) = (context.int(64), context.pointer());
         // The last reference to a `str` or trait object is two words, which are read below.
@@ -199,6 +200,9 @@ impl Resolver<'_> {
     fn give_up(&mut self, marker: Value) {
         let context = self.module.context;
         let builder = Builder::before(context, marker);
+        if let Some((buffer, length)) = self.format_on_device(&builder, marker) {
+            return self.plain_string(&builder, buffer, length);
+        }
         let [template, array] = marker.arguments()[..] else {
             return self.emit(&builder, "panic.text", Piece::Text("{..}".to_owned()), &[]);
         };
@@ -212,6 +216,38 @@ impl Resolver<'_> {
             word.constant(4),
         );
         self.plain_string(&builder, builder.select(is_string, template, unknown), length);
+    }
+
+    /// In a debug build, runs a marker's formatter. Returns the text's address and length.
+    fn format_on_device(&self, builder: &Builder, marker: Value) -> Option<(Value, Value)> {
+        let [operand, message] = FORMATTERS.map(|name| self.module.function(name));
+        let (context, (operand, message)) = (self.module.context, operand.zip(message)?);
+        let entry = Builder::before(context, marker.function().instructions()[0]);
+        let buffer = entry.alloca(context.bytes(record::SLOT as u64), 1);
+        let length = match marker.arguments()[..] {
+            [index, value, formatter, width, precision] => {
+                let flags =
+                    width.ty().constant(self.placeholders[index.as_int()? as usize].flags.into());
+                let pack = |options, (count, bits): (Value, u64)| {
+                    builder.binary(
+                        Opcode::LLVMOr,
+                        options,
+                        builder.binary(Opcode::LLVMShl, count, count.ty().constant(bits)),
+                    )
+                };
+                builder.call(
+                    operand,
+                    &[
+                        buffer,
+                        value,
+                        formatter,
+                        [(width, 32), (precision, 48)].into_iter().fold(flags, pack),
+                    ],
+                )
+            }
+            _ => builder.call(message, &[buffer, marker.operand(0), marker.operand(1)]),
+        };
+        Some((buffer, length))
     }
 
     fn plain_string(&mut self, builder: &Builder, bytes: Value, length: Value) {

@@ -33,15 +33,6 @@ define void @panic.nounwind(ptr %template, ptr %arguments, i1 %no_backtrace, ptr
   unreachable
 }
 
-define void @__warpsmith_panic_text(ptr %text, i64 %length, ptr %location) noreturn nounwind {
-  %doubled = shl i64 %length, 1
-  %tagged = or i64 %doubled, 1
-  %arguments = inttoptr i64 %tagged to ptr
-  call void @panic.arguments(ptr %text, ptr %arguments)
-  call void @panic.at(ptr %location)
-  unreachable
-}
-
 define ptr @panic.unknown() alwaysinline {
   ret ptr @panic.unknown_text
 }

@@ -13,6 +13,8 @@ pub(super) struct Placeholder {
     pub(super) operand: Operand,
     /// `Some(upper_case)` for `{:x?}` and `{:X?}`.
     pub(super) debug_hex: Option<bool>,
+    /// As `core::fmt::FormattingOptions` holds them.
+    pub(super) flags: u32,
 }
 
 pub(super) fn decode(mut code: &[u8]) -> Option<Vec<Item>> {
@@ -36,8 +38,11 @@ pub(super) fn decode(mut code: &[u8]) -> Option<Vec<Item>> {
 
 fn placeholder(head: u8, code: &mut &[u8], next: usize) -> Option<Placeholder> {
     let has = |bit: u8| head >> bit & 1 != 0;
-    let flags =
-        if has(0) { u32::from_le_bytes(code.split_off(..4)?.try_into().ok()?) } else { 3 << 29 };
+    let flags = if has(0) {
+        u32::from_le_bytes(code.split_off(..4)?.try_into().ok()?)
+    } else {
+        3 << 29 | u32::from(b' ')
+    };
     let mut field = |bit| if has(bit) { take_u16(code).map(Some) } else { Some(None) };
     let (width, precision, index) = (field(1)?, field(2)?, field(3)?);
     let flag = |bit: u32| flags >> bit & 1 != 0;
@@ -57,7 +62,7 @@ fn placeholder(head: u8, code: &mut &[u8], next: usize) -> Option<Placeholder> {
         precision: count(flag(28), precision, has(5)),
         ..Operand::default()
     };
-    Some(Placeholder { operand, debug_hex: (flag(25) || flag(26)).then(|| flag(26)) })
+    Some(Placeholder { operand, flags, debug_hex: (flag(25) || flag(26)).then(|| flag(26)) })
 }
 
 fn take_u16(code: &mut &[u8]) -> Option<u16> {
