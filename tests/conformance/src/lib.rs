@@ -7,9 +7,6 @@ use std::process::Command;
 
 use warpsmith::{Device, Module, Result};
 
-/// The PTX of `test-kernels`.
-pub const PTX: &str = include_str!(concat!(env!("OUT_DIR"), "/warpsmith/test_kernels.ptx"));
-
 /// A device that no other test uses, with the kernels loaded.
 pub fn open() -> Result<(Device, Module)> {
     open_with(warpsmith::include_kernels!(test_kernels))

@@ -36,7 +36,7 @@ misuses! {
     host_memory_as_argument: "copy.launch(&[0_u32; 8][..], &mut b)?;" => "copy.launch(&device.upload(&[0_u32; 8])?, &mut b)?;";
     unsafe_kernel_without_unsafe: "kernels.get(raw::neighbours)?.grid(1).launch(&mut a)?;"
         => "unsafe { kernels.get(raw::neighbours)?.grid(1).launch(&mut a)? };";
-    foreign_ptx_without_unsafe: "device.load_ptx(conformance::PTX)?;" => "unsafe { device.load_ptx(conformance::PTX)? };";
+    foreign_ptx_without_unsafe: "device.load_ptx(\"\")?;" => "unsafe { device.load_ptx(\"\")? };";
     dereferencing_device_memory: "let _ = a[0];" => "let _ = a.to_vec()?[0];";
     host_slice_of_device_memory: "let _ = a.host()?;" => "let _ = device.pinned::<u32>(8)?.host()?;";
     host_slice_kept_across_a_launch:

@@ -1,6 +1,9 @@
-use conformance::{PTX, assert_refused, open};
-use test_kernels::{gpu_kernels, naming, views};
+use conformance::{assert_refused, open};
+use test_kernels::{gpu_kernels, naming};
 use warpsmith::{Device, RawArg, Result};
+
+/// As the first release wrote it from `gpu-kernels`. It must never be regenerated.
+const STORED: &str = include_str!("../stored/manifest-1.ptx");
 
 #[test]
 fn each_name_and_instance_is_its_own_kernel() -> Result<()> {
@@ -27,9 +30,9 @@ fn each_name_and_instance_is_its_own_kernel() -> Result<()> {
 }
 
 #[test]
-fn a_dependencys_kernel_launches_by_its_bare_name_with_no_manifest() -> Result<()> {
+fn a_kernel_launches_by_its_bare_name_with_no_manifest() -> Result<()> {
     let device = Device::auto()?;
-    let (manifest, bare) = PTX.split_once('\n').unwrap();
+    let (manifest, bare) = STORED.split_once('\n').unwrap();
     assert!(manifest.starts_with("// warpsmith-manifest"));
     let (a, mut c, len) = (device.upload(&[1.5_f32, 2.0])?, device.zeros::<f32>(2)?, 2_u64);
     let len = || RawArg::value(&len);
@@ -53,18 +56,17 @@ fn a_manifest_that_does_not_match_the_kernels_type_is_refused() -> Result<()> {
     ];
     for (from, to) in changes {
         // SAFETY: nothing is launched.
-        let kernels = unsafe { device.load_ptx(&PTX.replace(from, to)) }?;
-        assert_refused(kernels.get(views::linear), "does not match");
+        let kernels = unsafe { device.load_ptx(&STORED.replace(from, to)) }?;
+        assert_refused(kernels.get(gpu_kernels::copy), "does not match");
     }
     Ok(())
 }
 
-/// The file is as the first release wrote it, and must never be regenerated.
 #[test]
 fn ptx_with_a_version_1_manifest_still_runs() -> Result<()> {
     let device = Device::auto()?;
     // SAFETY: it was compiled from `gpu-kernels`.
-    let kernels = unsafe { device.load_ptx(include_str!("../stored/manifest-1.ptx")) }?;
+    let kernels = unsafe { device.load_ptx(STORED) }?;
     let (a, mut c) = (device.upload(&[1.0, 2.0, 3.0, 4.0])?, device.zeros(4)?);
     kernels.get(gpu_kernels::matmul::<f32>)?.grid(1).launch(
         a.view([2, 2])?,
