@@ -15,7 +15,7 @@ use crate::Error;
 use crate::files::{capture, text};
 
 /// The running executable, even after a rebuild has replaced its file.
-pub(crate) const EXECUTABLE: &str = "/proc/self/exe";
+const EXECUTABLE: &str = "/proc/self/exe";
 
 const VARIABLE: &str = "__WARPSMITH_COMPILER_CHILD";
 

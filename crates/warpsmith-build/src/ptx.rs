@@ -1,7 +1,7 @@
 //! The result of a build, and the cache that spares the compiler from making it twice.
 
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
 use warpsmith_compiler::Job;
 
@@ -33,15 +33,20 @@ impl Ptx {
 
     /// Runs the compiler on `job`, unless `cache` has its answer to the same files.
     pub(crate) fn compile(job: &Job, cache: &Path, warnings: String) -> Result<Self, Error> {
-        // The compiler is part of the executable, so that is an input too.
         let rlibs = job.crates.iter().chain(&job.sysroot_crates).map(AsRef::as_ref);
-        let files = rlibs.chain([job.llvm.as_ref(), Path::new(child::EXECUTABLE)]);
-        let inputs =
-            digest((stamp(files)?, job.arch, job.debug, job.replace_libm, &job.source_root));
+        let files = rlibs.chain([job.llvm.as_path()]);
+        let inputs = digest((
+            warpsmith_compiler::ID,
+            stamp(files)?,
+            job.arch,
+            job.debug,
+            job.replace_libm,
+            &job.source_root,
+        ));
         let header = format!("// {inputs:016x}\n");
 
         // An edit overwrites its entry, so the cache does not grow with use.
-        let entry = digest((job.crates.first(), job.replace_libm, env::current_exe().ok()));
+        let entry = digest((job.crates.first(), job.replace_libm));
         let entry = cache.join(format!("{entry:016x}.ptx"));
         let cached = fs::read_to_string(&entry).unwrap_or_default();
         if let Some(text) = cached.strip_prefix(&header) {

@@ -20,6 +20,9 @@ use serde::{Deserialize, Serialize};
 
 pub use arch::{Arch, UnknownArch};
 
+/// Changes whenever the compiler's source does.
+pub const ID: &str = env!("WARPSMITH_COMPILER_ID");
+
 /// What to compile.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Job {
