@@ -27,8 +27,10 @@ pub(crate) const GAP: u64 = 1 << 36;
 
 /// How far apart shared arrays lie when bounds are checked. A block's memory is smaller than this.
 pub(crate) const SHARED_STRIDE: u64 = 1 << 20;
-/// How far apart the shared addresses of a cluster's blocks lie.
-pub(crate) const RANK_STRIDE: u64 = 1 << 28;
+/// How far apart the shared addresses of a cluster's blocks lie, as on a GPU.
+pub(crate) const RANK_STRIDE: u64 = 1 << 24;
+/// The bits of a shared address that hold the rank of its block in the cluster.
+pub(crate) const RANK_BITS: u64 = 0xF * RANK_STRIDE;
 /// How many freed allocations are remembered, to tell a use after free from a stray address.
 const REMEMBERED: usize = 4096;
 

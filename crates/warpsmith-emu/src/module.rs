@@ -39,7 +39,7 @@ pub(crate) struct SharedLayout {
     /// The end of the static variables, where dynamic shared memory starts.
     pub(crate) static_bytes: usize,
     pub(crate) arrays: Vec<SharedArray>,
-    /// Whether the `n`th array's address has `n + 1` strides added, so that no overrun finds another.
+    /// Whether each array's address has strides of its own added, so that no overrun finds another.
     pub(crate) spread: bool,
 }
 

@@ -19,6 +19,14 @@ pub fn neighbours(out: Disjoint<[u32; 3]>, mut shared: Shared<[u32; 1]>) {
     }
 }
 
+/// Each block gives the address of its array. A barrier may depend on the array's length.
+#[kernel(arch = "sm_90", block = 1, cluster = 4)]
+pub fn addresses(out: Disjoint<usize>, mut shared: Shared<[u32; 3]>) {
+    let array = shared.read();
+    array.iter().for_each(|_| cluster::sync());
+    out.into_iter().for_each(|(_, out)| *out = array.as_ptr().addr());
+}
+
 /// The last block of a cluster loads a tile for both, and each lists it.
 ///
 /// # Safety

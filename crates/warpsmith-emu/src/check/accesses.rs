@@ -53,7 +53,7 @@ impl Watch<'_> {
         let mut positions = per_lane(|lane| addresses[lane] & kept);
         if let Target::Shared = target {
             if self.grid.cluster.blocks > 1 {
-                positions = addresses.map(|at| self.grid.cluster.position(self.block.rank, at));
+                positions = addresses.map(|at| self.grid.cluster.position(at));
             }
             if !self.block.flights.is_empty() {
                 self.find_early((here, intent), (addresses, &positions), lanes);

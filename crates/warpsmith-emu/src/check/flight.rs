@@ -96,7 +96,7 @@ impl Flights {
 
 impl Watch<'_> {
     fn position(&self, address: u64) -> usize {
-        self.grid.cluster.position(self.block.rank, address) as usize
+        self.grid.cluster.position(address) as usize
     }
 
     fn phases(&mut self, barrier: u64) -> &mut Phases {

@@ -111,7 +111,7 @@ impl Watch<'_> {
         let within = |space| lanes & lanes_where(|lane| intent.space_of(addresses[lane]) == space);
         let (shared, global) = (within(Space::Shared), within(Space::Global));
         let keys = per_lane(|lane| match has(shared, lane) {
-            true => SHARED_WINDOW | self.grid.cluster.position(self.block.rank, addresses[lane]),
+            true => SHARED_WINDOW | self.grid.cluster.position(addresses[lane]),
             false => addresses[lane],
         });
         let passes_on = intent.purpose == Purpose::Atomic;

@@ -1,7 +1,7 @@
 //! Lays out each kernel's shared memory, from the variables that it can reach.
 
 use super::{Decoded, Linker};
-use crate::memory::{RANK_STRIDE, SHARED_STRIDE};
+use crate::memory::{RANK_BITS, RANK_STRIDE, SHARED_STRIDE};
 use crate::module::{SharedArray, SharedLayout};
 use crate::properties::STATIC_SHARED_BYTES;
 use std::collections::{BTreeSet, HashSet};
@@ -25,6 +25,10 @@ pub(super) fn reserved() -> Variable {
 /// The most functions, calls and shared variables, counted once for each kernel that reaches them.
 const MAX_REACHED: usize = 1 << 22;
 
+/// How many strides fit below the rank in a shared address, and how many in all its other bits.
+const LOW_STRIDES: u64 = RANK_STRIDE / SHARED_STRIDE;
+const MOST_STRIDES: u64 = LOW_STRIDES * ((1 << 32) / (RANK_BITS + RANK_STRIDE));
+
 /// What one function refers to.
 #[derive(Default)]
 pub(crate) struct Uses {
@@ -37,7 +41,10 @@ impl SharedLayout {
     /// Adds an array that starts this far into the block's memory, and returns its address.
     fn add(&mut self, name: &Arc<str>, start: usize, len: Option<usize>) -> u32 {
         let strides = if self.spread { self.arrays.len() as u64 + 1 } else { 0 };
-        let address = (strides * SHARED_STRIDE + start as u64) as u32;
+        // The strides skip the bits that hold a block's rank in its cluster.
+        let (high, low) = (strides / LOW_STRIDES, strides % LOW_STRIDES);
+        let address =
+            (high * (RANK_BITS + RANK_STRIDE) + low * SHARED_STRIDE + start as u64) as u32;
         self.arrays.push(SharedArray { name: name.clone(), address, len });
         address
     }
@@ -65,7 +72,7 @@ impl Linker<'_> {
         }
         let (dynamic, fixed): (Vec<_>, Vec<_>) =
             variables.into_iter().partition(|&index| self.shared[index].dynamic);
-        let roomy = fixed.len() as u64 + 2 < RANK_STRIDE / SHARED_STRIDE;
+        let roomy = fixed.len() as u64 + 2 < MOST_STRIDES;
         layout.spread = self.variables.device.0.checks.bounds && roomy;
         let mut end = 0usize;
         for index in fixed {

@@ -6,7 +6,6 @@ use crate::memory::*;
 use crate::registers::{ALL, Class, Mask, Registers, Slot, each, first, has, per_lane};
 use crate::{Access, FaultKind};
 use std::marker::PhantomData;
-use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use warpsmith_ptx::Space;
@@ -133,7 +132,10 @@ impl<'a> Step<'a> {
             }
             Base::Zero => 0,
             Base::Frame => self.frame.base as u64,
-            Base::Shared(index) => self.grid.shared_addresses[index].into(),
+            Base::Shared(index) => {
+                u64::from(self.grid.shared_addresses[index])
+                    + u64::from(self.block.rank) * RANK_STRIDE
+            }
         };
         [base.wrapping_add(offset); 32]
     }
@@ -239,11 +241,13 @@ impl<'a> Step<'a> {
         let (start, read) = (address - within, intent.purpose == Purpose::Read);
         let (host, len) = match space {
             Space::Shared => {
-                let (span, block) =
-                    match self.grid.shared_spans.get((within / SHARED_STRIDE) as usize) {
-                        Some(span) => (span, self.block.shared_start),
-                        None => self.remote_span(within)?,
-                    };
+                let layout = &self.grid.cluster;
+                let (rank, in_first) = layout.split(within);
+                if rank >= layout.blocks || self.block.has_ended(layout, within) {
+                    return None;
+                }
+                let span = self.grid.shared_spans.get((in_first / SHARED_STRIDE) as usize)?;
+                let block = rank as usize * layout.stride;
                 let start = address - within % SHARED_STRIDE + span.start as u64;
                 let host =
                     self.block.shared.as_mut_ptr().cast::<u8>().wrapping_add(block + span.start);
@@ -264,17 +268,6 @@ impl<'a> Step<'a> {
             _ => return None,
         };
         Some(Region { start, len: len as u64, host: host.cast() })
-    }
-
-    /// The span that an address in a block of the cluster is nearest to, and that block's start.
-    #[inline(never)]
-    fn remote_span(&self, address: u64) -> Option<(&'a Range<usize>, usize)> {
-        let layout = &self.grid.cluster;
-        let (rank, within) = layout.split(address);
-        let rank =
-            rank.filter(|&rank| rank < layout.blocks && !self.block.has_ended(layout, address))?;
-        let span = self.grid.shared_spans.get((within / SHARED_STRIDE) as usize)?;
-        Some((span, rank as usize * layout.stride))
     }
 
     /// One lane's read of `size` bytes at a generic address.

@@ -64,7 +64,6 @@ impl Block {
         self.state.index = coordinates(number, grid.launch.grid);
         self.state.number = number;
         self.state.rank = rank;
-        self.state.shared_start = rank as usize * grid.cluster.stride;
         self.state.shared.clear();
         if rank == 0 {
             let poison = u128::from_ne_bytes([POISON; 16]);

@@ -1,7 +1,7 @@
 //! The blocks of a cluster, which take turns on one worker and reach each other's shared memory.
 //!
 //! Their shared memory is one piece, in the order of their ranks, held by whichever block runs.
-//! The top 4 bits of a shared address are 0 for the block's own part, or else a rank plus one.
+//! As on a GPU, a shared address holds its block's rank, so each block sees its arrays elsewhere.
 
 use super::BlockState;
 use super::block::{Block, Outcome};
@@ -9,7 +9,7 @@ use super::grid::{Grid, Worker};
 use super::warp::WarpFault;
 use crate::check::Monitor;
 use crate::launch::coordinates;
-use crate::memory::{RANK_STRIDE, SHARED_STRIDE};
+use crate::memory::{RANK_BITS, RANK_STRIDE, SHARED_STRIDE};
 use crate::registers::each;
 use std::hash::Hasher;
 
@@ -30,29 +30,22 @@ impl ClusterLayout {
         Self { shape, blocks, stride, shared_bytes: (blocks as usize - 1) * stride + block_bytes }
     }
 
-    /// The rank that a shared address names, if it names one, and the address in that block.
+    /// The rank of the block that a shared address is in, and the address of that place in block 0.
     #[inline(always)]
-    pub(crate) fn split(&self, address: u64) -> (Option<u32>, u64) {
-        match self.blocks {
-            1 => (None, address),
-            _ => {
-                let tag = address as u32 / RANK_STRIDE as u32;
-                (tag.checked_sub(1), address - u64::from(tag) * RANK_STRIDE)
-            }
-        }
+    pub(crate) fn split(&self, address: u64) -> (u32, u64) {
+        let rank = if self.blocks == 1 { 0 } else { address & RANK_BITS };
+        ((rank / RANK_STRIDE) as u32, address - rank)
     }
 
     /// The same place in the block of this rank; `None` if there is no such block.
     pub(crate) fn map(&self, address: u64, rank: u32) -> Option<u64> {
-        let tag = if self.blocks == 1 { 0 } else { u64::from(rank) + 1 };
-        (rank < self.blocks).then(|| self.split(address).1 + tag * RANK_STRIDE)
+        (rank < self.blocks).then(|| self.split(address).1 + u64::from(rank) * RANK_STRIDE)
     }
 
-    /// Where a shared address of the block of rank `own` lies in the cluster's memory.
+    /// Where a shared address lies in the cluster's memory.
     #[inline(always)]
-    pub(crate) fn position(&self, own: u32, address: u64) -> u64 {
-        let rank = self.split(address).0.unwrap_or(own);
-        address % SHARED_STRIDE + u64::from(rank) * self.stride as u64
+    pub(crate) fn position(&self, address: u64) -> u64 {
+        address % SHARED_STRIDE + u64::from(self.split(address).0) * self.stride as u64
     }
 
     /// The number in the grid of a cluster's block.
@@ -71,7 +64,7 @@ impl ClusterLayout {
 impl BlockState {
     /// Whether a shared address is in a block of the cluster whose threads have all ended.
     pub(super) fn has_ended(&self, layout: &ClusterLayout, address: u64) -> bool {
-        layout.split(address).0.is_some_and(|rank| self.ended >> rank & 1 != 0)
+        self.ended >> layout.split(address).0 & 1 != 0
     }
 }
 

@@ -131,11 +131,13 @@ pub(crate) fn run_grid(
 
 fn shared_spans(layout: &SharedLayout, dynamic_bytes: usize) -> Vec<Range<usize>> {
     let first = 0..if layout.spread { 0 } else { layout.static_bytes + dynamic_bytes };
-    let arrays = layout.arrays.iter().filter(|_| layout.spread).map(|array| {
-        let start = array.address as usize % SHARED_STRIDE as usize;
-        start..start + array.len.unwrap_or(dynamic_bytes)
-    });
-    std::iter::once(first).chain(arrays).collect()
+    let (mut spans, stride) = (Vec::from([first]), SHARED_STRIDE as usize);
+    for array in layout.arrays.iter().filter(|_| layout.spread) {
+        let start = array.address as usize % stride;
+        spans.resize(array.address as usize / stride, 0..0);
+        spans.push(start..start + array.len.unwrap_or(dynamic_bytes));
+    }
+    spans
 }
 
 fn thread_indices([x, y, z]: [u32; 3]) -> Vec<[[u32; 32]; 3]> {

@@ -50,9 +50,8 @@ pub(crate) struct BlockState {
     /// Its place in its cluster, and the blocks there that have ended: one bit each.
     pub(crate) rank: u32,
     ended: u32,
-    /// That of the whole cluster, while this block runs, and where its own part starts.
+    /// That of the whole cluster, while this block runs.
     shared: Vec<u128>,
-    shared_start: usize,
 }
 
 /// All that an operation can see and change.

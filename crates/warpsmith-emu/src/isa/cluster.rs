@@ -41,7 +41,7 @@ pub(super) fn rank_of_address(d: &mut Decoder) -> Decoded {
     let ty = address_type(d)?;
     let (output, inputs) = d.signature(U32, &[ty])?;
     d.emit_step(move |step, mask| {
-        let rank = |address| step.grid.cluster.split(address).0.unwrap_or(step.block.rank).into();
+        let rank = |address| step.grid.cluster.split(address).0.into();
         let ranks = step.registers.get(inputs[0].0).map(rank);
         step.registers.set(output, mask, &ranks);
         Ok(())

@@ -138,8 +138,7 @@ pub(super) fn is_space(d: &mut Decoder) -> Decoded {
             };
             match space {
                 Space::Shared if !any_block => {
-                    let rank = step.grid.cluster.split(address).0;
-                    within(SHARED_WINDOW) && rank.is_none_or(|rank| rank == step.block.rank)
+                    within(SHARED_WINDOW) && step.grid.cluster.split(address).0 == step.block.rank
                 }
                 Space::Shared | Space::Local => within(window(space)),
                 Space::Param => within(PARAM_WINDOW),

@@ -12,7 +12,7 @@ use crate::FaultKind;
 use crate::check::{Flight, Queue};
 use crate::decode::{Decoded, Decoder};
 use crate::exec::{Fallible, Intent, Purpose, Semantics, Step, fault};
-use crate::memory::SHARED_STRIDE;
+use crate::memory::{RANK_STRIDE, SHARED_STRIDE};
 use crate::registers::{ALL, Slot, each, per_lane};
 use crate::tensor::swizzled;
 use warpsmith_ptx::Type::{self, *};
@@ -40,9 +40,11 @@ impl Tile {
             return illegal(0, "the emulator does not support a descriptor's base offset");
         }
         let [start, leading, stride] = [0, 16, 32].map(|bit| (values[0] >> bit & 0x3FFF) << 4);
-        // A descriptor has no room for the bits that set the arrays apart when bounds are checked.
+        // A descriptor has no room for the block's rank, nor for the bits that set the arrays apart
+        // when bounds are checked.
         let array = step.grid.shared_spans.iter().position(|it| it.contains(&(start as usize)));
         let start = start + array.unwrap_or(0) as u64 * SHARED_STRIDE;
+        let start = start + u64::from(step.block.rank) * RANK_STRIDE;
         let width = [16, 128, 64, 32][(values[0] >> 62) as usize];
         Ok(Self { start, leading, stride, width, transposed })
     }

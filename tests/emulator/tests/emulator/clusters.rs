@@ -32,6 +32,20 @@ fn blocks_reach_their_neighbours() {
 }
 
 #[test]
+fn many_arrays_stay_apart_in_every_block() {
+    let each = |text: &str| (0..40).map(|n| text.replace('N', &n.to_string())).collect::<String>();
+    let ptx = ring(&format!(
+        "{} {} mov.u32 %out, 0; {}",
+        each(".shared .u32 arrayN;"),
+        each("mul.lo.u32 %r5, %r2, N; st.shared.u32 [arrayN], %r5;"),
+        each("ld.shared.u32 %r5, [arrayN]; add.u32 %out, %out, %r5;")
+    ));
+    for device in [device(), checking_device()] {
+        assert_eq!(run_on(&device, &ptx, launch(3, 1)).unwrap().0, [0, 780, 1560]);
+    }
+}
+
+#[test]
 fn a_grid_is_whole_clusters() {
     let refused = run_on(&device(), &ring(""), Launch::new([4, 1, 1], [1, 1, 1]));
     assert!(matches!(refused, Err(Error::InvalidLaunch(why)) if why.contains("[3, 1, 1]")));

@@ -1,4 +1,4 @@
-use tensor_kernels::clusters::{neighbours, share_tile};
+use tensor_kernels::clusters::{addresses, neighbours, share_tile};
 use warpsmith::{Result, SharedLen};
 
 use crate::{assert_refused, open};
@@ -12,6 +12,16 @@ fn a_block_reads_its_neighbours_shared_memory() -> Result<()> {
     let expected = [(0, 1), (1, 4), (0, 3), (1, 6), (2, 5), (3, 0), (2, 7), (3, 2)];
     assert_eq!(out.to_vec()?, expected.map(|(rank, next)| [rank, 4, next]));
     assert_refused(kernel.grid((4, 3)).launch(&mut out), "do not divide 3 blocks along y");
+    Ok(())
+}
+
+#[test]
+fn each_block_of_a_cluster_has_its_shared_memory_16_mb_after_the_last() -> Result<()> {
+    let (device, kernels) = open()?;
+    let mut out = device.zeros(8)?;
+    kernels.get(addresses)?.grid(8).launch(&mut out)?;
+    let out = out.to_vec()?;
+    assert_eq!(out, [0, 1, 2, 3, 0, 1, 2, 3].map(|rank| out[0] + (rank << 24)));
     Ok(())
 }
 
