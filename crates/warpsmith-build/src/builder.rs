@@ -11,7 +11,7 @@ use crate::package::Package;
 use crate::rust_cuda::RustCuda;
 use crate::sysroot::Sysroot;
 use crate::toolchain::Toolchain;
-use crate::{Error, Ptx, child, ptxas};
+use crate::{Error, Ptx, child, disabled, ptxas};
 
 /// Compiles one kernel crate to PTX.
 ///
@@ -27,6 +27,7 @@ pub struct Builder {
     debug: bool,
     replace_libm: bool,
     rust_cuda: Option<RustCuda>,
+    disabled_passes: Option<String>,
 }
 
 impl Builder {
@@ -42,6 +43,7 @@ impl Builder {
             debug: false,
             replace_libm: false,
             rust_cuda: None,
+            disabled_passes: None,
         }
     }
 
@@ -120,6 +122,13 @@ impl Builder {
         self
     }
 
+    /// Takes the place of `WARPSMITH_DISABLE_PASSES`, for the tests of the compiler.
+    #[doc(hidden)]
+    pub fn disable_passes(mut self, names: &str) -> Self {
+        self.disabled_passes = Some(names.to_owned());
+        self
+    }
+
     /// Builds the crate and returns the optimised LLVM IR from which its PTX is made.
     pub fn llvm_ir(&self) -> Result<String, Error> {
         let cargo = self.cargo()?;
@@ -145,6 +154,7 @@ impl Builder {
     fn cargo(&self) -> Result<Cargo, Error> {
         let arch = self.arch.as_deref().map_or(Ok(Arch::default()), str::parse);
         let arch = arch.map_err(|error| Error::Arch(error.to_string()))?;
+        let disabled = disabled::passes(self.disabled_passes.as_deref())?;
         let toolchain = Toolchain::find()?;
         let package = Package::read(&toolchain, &self.dir)?;
         let sysroot = Sysroot::prepare(&toolchain)?;
@@ -163,6 +173,7 @@ impl Builder {
             features: self.features.clone(),
             debug: self.debug,
             target_dir,
+            disabled,
         })
     }
 
@@ -178,6 +189,7 @@ impl Builder {
         Job {
             report: false,
             cache: None,
+            disabled: cargo.disabled.clone(),
             llvm_ir: false,
             floats: self.rust_cuda.as_ref().map(|settings| settings.floats).unwrap_or_default(),
             llvm: cargo.toolchain.llvm.clone(),

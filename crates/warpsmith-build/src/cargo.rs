@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message};
-use warpsmith_compiler::Arch;
+use warpsmith_compiler::{Arch, Workaround};
 
 use crate::Error;
 use crate::files::{capture, digest, stamp, text, write_script};
 use crate::package::Package;
 use crate::rust_cuda::RustCuda;
+use crate::rustc_crash;
 use crate::sysroot::Sysroot;
 use crate::toolchain::{self, TARGET, Toolchain};
 
@@ -26,6 +27,7 @@ pub(crate) struct Cargo {
     pub(crate) rust_cuda: Option<RustCuda>,
     /// Absolute, and never the one that an outer cargo has locked.
     pub(crate) target_dir: PathBuf,
+    pub(crate) disabled: Vec<Workaround>,
 }
 
 /// What a successful run made.
@@ -151,7 +153,9 @@ impl Cargo {
         if output.status.success() {
             Ok(report)
         } else {
-            Err(Error::Rust(errors + &text(&output.stderr)))
+            let stderr = text(&output.stderr);
+            let crash = rustc_crash::explain(&stderr, &self.package.workspace_root);
+            Err(Error::Rust(crash.unwrap_or(errors + &stderr)))
         }
     }
 

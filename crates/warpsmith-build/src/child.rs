@@ -96,6 +96,7 @@ mod tests {
             floats: Default::default(),
             replace_libm: false,
             cache: None,
+            disabled: Vec::new(),
             source_root: ".".into(),
         }
     }

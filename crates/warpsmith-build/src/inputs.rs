@@ -7,7 +7,7 @@ use std::{env, fmt, fs};
 use cargo_metadata::{Artifact, BuildScript, PackageId};
 
 use crate::cargo::{Cargo, Report};
-use crate::{Error, rust_src};
+use crate::{Error, disabled, rust_src};
 
 /// Files in a package's folder, or any above it, that bear on how it is built.
 const SETTINGS: [&str; 3] = ["Cargo.toml", ".cargo/config.toml", ".cargo/config"];
@@ -30,7 +30,7 @@ impl Inputs {
     pub(crate) fn of(cargo: &Cargo, report: &Report) -> Result<Self, Error> {
         let root = &cargo.package.workspace_root;
         let mut inputs = Self::default();
-        inputs.variables.insert(rust_src::VARIABLE.to_owned());
+        inputs.variables.extend([rust_src::VARIABLE, disabled::VARIABLE].map(String::from));
         inputs.files.insert(root.join("Cargo.lock"));
 
         for artifact in &report.artifacts {

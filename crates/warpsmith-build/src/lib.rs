@@ -23,6 +23,7 @@
 mod builder;
 mod cargo;
 mod child;
+mod disabled;
 mod error;
 mod files;
 mod inputs;
@@ -33,6 +34,7 @@ mod ptx;
 mod ptxas;
 mod rust_cuda;
 mod rust_src;
+mod rustc_crash;
 mod sysroot;
 mod toolchain;
 

@@ -47,7 +47,7 @@ impl Ptx {
         let header = format!("// {inputs:016x}\n");
 
         // An edit overwrites its entry, so the cache does not grow with use.
-        let entry = digest((job.crates.first(), job.replace_libm, job.floats));
+        let entry = digest((job.crates.first(), job.replace_libm, job.floats, &job.disabled));
         let entry = cache.join(format!("{entry:016x}.ptx"));
         let cached = fs::read_to_string(&entry).unwrap_or_default();
         if let Some(text) = cached.strip_prefix(&header) {

@@ -92,6 +92,8 @@ impl Toolchain {
             .current_dir(dir)
             .env("RUSTC", self.program("rustc"))
             .env("RUSTC_BOOTSTRAP", "1")
+            // Under that variable, a crash would leave a report among the user's files.
+            .env("RUSTC_ICE", "0")
             // An empty wrapper also overrides one in cargo's configuration files.
             .env("RUSTC_WRAPPER", "")
             .env_remove("RUSTC_WORKSPACE_WRAPPER")

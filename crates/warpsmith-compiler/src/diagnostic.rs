@@ -6,6 +6,7 @@ use std::path::Path;
 
 use crate::Error;
 use crate::llvm::{Location, Value};
+use crate::passes::sources::is_library;
 
 /// Why compiling stopped.
 pub(crate) enum Failure {
@@ -46,6 +47,7 @@ impl Failure {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Diagnostic {
     message: String,
     labels: Vec<(Vec<Location>, String)>,
@@ -75,7 +77,12 @@ impl Diagnostic {
         self
     }
 
-    fn render(&self, root: &Path) -> String {
+    /// Adds the cause to the message.
+    pub(crate) fn because(&self, reason: &str) -> Self {
+        Self { message: format!("{}: {reason}", self.message), ..self.clone() }
+    }
+
+    pub(crate) fn render(&self, root: &Path) -> String {
         let name = |place: &Location| {
             let file = place.file.strip_prefix(root).unwrap_or(&place.file);
             format!("{}:{}:{}", file.display(), place.line, place.column.max(1))
@@ -111,22 +118,4 @@ pub(crate) fn user_frames(place: Value) -> Vec<Location> {
         frames.pop();
     }
     frames
-}
-
-/// Whether a source file belongs to `core` or the device crate.
-pub(crate) fn is_library(file: &Path) -> bool {
-    file.starts_with("/rustc") || path_in_device_crate(file).is_some()
-}
-
-/// A source file's path within the device crate, if it is there.
-pub(crate) fn path_in_device_crate(file: &Path) -> Option<&Path> {
-    // A registry's or vendored copy has its version after its name.
-    let is_root = |folder: &&Path| {
-        let suffix =
-            folder.file_name().and_then(|name| name.to_str()?.strip_prefix("warpsmith-device"));
-        suffix.is_some_and(|suffix| {
-            suffix.trim_start_matches('-').chars().next().is_none_or(|c| c.is_ascii_digit())
-        })
-    };
-    file.strip_prefix(file.ancestors().find(is_root)?).ok()
 }

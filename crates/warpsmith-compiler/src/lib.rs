@@ -13,6 +13,7 @@ mod markers;
 mod passes;
 mod pipeline;
 mod report;
+mod workaround;
 
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 pub use arch::{Arch, UnknownArch};
 pub use passes::rust_cuda::FloatOptions;
+pub use workaround::Workaround;
 
 /// Changes whenever the compiler's source does.
 pub const ID: &str = env!("WARPSMITH_COMPILER_ID");
@@ -49,6 +51,8 @@ pub struct Job {
     pub llvm_ir: bool,
     /// The arithmetic that a `CudaBuilder` asked for.
     pub floats: FloatOptions,
+    /// The workarounds to leave out, which may make the PTX wrong.
+    pub disabled: Vec<Workaround>,
     /// A folder in which to keep each kernel's PTX, for the next job on the same crate.
     pub cache: Option<PathBuf>,
     /// Error messages show source paths relative to this.

@@ -50,6 +50,13 @@ differential_case::cases! {
         let atomic = black_box(&atomic);
         (atomic.fetch_xor(b, SeqCst), atomic.fetch_nand(b, SeqCst), atomic.swap(a, AcqRel))
     }
+    fn compiler_fences(a: u32) {
+        let atomic = AtomicU32::new(a);
+        [Acquire, Release, AcqRel, SeqCst].map(|ordering| {
+            compiler_fence(ordering);
+            black_box(&atomic).fetch_add(3, Relaxed)
+        })
+    }
     /// Each call gets a different ticket, so a lost update shows as one that is already used.
     fn static_tickets(a: u32) {
         static NEXT: AtomicUsize = AtomicUsize::new(0);

@@ -2,6 +2,7 @@
 //!
 //! The native side has overflow checks and a kernel has none, so no case overflows by accident.
 #![no_std]
+#![cfg_attr(target_arch = "nvptx64", feature(f16))]
 
 extern crate alloc;
 
@@ -9,8 +10,11 @@ pub mod atomics;
 pub mod bits;
 pub mod calls;
 pub mod enums;
+pub mod extremes;
 pub mod floats;
+pub mod halves;
 pub mod heap;
+pub mod indices;
 pub mod integers;
 pub mod iterators;
 pub mod layout;
@@ -26,9 +30,13 @@ pub const GROUPS: &[&differential_case::Group] = &[
     &bits::GROUP,
     &calls::GROUP,
     &enums::GROUP,
+    &extremes::shorts::GROUP,
+    &extremes::words::GROUP,
     &floats::double::GROUP,
     &floats::single::GROUP,
+    &halves::GROUP,
     &heap::GROUP,
+    &indices::GROUP,
     &integers::i8s::GROUP,
     &integers::i16s::GROUP,
     &integers::i32s::GROUP,

@@ -3,6 +3,7 @@
 #![deny(unsafe_code)]
 #![allow(missing_docs, reason = "the tests say what each kernel should do")]
 
+pub mod agreement;
 pub mod atomics;
 pub mod collectives;
 pub mod fitted;

@@ -1,4 +1,7 @@
+use core::cell::RefCell;
+use core::fmt::{self, Display, Formatter};
 use core::hint::black_box;
+use core::time::Duration;
 
 use warpsmith_device::atomic::Ordering::{Acquire, Relaxed};
 use warpsmith_device::*;
@@ -6,18 +9,41 @@ use warpsmith_device::*;
 #[derive(Debug)]
 struct Opaque(#[expect(dead_code, reason = "only `Debug` reads it")] u32);
 
+/// Both its formatters write one string.
+#[derive(Debug, PartialEq)]
+enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    fn of(x: u32) -> Self {
+        if x.is_multiple_of(2) { Self::Left } else { Self::Right }
+    }
+}
+
+impl Display for Side {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Left => f.pad("left"),
+            Self::Right => "right".fmt(f),
+        }
+    }
+}
+
 #[track_caller]
 #[inline(never)]
-fn require(condition: bool, message: core::fmt::Arguments<'_>) {
+fn require(condition: bool, message: fmt::Arguments<'_>) {
     assert!(condition, "required: {message}");
 }
 
 /// The cases of [`fail`] whose messages are the same as on the host.
-pub const EXACT: u32 = 22;
+pub const EXACT: u32 = 28;
 
 /// Panics in a different way for each `case`. `x` is 7.
 pub fn fail(case: u32, x: u32, data: &[u32]) -> u32 {
     let (i, float, word) = (x as usize, x as f32 / 3.0, ["zero", "sëven\n"][x as usize / 7]);
+    let cell = RefCell::new(x);
     match case {
         0 => return data[i],
         1 => return data[2..i].len() as u32,
@@ -62,11 +88,17 @@ pub fn fail(case: u32, x: u32, data: &[u32]) -> u32 {
         19 => return (x as i32 - i32::MAX - 8).strict_neg() as u32,
         20 => return data.chunks(i - 7).count() as u32,
         21 => panic!("{}", &&&x),
-        22 => panic!("{x} then {:?}", Opaque(x)),
-        23 => return Err::<u32, _>(Opaque(x)).map(black_box).expect("lost"),
-        24 => return x - 8,
-        25 => debug_assert!(x < 3),
-        26 => panic!("{:+08.2?}|{:#x?}|{:*>2$?}", (float, x), Some(x * 30), i),
+        22 => return *black_box(&cell).try_borrow_mut().map(|_held| cell.borrow()).unwrap(),
+        23 => return black_box(&cell).try_borrow().map(|_held| cell.replace(1)).unwrap(),
+        24 => return Duration::from_secs_f32(-float).subsec_nanos(),
+        25 => assert_eq!(Side::of(x), Side::Left),
+        26 => panic!("{:>8}|{:9?}|{:.2}|", Side::of(x), Side::of(x + 1), &&Side::of(x + 1)),
+        27 => return word.parse().unwrap_or_else(|error| panic!("no number: {error}")),
+        28 => panic!("{x} then {:?}", Opaque(x)),
+        29 => return Err::<u32, _>(Opaque(x)).map(black_box).expect("lost"),
+        30 => return x - 8,
+        31 => debug_assert!(x < 3),
+        32 => panic!("{:+08.2?}|{:#x?}|{:*>2$?}", (float, x), Some(x * 30), i),
         _ => {}
     }
     0

@@ -4,5 +4,7 @@ mod build_script;
 mod compile;
 mod fitted;
 mod fixture;
+mod oddities;
 mod quality;
 mod refusals;
+mod workarounds;

@@ -109,6 +109,11 @@ fn a_reduction_has_one_barrier() {
 }
 
 #[test]
+fn a_barrier_stays_for_a_thread_that_reads_for_ever_but_not_for_a_bounds_check() {
+    assert_eq!(["reads_for_ever", "checks_between_phases"].map(|it| count(it, "bar.sync")), [3, 2]);
+}
+
+#[test]
 fn a_choice_by_mask_stays_whole() {
     assert_eq!(["not.b32", "and.b32"].map(|text| count("choosing", text)), [0, 1]);
 }

@@ -146,3 +146,27 @@ pub fn choosing(m: u32, a: u32, b: u32, values: Disjoint<u32>) {
 pub fn negating(values: Disjoint<f64>) {
     for (_, value) in values { *value = -*value; }
 }
+
+fn watch(first: &[u32; 64], seen: &core::cell::Cell<u32>) -> ! {
+    loop {
+        seen.set(core::hint::black_box(first[seen.get() as usize % 64]));
+    }
+}
+
+#[kernel(block = 64)]
+pub fn reads_for_ever(stuck: u32, mut array: Shared<[u32; 64]>, out: Slot<u32>) {
+    let first = array.read();
+    if thread::rank() == stuck {
+        watch(first, &0.into());
+    }
+    array.write().set(2);
+    out.set(array.read()[7]);
+}
+
+#[kernel(block = 64)]
+pub fn checks_between_phases(data: &[u32], mut array: Shared<[u32; 64]>, out: Slot<u32>) {
+    array.read();
+    let value = data[thread::rank() as usize];
+    array.write().set(value);
+    out.set(array.read()[7]);
+}

@@ -267,3 +267,24 @@ pub fn squares_in_branch(mut rows: Shared<[[f16; 8]; 8]>) {
 pub fn one_block_of_a_cluster() {
     if cluster::rank() == 0 { cluster::sync(); } //~ may reach a cluster barrier
 }
+
+#[kernel(arch = "sm_90", cluster = 2)]
+pub fn on_a_shared_address(mut tile: Shared<[u32; 4]>) {
+    if tile.read().as_ptr() as usize >> 24 & 1 == 0 { cluster::sync(); } //~ `kernels::on_a_shared_address`
+}
+
+#[kernel(arch = "sm_90", cluster = 2)]
+pub fn on_the_order_of_two_spaces(data: &[u32], tile: RawShared<u32>) {
+    if tile.as_ptr().cast::<u32>().cast_const() < data.as_ptr() { cluster::sync(); } //~ `kernels::on_the_order_of_two_spaces`
+}
+
+#[kernel]
+pub fn on_a_listed_address(i: usize, data: &[u32; 4], mut tile: Shared<[u32; 4]>) {
+    let arrays = [data, tile.read()];
+    if arrays[i].as_ptr().addr() >> 24 & 1 == 0 { grid::sync(); } //~ `kernels::on_a_listed_address`
+}
+
+#[kernel]
+pub fn on_a_stack_address(n: u32) {
+    if (&raw const n).addr() & 16 == 0 { block::sync(); } //~ `kernels::on_a_stack_address`
+}

@@ -22,6 +22,11 @@ pub(super) trait Sources {
     /// How much memory outside the thread's own stack varies, before this function writes to it.
     const MEMORY: Level;
 
+    /// The values that vary whatever their operands do.
+    fn seeds(&self) -> HashMap<Value, Level> {
+        HashMap::new()
+    }
+
     /// The level of an instruction's result, where that does not just follow from its operands.
     fn level(&self, instruction: Value, flow: &Flow<'_>) -> Option<Level>;
 }
@@ -51,7 +56,7 @@ impl<'a> Flow<'a> {
         let mut flow = Self {
             cfg,
             kernel,
-            values: HashMap::new(),
+            values: sources.seeds(),
             control: HashMap::new(),
             slots: private.map(|slot| (slot, Level::Grid)).collect(),
             memory: S::MEMORY,

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use super::calls::CallGraph;
 use super::effects;
+use super::floats::is_arithmetic;
 use super::pointers::only_reads;
 use crate::Error;
 use crate::llvm::{Builder, Module, Opcode, Place, Value};
@@ -17,20 +18,33 @@ const LARGEST: usize = 4000;
 /// How many times a call through a pointer may turn out to be direct, and be inlined in turn.
 const ROUNDS: usize = 4;
 
-/// How the name starts of each function that returns its operand, unknown to LLVM.
+/// How the name starts of each function that returns its first operand, unknown to LLVM.
 pub(super) const OPAQUE: &str = "opaque.";
 
-pub(super) fn run(module: &Module) -> Result<(), Error> {
-    crate::passes::fitted::assume_nothing(module);
-    drop_messages(module);
-    hide_floats(module);
+/// Leads from the float arithmetic in the flattened copy back to the module's own.
+pub(super) struct Originals(Vec<Value>);
+
+impl Originals {
+    /// The instruction of which `operation` is a copy. Its operands' wrappers carry the index.
+    pub(super) fn of(&self, operation: Value) -> Option<Value> {
+        let is_wrapper = |it: &Value| it.callee().is_some_and(|it| it.name().starts_with(OPAQUE));
+        let wrapper = operation.operands().into_iter().find(is_wrapper)?;
+        self.0.get(wrapper.operand(1).as_int()? as usize).copied()
+    }
+}
+
+/// Flattens `copy`, whose functions are still those of `module`.
+pub(super) fn run(copy: &Module, module: &Module) -> Result<Originals, Error> {
+    let originals = hide_floats(copy, module);
+    crate::passes::fitted::assume_nothing(copy);
+    drop_messages(copy);
     for _ in 0..ROUNDS {
-        if !choose_functions(module) {
+        if !choose_functions(copy) {
             break;
         }
-        module.run(PIPELINE)?;
+        copy.run(PIPELINE)?;
     }
-    Ok(())
+    Ok(originals)
 }
 
 /// Formatting a variable takes its address, which would hide its value from the analyses.
@@ -61,33 +75,26 @@ fn formats_plain_value(function: Value) -> bool {
 
 /// LLVM would work out float arithmetic on constants, and drop the branches that the results rule
 /// out. But the GPU may fuse or approximate it, and makes other NaNs.
-fn hide_floats(module: &Module) {
-    use Opcode::{LLVMCall, LLVMFAdd, LLVMFDiv, LLVMFMul, LLVMFPExt, LLVMFPTrunc, LLVMFSub};
-    for instruction in module.instructions() {
-        let is_arithmetic = match instruction.opcode() {
-            Some(LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFPExt | LLVMFPTrunc) => true,
-            Some(LLVMCall) => {
-                instruction.is_float_arithmetic()
-                    && instruction.callee().is_some_and(Value::is_intrinsic)
+fn hide_floats(copy: &Module, module: &Module) -> Originals {
+    let (mut originals, number) = (Vec::new(), copy.context.int(64));
+    for function in copy.definitions() {
+        let twins = module.function(&function.name()).into_iter().flat_map(Value::instructions);
+        let pairs = function.instructions().into_iter().zip(twins);
+        for (operation, original) in pairs.filter(|&(operation, _)| is_arithmetic(operation)) {
+            let builder = Builder::before(copy.context, operation);
+            for (index, operand) in operation.operands().into_iter().enumerate() {
+                let ty = operand.ty();
+                if !ty.is_pointer() && ty.int_bits().is_none() {
+                    let opaque =
+                        copy.declare(&format!("{OPAQUE}{ty:?}"), ty.function(&[ty, number]));
+                    let arguments = [operand, number.constant(originals.len() as u64)];
+                    operation.set_operand(index, builder.call(opaque, &arguments));
+                }
             }
-            _ => false,
-        };
-        let operands = if is_arithmetic { instruction.operands() } else { Vec::new() };
-        for (index, operand) in operands
-            .into_iter()
-            .enumerate()
-            .filter(|(_, operand)| !operand.ty().is_pointer() && operand.ty().int_bits().is_none())
-        {
-            let opaque = module.declare(
-                &format!("{OPAQUE}{:?}", operand.ty()),
-                operand.ty().function(&[operand.ty()]),
-            );
-            instruction.set_operand(
-                index,
-                Builder::before(module.context, instruction).call(opaque, &[operand]),
-            );
+            originals.push(original);
         }
     }
+    Originals(originals)
 }
 
 /// Marks the functions to inline. Returns whether any of them is called.

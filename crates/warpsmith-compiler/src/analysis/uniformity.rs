@@ -1,22 +1,30 @@
 //! Checks that all the threads that a barrier or warp operation waits for will reach it. Shared
 //! memory's phases are sound only then. What is not known to be uniform is taken to vary.
 
+use std::collections::{HashMap, HashSet};
+
+use super::addresses;
 use super::cfg::Cfg;
 use super::dataflow::{Flow, Level, Sources};
 use super::effects::{self, Effect, is_collective};
-use super::flatten::OPAQUE;
+use super::flatten::{OPAQUE, Originals};
+use super::floats::{is_target_arithmetic, is_unstable};
 use super::ranks::Ranks;
 use crate::diagnostic::{Diagnostic, user_frames};
 use crate::exports::{Floats, Kernel};
-use crate::llvm::{Block, Opcode, Value};
+use crate::llvm::{Block, Module, Opcode, Value};
 use crate::markers::{
     FAST_MATH, GRID_AGREES, GRID_COUNTER, RANKED, READ_PHASE, REGISTER, SCRATCH, WRITE_PHASE,
 };
 
-/// Variation that comes from the hardware's indices.
+/// Variation that comes from the hardware: its indices, addresses and arithmetic.
 struct Hardware {
     block: Option<[u32; 3]>,
     floats: Floats,
+    /// The values that vary because they show an address.
+    addresses: HashMap<Value, Level>,
+    /// The float operations whose copies could disagree, and which are not going to be pinned.
+    unstable: HashSet<Value>,
 }
 
 impl Hardware {
@@ -68,7 +76,7 @@ impl Hardware {
             _ => match name.strip_prefix(REGISTER) {
                 Some(register) => Some(self.register(register)),
                 None => (!callee.is_intrinsic()
-                    || (name.starts_with("llvm.nvvm.") && !is_arithmetic(&name)))
+                    || (name.starts_with("llvm.nvvm.") && !is_target_arithmetic(&name)))
                 .then_some(Level::Thread),
             },
         }
@@ -78,12 +86,17 @@ impl Hardware {
 impl Sources for Hardware {
     const MEMORY: Level = Level::Thread;
 
+    fn seeds(&self) -> HashMap<Value, Level> {
+        let unstable = self.unstable.iter().map(|&operation| (operation, Level::Thread));
+        self.addresses.clone().into_iter().chain(unstable).collect()
+    }
+
     fn level(&self, instruction: Value, flow: &Flow<'_>) -> Option<Level> {
         match instruction.opcode()? {
             Opcode::LLVMCall => self.call(instruction, flow),
             // It picks any value for an undefined one, thread by thread.
             Opcode::LLVMFreeze => Some(Level::Thread),
-            // Threads may run different copies of this, of which only one is fused.
+            // The kernel asked for this to be fused, which may happen in only one copy of it.
             Opcode::LLVMFAdd | Opcode::LLVMFSub
                 if self.floats != Floats::Exact
                     && instruction.operands().into_iter().any(is_product) =>
@@ -104,32 +117,48 @@ fn is_product(value: Value) -> bool {
     value.is(Opcode::LLVMFMul) || (is_wrapper && is_product(value.operand(0)))
 }
 
-/// Whether one of the target's intrinsics is a function of its operands, as the math library's are.
-fn is_arithmetic(name: &str) -> bool {
-    name.split('.').any(|part| ["approx", "rn", "rz", "rm", "rp", "saturate"].contains(&part))
+/// What the proof that a kernel's threads meet rests on.
+pub(super) struct Proof {
+    /// Every warp must be whole.
+    pub(super) needs_whole_warps: bool,
+    /// These operations of the module must give every thread the same bits for the same operands.
+    pub(super) trusted_floats: Vec<Value>,
 }
 
-/// Finds the first mistake in a flattened kernel. If there is none, returns whether that rests on
-/// every warp being whole.
-pub(super) fn check(kernel: &Kernel, function: Value) -> Result<bool, Diagnostic> {
+/// Finds the first mistake in a kernel of the flattened `module`.
+pub(super) fn check(
+    kernel: &Kernel,
+    module: &Module,
+    originals: &Originals,
+) -> Result<Proof, Diagnostic> {
+    let function = kernel.function(module);
     let cfg = Cfg::new(function, is_collective);
-    let flow = Flow::solve(
-        function,
-        &cfg,
-        &Hardware { block: kernel.manifest.block, floats: kernel.floats },
-    );
     let instructions: Vec<_> = cfg.blocks.iter().flat_map(|block| block.instructions()).collect();
-    if let Some(error) = instructions
-        .iter()
-        .find_map(|&instruction| check_one(&kernel.manifest.path, &flow, instruction))
-    {
-        return Err(error);
+    let first_error = |flow: &Flow<'_>| {
+        instructions.iter().find_map(|&it| check_one(&kernel.manifest.path, flow, it))
+    };
+    let unstable = instructions.iter().copied().filter(|&it| is_unstable(it, kernel.floats));
+    let mut hardware = Hardware {
+        block: kernel.manifest.block,
+        floats: kernel.floats,
+        addresses: addresses::exposed(module, function),
+        unstable: unstable.clone().collect(),
+    };
+    // Pinning has a price, so first see whether the proof can do without.
+    let (mut flow, mut trusted_floats) = (Flow::solve(function, &cfg, &hardware), Vec::new());
+    if first_error(&flow).is_some() {
+        hardware.unstable.retain(|&it| it.ty().is_aggregate() || originals.of(it).is_none());
+        flow = Flow::solve(function, &cfg, &hardware);
+        first_error(&flow).map_or(Ok(()), Err)?;
+        let uniform = unstable.filter(|&operation| flow.level(operation) < Level::Thread);
+        trusted_floats.extend(uniform.filter_map(|operation| originals.of(operation)));
     }
     let has =
         |effect| instructions.iter().any(|&instruction| effects::of(instruction) == Some(effect));
     // After a partial warp, the next block's ranks in the grid no longer start at a multiple of 32.
     let trusts_ranks = flow.branches(Level::Warp).count() > flow.branches(Level::Thread).count();
-    Ok(has(Effect::Warp) || (has(Effect::Lanes) && trusts_ranks))
+    let needs_whole_warps = has(Effect::Warp) || (has(Effect::Lanes) && trusts_ranks);
+    Ok(Proof { needs_whole_warps, trusted_floats })
 }
 
 fn check_one(path: &str, flow: &Flow<'_>, instruction: Value) -> Option<Diagnostic> {

@@ -148,6 +148,11 @@ impl Builder {
         Value(llvm!(core::LLVMBuildICmp(self.raw, predicate, left.0, right.0, UNNAMED)))
     }
 
+    pub(crate) fn is_nan(&self, float: Value) -> Value {
+        let unordered = llvm_sys::LLVMRealPredicate::LLVMRealUNO;
+        Value(llvm!(core::LLVMBuildFCmp(self.raw, unordered, float.0, float.0, UNNAMED)))
+    }
+
     pub(crate) fn freeze(&self, value: Value) -> Value {
         Value(llvm!(core::LLVMBuildFreeze(self.raw, value.0, UNNAMED)))
     }
@@ -173,6 +178,10 @@ impl Builder {
     /// A fence for the whole system.
     pub(crate) fn fence(&self, ordering: Ordering) {
         llvm!(core::LLVMBuildFence(self.raw, ordering, 0, UNNAMED));
+    }
+
+    pub(crate) fn return_nothing(&self) {
+        llvm!(core::LLVMBuildRetVoid(self.raw));
     }
 
     pub(crate) fn unreachable(&self) {

@@ -56,6 +56,7 @@ impl Context {
             llvm!(target::LLVMInitializeNVPTXTarget());
             llvm!(target::LLVMInitializeNVPTXTargetMC());
             llvm!(target::LLVMInitializeNVPTXAsmPrinter());
+            super::aborts::install();
             let words = OPTIONS.map(CStr::as_ptr);
             let count = words.len() as i32;
             llvm!(support::LLVMParseCommandLineOptions(count, words.as_ptr(), c"".as_ptr()));

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use llvm_sys::prelude::LLVMMetadataRef;
 
-use super::Value;
 use super::ffi::{copy_text, list, llvm};
+use super::{Context, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Location {
@@ -17,13 +17,39 @@ pub(crate) struct Location {
 
 impl Location {
     fn new(scope: LLVMMetadataRef, line: u32, column: u32) -> Option<Self> {
-        let file = llvm!(debuginfo::LLVMDIScopeGetFile(scope));
-        (!file.is_null() && line != 0).then(|| {
-            let directory =
-                copy_text(|length| llvm!(debuginfo::LLVMDIFileGetDirectory(file, length)));
-            let name = copy_text(|length| llvm!(debuginfo::LLVMDIFileGetFilename(file, length)));
-            Self { file: Path::new(&directory).join(name), line, column }
-        })
+        let file = SourceFile::of(scope).filter(|_| line != 0)?;
+        Some(Self { file: file.path(), line, column })
+    }
+}
+
+/// A file that the line tables name.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SourceFile(LLVMMetadataRef);
+
+impl SourceFile {
+    fn of(scope: LLVMMetadataRef) -> Option<Self> {
+        let file = (!scope.is_null()).then(|| llvm!(debuginfo::LLVMDIScopeGetFile(scope)))?;
+        (!file.is_null()).then_some(Self(file))
+    }
+
+    pub(crate) fn path(self) -> PathBuf {
+        let directory =
+            copy_text(|length| llvm!(debuginfo::LLVMDIFileGetDirectory(self.0, length)));
+        let name = copy_text(|length| llvm!(debuginfo::LLVMDIFileGetFilename(self.0, length)));
+        Path::new(&directory).join(name)
+    }
+}
+
+impl Context {
+    /// Gives a file another absolute path.
+    pub(crate) fn rename(self, file: SourceFile, path: &Path) {
+        let node = llvm!(core::LLVMMetadataAsValue(self.raw, file.0));
+        // The node's first operands are the file's name and its directory.
+        for (index, text) in (0..).zip([path.as_os_str().as_encoded_bytes(), b""]) {
+            let text =
+                llvm!(core::LLVMMDStringInContext2(self.raw, text.as_ptr().cast(), text.len()));
+            llvm!(core::LLVMReplaceMDNodeOperandWith(node, index, text));
+        }
     }
 }
 
@@ -49,6 +75,17 @@ impl Value {
             return line.and_then(|line| Location::new(scope, line, 0)).into_iter().collect();
         }
         self.frames().filter_map(Frame::location).collect()
+    }
+
+    /// The files of [`Self::locations`].
+    pub(crate) fn source_files(self) -> Vec<SourceFile> {
+        if self.is_function() {
+            return SourceFile::of(llvm!(debuginfo::LLVMGetSubprogram(self.0)))
+                .into_iter()
+                .collect();
+        }
+        let scopes = self.frames().map(|frame| llvm!(debuginfo::LLVMDILocationGetScope(frame.0)));
+        scopes.filter_map(SourceFile::of).collect()
     }
 
     /// An instruction's frames, from the innermost.

@@ -88,6 +88,11 @@ impl Value {
         llvm!(core::LLVMGetNUW(self.0)) != 0
     }
 
+    /// Whether arithmetic promises not to wrap as signed.
+    pub(crate) fn never_wraps_signed(self) -> bool {
+        llvm!(core::LLVMGetNSW(self.0)) != 0
+    }
+
     /// Promises that arithmetic does not wrap as `signed`, or as `unsigned`.
     pub(crate) fn forbid_wrapping(self, signed: bool, unsigned: bool) {
         if self.is_instruction() {
@@ -134,6 +139,11 @@ impl Value {
             llvm!(core::LLVMGetCmpXchgSuccessOrdering(self.0)),
             llvm!(core::LLVMGetCmpXchgFailureOrdering(self.0)),
         ]
+    }
+
+    /// Whether a fence or an atomic concerns only its own thread.
+    pub(crate) fn is_single_threaded(self) -> bool {
+        llvm!(core::LLVMIsAtomicSingleThread(self.0)) != 0
     }
 
     pub(crate) fn atomic_op(self) -> AtomicOp {

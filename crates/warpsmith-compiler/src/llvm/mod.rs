@@ -4,6 +4,7 @@
 //! handle must not be used after its value is erased, its module is dropped, or LLVM passes have run
 //! on its function. The builder runs the compiler in a process of its own, as LLVM may abort.
 
+mod aborts;
 mod attributes;
 mod builder;
 mod constant;
@@ -22,6 +23,7 @@ pub(crate) use llvm_sys::{
     LLVMLinkage as Linkage, LLVMOpcode as Opcode,
 };
 
+pub(crate) use self::aborts::explain_aborts;
 pub(crate) use self::attributes::Place;
 pub(crate) use self::builder::Builder;
 pub(crate) use self::constant::Memory;

@@ -19,12 +19,20 @@ impl Context {
         Type(llvm!(core::LLVMVoidTypeInContext(self.raw)))
     }
 
+    pub(crate) fn f16(self) -> Type {
+        Type(llvm!(core::LLVMHalfTypeInContext(self.raw)))
+    }
+
     pub(crate) fn f32(self) -> Type {
         Type(llvm!(core::LLVMFloatTypeInContext(self.raw)))
     }
 
     pub(crate) fn f64(self) -> Type {
         Type(llvm!(core::LLVMDoubleTypeInContext(self.raw)))
+    }
+
+    pub(crate) fn f128(self) -> Type {
+        Type(llvm!(core::LLVMFP128TypeInContext(self.raw)))
     }
 
     /// A generic pointer.
@@ -66,6 +74,13 @@ impl Type {
         llvm!(core::LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMPointerTypeKind
     }
 
+    /// Whether this is a struct, an array or a vector.
+    pub(crate) fn is_aggregate(self) -> bool {
+        use LLVMTypeKind::{LLVMArrayTypeKind, LLVMStructTypeKind, LLVMVectorTypeKind};
+        let kind = llvm!(core::LLVMGetTypeKind(self.0));
+        matches!(kind, LLVMStructTypeKind | LLVMArrayTypeKind | LLVMVectorTypeKind)
+    }
+
     /// The width, if this is an integer type.
     pub(crate) fn int_bits(self) -> Option<u32> {
         (llvm!(core::LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMIntegerTypeKind)
@@ -80,6 +95,11 @@ impl Type {
     /// An integer constant.
     pub(crate) fn constant(self, value: u64) -> Value {
         Value(llvm!(core::LLVMConstInt(self.0, value, 0)))
+    }
+
+    /// A float type's quiet NaN with no sign and no payload.
+    pub(crate) fn nan(self) -> Value {
+        Value(llvm!(core::LLVMConstReal(self.0, f64::from_bits(0x7ff8 << 48))))
     }
 
     pub(crate) fn zero(self) -> Value {

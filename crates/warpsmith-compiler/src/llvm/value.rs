@@ -98,6 +98,12 @@ impl Value {
         llvm!(core::LLVMSetOperand(self.0, index as u32, value.0));
     }
 
+    /// Makes an instruction use `new` wherever it uses `old`.
+    pub(crate) fn replace_operand(self, old: Value, new: Value) {
+        let places = self.operands().into_iter().zip(0..).filter(|&(operand, _)| operand == old);
+        places.for_each(|(_, index)| self.set_operand(index, new));
+    }
+
     /// Each user, once for each use.
     pub(crate) fn users(self) -> Vec<Value> {
         let uses =

@@ -1,11 +1,20 @@
 //! Without this, `core`'s read-modify-write atomics lose their ordering, and an atomic on a
-//! thread's stack faults, since PTX has none for local memory.
+//! thread's stack faults, since PTX has none for local memory. `compiler_fence` makes LLVM abort.
 
 use crate::Error;
 use crate::analysis::pointers::origins;
 use crate::llvm::{AtomicOp, Builder, Linkage, Module, Opcode, Ordering, Value};
 
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
+    for fence in module.instructions().into_iter().filter(|it| it.is(Opcode::LLVMFence)) {
+        if fence.is_single_threaded() {
+            // It only holds back the optimiser, and this does the same for the back end.
+            let (builder, nothing) =
+                (Builder::before(module.context, fence), module.context.void());
+            builder.assembly_with_effects(nothing, "", "~{memory}", &[]);
+            fence.erase();
+        }
+    }
     for update in module
         .instructions()
         .into_iter()

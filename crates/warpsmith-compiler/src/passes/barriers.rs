@@ -3,6 +3,8 @@
 
 use std::collections::HashSet;
 
+use super::panics;
+use crate::analysis::loops::Loops;
 use crate::analysis::pointers::origins;
 use crate::exports::Kernel;
 use crate::llvm::{Block, Module, Opcode, Place, Value};
@@ -10,6 +12,9 @@ use crate::markers::BARRIER;
 
 /// Deletes each barrier that has no access to memory to order: none since the barrier before it, or
 /// since the kernel's start.
+///
+/// That includes the accesses of a thread that turns off to panic or to loop for ever. It never comes
+/// to the barrier, which is what keeps the others from overwriting what it reads.
 pub(crate) fn merge(module: &Module, kernels: &[&Kernel]) {
     let Some(barrier) = module.function(BARRIER) else { return };
     // Only there are all threads known to come by the same barriers.
@@ -33,16 +38,59 @@ pub(crate) fn merge(module: &Module, kernels: &[&Kernel]) {
 /// The blocks that a thread can enter with an access that no barrier has followed.
 fn entered_after_access(function: Value, barrier: Value) -> HashSet<Block> {
     let (mut found, mut stack) = (HashSet::new(), function.blocks());
+    let dead_ends = dead_ends_with_access(function, barrier);
     while let Some(block) = stack.pop() {
         let is_barrier = |instruction: Value| instruction.callee() == Some(barrier);
         let mut backwards = block.instructions().into_iter().rev();
         let last =
             backwards.find(|&instruction| is_barrier(instruction) || may_conflict(instruction));
-        if last.map_or(found.contains(&block), |last| !is_barrier(last)) {
+        if last.map_or(found.contains(&block), |last| !is_barrier(last))
+            || block.successors().iter().any(|next| dead_ends.contains(next))
+        {
             stack.extend(block.successors().into_iter().filter(|&next| found.insert(next)));
         }
     }
     found
+}
+
+/// The blocks that lead to an access, and from which no thread returns or comes to a barrier.
+fn dead_ends_with_access(function: Value, barrier: Value) -> HashSet<Block> {
+    let loops = Loops::new(function);
+    let leading_to = |test: &dyn Fn(Value) -> bool| {
+        let (mut found, mut stack) = (HashSet::new(), function.blocks());
+        stack.retain(|block| block.instructions().into_iter().any(test));
+        while let Some(block) = stack.pop() {
+            if found.insert(block) {
+                stack.extend(loops.predecessors(block));
+            }
+        }
+        found
+    };
+    let going_on = leading_to(&|it| it.is(Opcode::LLVMRet) || it.callee() == Some(barrier));
+    &leading_to(&|it| may_conflict(it) && !only_reports_panic(it)) - &going_on
+}
+
+/// Whether `call` records a panic whose operands are all numbers and constant strings.
+fn only_reports_panic(call: Value) -> bool {
+    call.callee().is_some_and(|callee| {
+        let is_fixed = |origin: Value| origin.is_variable() && origin.is_read_only();
+        let mut pointers = call.arguments().into_iter().filter(|it| it.ty().is_pointer());
+        pointers.all(|pointer| origins(pointer).into_iter().all(is_fixed))
+            && (panics::message_of(callee).is_some() || forwards_panic(callee))
+    })
+}
+
+/// Whether `function` does nothing but record a panic with its own arguments, as `core`'s do.
+fn forwards_panic(function: Value) -> bool {
+    let is_harmless = |instruction: Value| match instruction.callee() {
+        Some(callee) if panics::message_of(callee).is_some() => {
+            let mut pointers =
+                instruction.arguments().into_iter().filter(|it| it.ty().is_pointer());
+            pointers.all(|it| it.is_param() || (it.is_variable() && it.is_read_only()))
+        }
+        _ => !may_conflict(instruction),
+    };
+    !function.is_declaration() && function.instructions().into_iter().all(is_harmless)
 }
 
 /// Whether an instruction may access memory that some thread writes.

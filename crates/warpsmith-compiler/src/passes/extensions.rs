@@ -1,22 +1,103 @@
-//! Without this, an index that wraps before it is widened reads the wrong element: the back end
-//! splits `p + sext(i + 1)` into `p + sext(i) + 1`, even where the narrow sum may overflow.
+//! Without this, an index that wraps before it is widened reads the wrong element. Several passes of
+//! LLVM's back end look through an extension to compare or split addresses, and get the narrow
+//! arithmetic wrong: they take `p[x - 64]` and `p[x - 32]` for the same element, or `p[i + 1]` for the
+//! one after `p[i]` when the sum overflows.
 //!
-//! A freeze under the extension, which costs nothing, keeps it from looking inside.
+//! So the back end gets to see no narrow arithmetic at all, of any width or kind. What it would gain
+//! by looking is an index's constant term, which lets neighbouring accesses share an address and
+//! merge. That term is taken out here first, where the sum promises not to wrap.
 
-use crate::llvm::{Builder, Module, Opcode};
+use crate::Error;
+use crate::llvm::{Builder, Module, Opcode, Value};
 
-pub(crate) fn run(module: &Module) {
-    for extension in module.instructions() {
-        let is_risky = match extension.opcode() {
-            Some(Opcode::LLVMSExt) => extension.operand(0).is_instruction(),
-            Some(Opcode::LLVMZExt) => extension.operand(0).is(Opcode::LLVMTrunc),
-            _ => false,
-        };
-        if is_risky {
-            extension.set_operand(
-                0,
-                Builder::before(module.context, extension).freeze(extension.operand(0)),
-            );
+/// How many sums deep to look for a constant term.
+const DEPTH: u32 = 6;
+
+pub(crate) fn run(module: &Module) -> Result<(), Error> {
+    for extension in extensions(module).filter(|&it| is_index(it, DEPTH)) {
+        split_constant(module, extension);
+    }
+    // Neighbours must have the same value under their extensions before it is hidden.
+    module.run("function(early-cse,dce)")?;
+    for extension in extensions(module) {
+        let narrow = extension.operand(0);
+        if narrow.is_instruction() && !narrow.is(Opcode::LLVMLoad) {
+            extension.set_operand(0, hidden(module, extension, narrow));
         }
     }
+    Ok(())
+}
+
+/// The extensions to the width of an address.
+fn extensions(module: &Module) -> impl Iterator<Item = Value> {
+    module.instructions().into_iter().filter(|it| {
+        (it.is(Opcode::LLVMZExt) || it.is(Opcode::LLVMSExt)) && it.ty().int_bits() == Some(64)
+    })
+}
+
+/// A copy of `value` that no pass on IR can see through, and that costs no instruction.
+///
+/// `llvm.expect` lasts until instructions are selected. A `freeze` would not do, since it is removed
+/// as soon as its operand is known to be defined.
+fn hidden(module: &Module, user: Value, value: Value) -> Value {
+    let (ty, bits) = (value.ty(), value.ty().int_bits().unwrap_or_default());
+    let expect = module.declare(&format!("llvm.expect.i{bits}"), ty.function(&[ty, ty]));
+    Builder::before(module.context, user).call(expect, &[value, ty.zero()])
+}
+
+/// Whether `value` is a term of some address.
+fn is_index(value: Value, depth: u32) -> bool {
+    value.users().into_iter().any(|user| match user.opcode() {
+        Some(Opcode::LLVMGetElementPtr) => true,
+        Some(Opcode::LLVMAdd | Opcode::LLVMOr) => depth > 0 && is_index(user, depth - 1),
+        _ => false,
+    })
+}
+
+/// Makes `extend(x + 5)` into `extend(x) + 5`, if the two are equal.
+fn split_constant(module: &Module, extension: Value) {
+    let builder = Builder::before(module.context, extension);
+    let (opcode, parts) = match extension.is(Opcode::LLVMZExt) {
+        true => (Opcode::LLVMZExt, unsigned_parts(&builder, extension.operand(0), DEPTH)),
+        false => (Opcode::LLVMSExt, signed_parts(extension.operand(0))),
+    };
+    if let Some((rest, constant)) = parts {
+        let wide = builder.cast(opcode, rest, extension.ty());
+        let sum = builder.binary(Opcode::LLVMAdd, wide, wide.ty().constant(constant));
+        sum.forbid_wrapping(true, opcode == Opcode::LLVMZExt);
+        extension.replace(sum);
+    }
+}
+
+/// An unsigned sum less a constant term, and that term. If the whole does not wrap, no part does.
+fn unsigned_parts(builder: &Builder, sum: Value, depth: u32) -> Option<(Value, u64)> {
+    let [left, right] = terms(sum, Value::never_wraps_unsigned).filter(|_| depth > 0)?;
+    if let Some(constant) = right.as_int() {
+        let (rest, more) = unsigned_parts(builder, left, depth - 1).unwrap_or((left, 0));
+        return Some((rest, constant.wrapping_add(more)));
+    }
+    let parts = [left, right].map(|term| unsigned_parts(builder, term, depth - 1));
+    let [(left, first), (right, second)] = match parts {
+        [None, None] => return None,
+        [first, second] => [first.unwrap_or((left, 0)), second.unwrap_or((right, 0))],
+    };
+    let rest = builder.binary(Opcode::LLVMAdd, left, right);
+    rest.forbid_wrapping(false, true);
+    Some((rest, first.wrapping_add(second)))
+}
+
+/// As [`unsigned_parts`], but only for the last term: other parts of a signed sum can overflow.
+fn signed_parts(sum: Value) -> Option<(Value, u64)> {
+    let [rest, constant] = terms(sum, Value::never_wraps_signed)?;
+    Some((rest, constant.as_signed()?.cast_unsigned()))
+}
+
+/// The operands of an addition that `never_wraps`.
+fn terms(sum: Value, never_wraps: fn(Value) -> bool) -> Option<[Value; 2]> {
+    let is_exact = match sum.opcode().filter(|_| sum.is_instruction())? {
+        Opcode::LLVMAdd => never_wraps(sum),
+        Opcode::LLVMOr => sum.is_disjoint(),
+        _ => false,
+    };
+    is_exact.then(|| [sum.operand(0), sum.operand(1)])
 }

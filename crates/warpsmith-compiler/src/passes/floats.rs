@@ -1,16 +1,22 @@
 //! Without this, `#[kernel(fma)]` and `#[kernel(fast_math)]` would change nothing.
 
-use std::path::Path;
-
 use llvm_sys::{
     LLVMFastMathAllowContract, LLVMFastMathAllowReassoc, LLVMFastMathAllowReciprocal,
     LLVMFastMathApproxFunc, LLVMFastMathNoSignedZeros,
 };
 
-use crate::diagnostic::path_in_device_crate;
+use super::sources::is_math_library;
+use crate::analysis::floats::is_arithmetic;
 use crate::exports::Floats;
 use crate::llvm::{Module, Value};
 use crate::markers::FAST_MATH;
+
+/// Marks an operation that rounds as it is written, whatever its kernel allows.
+const EXACT: &str = "warpsmith.exact";
+
+pub(super) fn keep_exact(operation: Value) {
+    operation.set_tag(EXACT);
+}
 
 pub(crate) fn run(module: &Module, floats: Floats) {
     for call in module.calls(FAST_MATH) {
@@ -28,16 +34,11 @@ pub(crate) fn run(module: &Module, floats: Floats) {
                 | LLVMFastMathNoSignedZeros
         }
     };
-    for instruction in module.instructions() {
-        if instruction.is_float_arithmetic() && !is_in_math_library(instruction) {
-            instruction.allow_float_changes(flags);
+    for operation in module.instructions().into_iter().filter(|&it| is_arithmetic(it)) {
+        // The math library's error bounds depend on every rounding that it spells out.
+        let is_library = operation.locations().iter().any(|frame| is_math_library(&frame.file));
+        if !is_library && !operation.has_tag(EXACT) {
+            operation.allow_float_changes(flags);
         }
     }
-}
-
-/// Its error bounds depend on every rounding that it spells out.
-fn is_in_math_library(instruction: Value) -> bool {
-    let in_math =
-        |file: &Path| path_in_device_crate(file).is_some_and(|path| path.starts_with("src/math"));
-    instruction.locations().iter().any(|frame| in_math(&frame.file))
 }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::diagnostic::is_library;
+use super::sources::is_library;
 use crate::llvm::Module;
 
 pub(crate) fn run(module: &Module) {

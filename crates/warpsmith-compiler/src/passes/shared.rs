@@ -28,10 +28,14 @@ pub(super) fn dynamic(module: &Module, align: u64) -> Value {
     variable
 }
 
+/// Whether `value` is an array that has not been placed yet.
+pub(crate) fn is_array(value: Value) -> bool {
+    value.is_variable() && (value.name().starts_with(STATIC) || value.name() == DYNAMIC)
+}
+
 /// Moves the arrays to shared memory.
 pub(crate) fn place(module: &Module) {
-    let is_array = |name: String| name.starts_with(STATIC) || name == DYNAMIC;
-    let arrays = module.variables().into_iter().filter(|variable| is_array(variable.name()));
+    let arrays = module.variables().into_iter().filter(|&variable| is_array(variable));
     for old in arrays.filter(|variable| variable.is_declaration()) {
         let (name, ty) = (old.name(), old.content_type());
         let new = module.add_variable("", ty, space::SHARED);

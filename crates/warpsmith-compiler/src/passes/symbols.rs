@@ -11,7 +11,8 @@ use crate::llvm::{Module, Value};
 use crate::markers::DRIVER_FUNCTIONS;
 
 /// Words that `ptxas` does not take as names, and C functions that LLVM or `core` may call.
-const RESERVED: [&str; 12] = [
+const RESERVED: [&str; 13] = [
+    "A7",
     "WARP_SZ",
     "function_name",
     "inlined_at",
@@ -57,21 +58,47 @@ pub(crate) fn assign(
                 .into());
         }
         *symbol = identifier(bare(path));
+        let may_be_hidden = |symbol: &str| entry.is_none() && is_parameter(symbol);
         if claims[symbol] > 1 || taken.contains(symbol) || symbol.starts_with("__") {
             *symbol = identifier(path);
         }
-        while !taken.insert(symbol.clone()) {
+        while may_be_hidden(symbol) || !taken.insert(symbol.clone()) {
             symbol.push('_');
         }
     }
     Ok(())
 }
 
-/// Makes the private symbols of a kernel that is compiled on its own differ from any other's.
-pub(crate) fn qualify(module: &Module, kernel: &str) {
+/// Whether LLVM may give `name` to a parameter, which would hide a static inside its function.
+fn is_parameter(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    stem != name
+        && (stem.ends_with("_param_")
+            || ["param", "retval", "func_retval", "prototype_"].contains(&stem))
+}
+
+/// Makes private symbols differ from those of any other unit, and from the words that PTX reserves.
+/// `kernel` is the symbol of a kernel that is compiled on its own.
+pub(crate) fn qualify(module: &Module, kernel: Option<&str>) {
     for symbol in module.symbols() {
-        if symbol.is_local() || (symbol.is_variable() && symbol.is_declaration()) {
-            symbol.set_name(&format!("{}$in${kernel}", symbol.name()));
+        let name = symbol.name();
+        match kernel {
+            Some(kernel)
+                if symbol.is_local() || (symbol.is_variable() && symbol.is_declaration()) =>
+            {
+                symbol.set_name(&format!("{name}$in${kernel}"));
+            }
+            // `#[no_mangle]` and `#[export_name]` can give it any name.
+            None if symbol.is_local()
+                && (RESERVED.contains(&name.as_str()) || is_parameter(&name)) =>
+            {
+                symbol.set_name(&format!("{name}$"));
+            }
+            _ => {}
+        }
+        // No name of PTX starts with a digit.
+        if symbol.is_local() && name.starts_with(|c: char| c.is_ascii_digit()) {
+            symbol.set_name(&format!("_${}", symbol.name()));
         }
     }
 }

@@ -1,5 +1,6 @@
-//! Without this, a non-ASCII name in one of LLVM's comments makes `ptxas` reject the module, and the
-//! line tables name the folder of the build, so that no two checkouts give the same PTX.
+//! Without this, `ptxas` rejects what LLVM writes for a non-ASCII name in a comment, a quote in a
+//! file's name, and an address below a static. And the line tables name the folder of the build, so
+//! that no two checkouts give the same PTX.
 
 use std::path::Path;
 
@@ -7,7 +8,12 @@ pub(crate) fn run(ptx: &str, source_root: &Path) -> String {
     let prefix = format!(" \"{}/", escaped(source_root.as_os_str().as_encoded_bytes()));
     let tidy = |line: &str| {
         let line = if line.starts_with("\t.file\t") {
-            line.replacen(&prefix, " \"", 1)
+            // An escaped backslash comes first, since one may stand before the closing quote.
+            line.replacen(&prefix, " \"", 1).replace(r"\\", r"\134").replace(r#"\""#, r"\042")
+        } else if let Some((variable, value)) =
+            line.split_once(" = ").filter(|_| line.starts_with('.'))
+        {
+            format!("{variable} = {}", with_offsets_as_sums(value))
         } else {
             line.to_owned()
         };
@@ -15,6 +21,17 @@ pub(crate) fn run(ptx: &str, source_root: &Path) -> String {
         line.replace(|c: char| !c.is_ascii(), "?")
     };
     ptx.split_inclusive('\n').map(tidy).collect()
+}
+
+/// Makes `table-12` into `table+-12`, the only form of it that `ptxas` reads in an initialiser.
+fn with_offsets_as_sums(value: &str) -> String {
+    let piece = |piece: &str| match piece.strip_suffix('-') {
+        Some(name) if name.ends_with(|c: char| c.is_ascii_alphanumeric() || ")_$".contains(c)) => {
+            format!("{name}+-")
+        }
+        _ => piece.to_owned(),
+    };
+    value.split_inclusive('-').map(piece).collect()
 }
 
 /// As LLVM writes a string.

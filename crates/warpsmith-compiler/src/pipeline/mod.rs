@@ -103,6 +103,7 @@ fn link(job: &Job) -> Result<Linked> {
         )
         .into());
     }
+    let device_folder = passes::sources::device_folder(&module)?;
     link::forget_used(&module);
     passes::symbols::assign(&module, &mut kernels, &mut statics)?;
     passes::rust_cuda::prepare(&module, &mut kernels, job.floats)?;
@@ -120,7 +121,13 @@ fn link(job: &Job) -> Result<Linked> {
     passes::libcalls::run(&module);
     sysroot.supply(&module)?;
     passes::internalize::run(&module, &exported(job, &kernels, &statics).collect())?;
-    Ok(Linked { module, kernels, statics, formatters: sysroot.formatters() })
+    passes::sources::rename(&module, &device_folder);
+    let mut formatters = sysroot.formatters();
+    // A panic's message is made from the bodies of these.
+    formatters.retain(|name| {
+        !module.function(name).is_some_and(|it| passes::panics::writes_one_string(&module, it))
+    });
+    Ok(Linked { module, kernels, statics, formatters })
 }
 
 fn exported<'a>(

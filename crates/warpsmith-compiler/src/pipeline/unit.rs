@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use warpsmith_manifest::{self as manifest, Message, Static};
 
 use super::dump;
-use crate::diagnostic::{Result, check};
+use crate::diagnostic::{Diagnostic, Failure, Result, check};
 use crate::exports::Kernel;
-use crate::llvm::{Context, Module, Value};
-use crate::{Job, analysis, passes, report};
+use crate::llvm::{Context, Module, Value, explain_aborts};
+use crate::{Error, Job, Workaround, analysis, passes, report};
 
 /// One kernel; or all those that share state or call through pointers, with the statics.
 pub(super) struct Unit<'a> {
@@ -32,14 +32,31 @@ pub(super) struct Compiled {
 
 /// `None` for a kernel on its own that must join the others.
 pub(super) fn compile(job: &Job, unit: &Unit<'_>) -> Result<Option<Compiled>> {
-    Context::scope(job.arch, |context| compile_module(job, unit, context.parse(&unit.text)?))?
+    Context::scope(job.arch, |context| {
+        let module = context.parse(&unit.text)?;
+        let (refusal, root) = (llvm_refusal(unit, &module), job.source_root.clone());
+        let last_words = refusal.clone();
+        explain_aborts(move |reason| last_words.because(reason).render(&root));
+        compile_module(job, unit, module).map_err(|failure| match failure {
+            Failure::Other(Error::Llvm(reason)) => refusal.because(&reason).into(),
+            other => other,
+        })
+    })?
+}
+
+/// The error for something that no check here has caught and LLVM cannot do, less LLVM's reason.
+fn llvm_refusal(unit: &Unit<'_>, module: &Module) -> Diagnostic {
+    let help = "look for an unstable feature, an intrinsic or assembly that the GPU may lack";
+    let error = Diagnostic::new("LLVM cannot compile this for the GPU", help);
+    let label = if unit.kernels.len() == 1 { "in this kernel" } else { "perhaps in this kernel" };
+    unit.kernels.iter().fold(error, |error, kernel| error.at(kernel.function(module), label))
 }
 
 fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<Compiled>> {
     let mut kernels: Vec<_> = unit.kernels.iter().copied().cloned().collect();
     passes::convergence::run(&module);
     dump(&module, "linked");
-    analysis::run(&module, &mut kernels)?;
+    passes::pins::run(&module, &analysis::run(&module, &mut kernels)?);
     let messages = passes::panics::run(&module)?;
     if unit.name.is_some() && !stands_alone(&module) {
         return Ok(None);
@@ -53,6 +70,8 @@ fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<C
     let impossible = [
         passes::undefined::check(&module),
         passes::target::check(&module, job.arch),
+        passes::initialisers::check(&module),
+        passes::quads::check(&module),
         passes::limits::check(&module, &kernels),
     ];
     check(impossible.into_iter().flatten().collect())?;
@@ -64,8 +83,8 @@ fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<C
         report::write(&module, &kernels, &messages, &job.source_root)
     } else {
         passes::lines::run(&module);
-        unit.name.inspect(|name| passes::symbols::qualify(&module, name));
-        let ptx = passes::order::run(&passes::ptxas::run(&module.emit_ptx()?));
+        passes::symbols::qualify(&module, unit.name);
+        let ptx = passes::order::run(&passes::ptxas::run(&module.emit_ptx()?, &job.disabled));
         passes::text::run(&ptx, &job.source_root)
     };
     let kernels = kernels.into_iter().map(|kernel| kernel.manifest).collect();
@@ -101,12 +120,12 @@ fn optimise(job: &Job, module: Module, kernels: &mut [Kernel]) -> Result<Module>
         passes::iterators::run(&general)?;
         let mut suited = members.clone();
         suited.retain(|kernel| !job.debug && passes::fitted::suits(&general, kernel));
-        finish(&general, &members)?;
+        finish(job, &general, &members)?;
         whole.link(general)?;
         for kernel in suited {
             let copy = specialise(&module, &[kernel])?;
             let Some(entry) = passes::fitted::run(&copy, kernel)? else { continue };
-            finish(&copy, &[kernel])?;
+            finish(job, &copy, &[kernel])?;
             kernel.function(&copy).set_name(&entry.symbol);
             whole.link(copy)?;
             fitted.insert(kernel.manifest.symbol.clone(), entry);
@@ -129,7 +148,7 @@ fn specialise(module: &Module, members: &[&Kernel]) -> Result<Module> {
     Ok(group)
 }
 
-fn finish(group: &Module, members: &[&Kernel]) -> Result {
+fn finish(job: &Job, group: &Module, members: &[&Kernel]) -> Result {
     passes::bounds::run(group)?;
     passes::unroll::run(group);
     passes::masks::run(group);
@@ -144,7 +163,9 @@ fn finish(group: &Module, members: &[&Kernel]) -> Result {
     passes::overlap::run(group);
     passes::nulls::run(group);
     passes::signs::run(group);
-    passes::extensions::run(group);
+    if !job.disabled.contains(&Workaround::NarrowIndices) {
+        passes::extensions::run(group)?;
+    }
     passes::registers::run(group, members);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! One suite for the emulator and the GPU. The binary needs nothing beside it, so it can be copied
 //! to a machine that has a GPU and no Rust.
 
+mod agreement;
 mod atomics;
 mod collectives;
 mod debug;

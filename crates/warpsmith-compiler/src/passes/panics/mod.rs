@@ -6,12 +6,14 @@
 
 mod formatter;
 mod resolve;
+mod strings;
 mod template;
 mod writers;
 
 use warpsmith_manifest::{Message, record};
 
 pub(crate) use self::formatter::is_plain;
+pub(crate) use self::strings::writes_one_string;
 use crate::Error;
 use crate::analysis::calls::CallGraph;
 use crate::llvm::{Linkage, Module, Place, Value};
@@ -60,8 +62,11 @@ pub(crate) fn run(module: &Module) -> Result<Vec<Message>, Error> {
     }
     module.run("always-inline,globaldce")?;
 
+    strings::add_twins(module)?;
     let pieces = resolve::run(module)?;
     let messages = writers::run(module, &pieces);
+    // As a call, a twin would keep its operand on the stack, even where nothing panics.
+    strings::twins(module).for_each(Value::force_inline);
     for function in module.definitions().into_iter().filter(|function| {
         function.name().starts_with("panic.") || FORMATTERS.contains(&function.name().as_str())
     }) {

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use warpsmith_manifest::{Count, Operand, Piece, Scalar, Style, record};
 
 use super::formatter::{self, Target};
+use super::strings::{self, Writing};
 use super::template::{self, Item, Placeholder};
 use super::{FORMATTERS, helper};
 use crate::Error;
@@ -140,12 +141,15 @@ impl Resolver<'_> {
         if !function.is_function() {
             return None;
         }
-        let Some(formatter) = formatter::parse(&function.demangled()) else {
-            self.give_up(marker);
-            return Some(());
-        };
         let Placeholder { operand, debug_hex, .. } =
             self.placeholders[index.as_int()? as usize].clone();
+        let Some(formatter) = formatter::parse(&function.demangled()) else {
+            match strings::twin(self.module, function) {
+                Some(twin) => self.one_string(marker, twin, operand),
+                None => self.give_up(marker),
+            }
+            return Some(());
+        };
         let (word, pointer) = (context.int(64), context.pointer());
         // The last reference to a `str` or trait object is two words, which are read below.
         let wide = matches!(formatter.target, Target::Str | Target::Object);
@@ -194,6 +198,27 @@ impl Resolver<'_> {
             }
         }
         Some(())
+    }
+
+    /// Records the string that the twin of a marker's formatter gives.
+    fn one_string(&mut self, marker: Value, (twin, writing): (Value, Writing), operand: Operand) {
+        let (context, word) = (self.module.context, self.module.context.int(64));
+        let entry = Builder::before(context, marker.function().instructions()[0]);
+        let (place, builder) =
+            (entry.alloca(context.bytes(16), 8), Builder::before(context, marker));
+        builder.store(context.pointer().zero(), place);
+        builder.store(word.zero(), builder.offset(place, 8));
+        builder.call(twin, &[marker.operand(1), place]);
+        let bytes = builder.load(context.pointer(), place);
+        let length = builder.load(word, builder.offset(place, 8));
+        match writing {
+            Writing::Verbatim => self.plain_string(&builder, bytes, length),
+            Writing::Styled(style) => {
+                let piece = Piece::Operand(Operand { slot: 0, style, ..operand });
+                let operands = [bytes, length, marker.operand(3), marker.operand(4)];
+                self.emit(&builder, "panic.string", piece, &operands);
+            }
+        }
     }
 
     /// Prints `{..}`, unless the marker turns out at run time to be a plain string.

@@ -3,9 +3,10 @@
 //!
 //! Adding zero to the float ends the row. It changes nothing, since no integer converts to -0.0.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::Instruction;
+use super::flow::follow;
 
 /// The types that a conversion goes to and from.
 fn conversion<'a>(instruction: &Instruction<'a>) -> Option<(&'a str, &'a str)> {
@@ -19,28 +20,22 @@ fn is_integer(ty: &str) -> bool {
 }
 
 /// The registers that reach a conversion of an integer, through moves and conversions alone.
-pub(super) fn read_as_bits<'a>(
-    code: impl Iterator<Item = &'a Instruction<'a>>,
-) -> HashSet<&'a str> {
-    let (mut sources, mut stack) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+pub(super) fn read_as_bits<'a>(code: &[&Instruction<'a>]) -> HashSet<&'a str> {
+    let (mut starts, mut backwards) = (Vec::new(), Vec::new());
     for instruction in code {
         let [to, from] = instruction.operands[..] else { continue };
         let types = conversion(instruction);
         if types.is_some_and(|(_, from)| is_integer(from))
             || super::stores::rewrite(instruction).is_some()
         {
-            stack.push(from);
-        } else if types.is_none_or(|(to, _)| !is_integer(to)) {
-            sources.entry(to).or_default().push(from);
+            starts.push(from);
+        } else if matches!(instruction.family(), "abs" | "cvt" | "mov" | "neg")
+            && types.is_none_or(|(to, _)| !is_integer(to))
+        {
+            backwards.push((to, from));
         }
     }
-    let mut found = HashSet::new();
-    while let Some(register) = stack.pop() {
-        if found.insert(register) {
-            stack.extend(sources.get(register).into_iter().flatten());
-        }
-    }
-    found
+    follow(starts.into_iter(), backwards.into_iter())
 }
 
 pub(super) fn rewrite(
@@ -58,7 +53,7 @@ pub(super) fn rewrite(
 
 #[test]
 fn only_a_float_whose_bits_are_converted_gets_the_sum() {
-    use super::run;
+    let run = |ptx: &str| super::run(ptx, &[]);
     let (to_float, copy) = ("\tcvt.rn.f32.u32 \t%r2, %r1;\n", "\tmov.b32 \t%r3, %r2;\n");
     let sum = "\t{ .reg .b32 %zero; mov.b32 %zero, 0; add.rn.f32 %r2, %r2, %zero; }\n";
     let widen = "\tcvt.u64.u32 \t%rd1, %r3;\n";

@@ -15,7 +15,7 @@ pub(super) fn rewrite(instruction: &Instruction<'_>) -> Option<String> {
 
 #[test]
 fn only_16_bit_negations_change() {
-    use super::run;
+    let run = |ptx: &str| super::run(ptx, &[]);
     assert_eq!(run("\tneg.s16 \t%rs2, %rs1;\n"), "\tmul.lo.s16 \t%rs2, %rs1, -1;\n");
     assert_eq!(
         run("\tabs.s16 \t%rs2, %rs1;\n"),

@@ -13,7 +13,7 @@ pub(super) fn rewrite(instruction: &Instruction<'_>) -> Option<String> {
 
 #[test]
 fn a_signed_byte_is_extended_apart_from_its_load() {
-    use super::run;
+    let run = |ptx: &str| super::run(ptx, &[]);
     assert_eq!(
         run("\tld.param.s8 \t%rs1, [f_param_1];\n"),
         "\tld.param.b8 \t%rs1, [f_param_1];\n\tcvt.s16.s8 \t%rs1, %rs1;\n"

@@ -19,7 +19,7 @@ pub(super) fn rewrite(instruction: &Instruction<'_>) -> Option<String> {
 
 #[test]
 fn a_store_gets_a_register_of_its_own_width() {
-    use super::run;
+    let run = |ptx: &str| super::run(ptx, &[]);
     assert_eq!(
         run("\tst.local.b32 \t[%rd1+12], %rd6;\n"),
         "\t{ .reg .b32 %low; cvt.u32.u64 %low, %rd6; st.local.b32 [%rd1+12], %low; }\n"

@@ -1,0 +1,68 @@
+//! For each fault of another compiler, a kernel whose PTX would show it.
+#![no_std]
+
+use warpsmith_device::{Slot, kernel};
+
+/// The two elements are as many bytes apart as the index has values, several times over.
+macro_rules! wrapping {
+    ($($name:ident: $index:ty),*) => {$(
+        #[kernel]
+        pub fn $name(table: &[u64; 1 << <$index>::BITS], x: $index, out: Slot<[u64; 2]>) {
+            let top: $index = 1 << (<$index>::BITS - 1);
+            let i = x & (top + 1);
+            out.set([top / 2, top / 4].map(|back| table[i.wrapping_sub(back) as usize]));
+        }
+    )*};
+}
+wrapping!(byte_indices: u8, short_indices: u16, word_indices: u32);
+
+#[kernel]
+pub fn neighbouring_indices(table: &[[f32; 4]; 1 << 20], x: u32, y: u32, out: Slot<f32>) {
+    let i = (x & 0xffff) + (y & 0xff);
+    out.set([0, 1, 2, 3].map(|step| table[(i + step) as usize][0]).iter().sum());
+}
+
+#[kernel]
+pub fn short_negation(x: &i16, out: Slot<i32>) {
+    out.set(x.wrapping_neg().into());
+}
+
+#[kernel]
+pub fn short_magnitude(x: &i16, y: &i16, out: Slot<u32>) {
+    out.set((x.wrapping_abs() < *y).into());
+}
+
+#[inline(never)]
+fn carries(a: u16, b: i8) -> bool {
+    a.overflowing_add(b as u16).1
+}
+
+#[kernel]
+pub fn byte_argument(a: u16, b: i8, out: Slot<u32>) {
+    out.set(core::hint::black_box(carries as fn(u16, i8) -> bool)(a, b).into());
+}
+
+#[kernel]
+pub unsafe fn narrow_store(x: f32, out: *mut u16) {
+    unsafe { *out = (x * 3.0).to_bits() as u16 }
+}
+
+#[kernel]
+pub fn flag_bits(x: &u32, out: Slot<u64>) {
+    out.set(((x >> 31) as f32).to_bits().into());
+}
+
+#[kernel]
+pub fn negated_minimum(x: &[i32; 3], out: Slot<i32>) {
+    out.set(x[0].wrapping_neg().min(x[1]).min(x[2]));
+}
+
+#[kernel]
+pub fn subtracted_maximum(x: &[i16; 4], out: Slot<i16>) {
+    out.set(x[3].wrapping_sub(x[0]).max(x[1]).max(x[2]));
+}
+
+#[kernel]
+pub fn plain_minimum(x: &[i32; 3], out: Slot<i32>) {
+    out.set(x[0].min(x[1]).min(x[2]));
+}

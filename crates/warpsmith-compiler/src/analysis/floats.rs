@@ -1,0 +1,75 @@
+//! Float operations that may give different bits for the same operands.
+//!
+//! The optimiser may copy an operation into both arms of a branch, and then treat the copies
+//! differently: work one out at compile time, or fuse it with its neighbour. Threads that take
+//! different arms then disagree on a value that the source computes once.
+
+use super::flatten::OPAQUE;
+use crate::exports::Floats;
+use crate::llvm::{Opcode, Value};
+
+/// Whether `instruction` computes a float. Moves and changes of sign do not count, since they keep
+/// every other bit, even of a NaN.
+pub(crate) fn is_arithmetic(instruction: Value) -> bool {
+    use Opcode::*;
+    match instruction.opcode() {
+        Some(LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFRem | LLVMFPExt | LLVMFPTrunc) => {
+            true
+        }
+        Some(LLVMCall) if instruction.is_float_arithmetic() => {
+            intrinsic(instruction).is_some_and(|name| match name.strip_prefix("llvm.nvvm.") {
+                Some(name) => is_target_arithmetic(name),
+                None => !name.starts_with("llvm.fabs.") && !name.starts_with("llvm.copysign."),
+            })
+        }
+        _ => false,
+    }
+}
+
+/// Whether one of the target's intrinsics is a function of its operands, as the math library's are.
+pub(super) fn is_target_arithmetic(name: &str) -> bool {
+    name.split('.').any(|part| ["approx", "rn", "rz", "rm", "rp", "saturate"].contains(&part))
+}
+
+/// Whether `instruction` is a minimum or maximum, which may return either of two zeros.
+pub(crate) fn is_extreme(instruction: Value) -> bool {
+    intrinsic(instruction)
+        .is_some_and(|it| it.starts_with("llvm.min") || it.starts_with("llvm.max"))
+}
+
+/// Whether `instruction` is one of the hardware's approximations, which a compiler may work out
+/// more exactly than the GPU does.
+pub(crate) fn is_approximate(instruction: Value) -> bool {
+    intrinsic(instruction).is_some_and(|name| name.contains(".approx."))
+}
+
+/// Whether two copies of `instruction` could be told apart by their results.
+pub(super) fn is_unstable(instruction: Value, floats: Floats) -> bool {
+    is_arithmetic(instruction)
+        && (floats != Floats::Exact
+            || is_extreme(instruction)
+            || is_approximate(instruction)
+            || instruction.users().into_iter().any(sees_nan_bits))
+}
+
+/// Whether the result of `user` may depend on the sign or payload of a NaN among its operands.
+pub(crate) fn sees_nan_bits(user: Value) -> bool {
+    fn within(user: Value, depth: u32) -> bool {
+        use Opcode::*;
+        let name = user.callee().map(Value::name).unwrap_or_default();
+        let hands_on = matches!(user.opcode(), Some(LLVMPHI | LLVMSelect | LLVMFNeg))
+            || name.starts_with("llvm.fabs.")
+            || name.starts_with(OPAQUE);
+        if hands_on {
+            return depth == 0 || user.users().into_iter().any(|next| within(next, depth - 1));
+        }
+        let reads_number = matches!(user.opcode(), Some(LLVMFCmp | LLVMFPToSI | LLVMFPToUI))
+            || name.starts_with("llvm.fpto");
+        !reads_number && !is_arithmetic(user)
+    }
+    within(user, 4)
+}
+
+fn intrinsic(call: Value) -> Option<String> {
+    call.callee().filter(|callee| callee.is_intrinsic()).map(Value::name)
+}
