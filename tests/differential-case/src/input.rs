@@ -1,5 +1,7 @@
 //! Arguments, which reach a case at run time as a row of words.
 
+use crate::tables::Large;
+
 /// The most bytes that a string or slice argument has.
 pub const CAPACITY: usize = 256;
 
@@ -22,17 +24,19 @@ pub enum Kind {
     Slice(u32),
     /// A `&str`.
     Text,
+    /// The [`Large`] table, which is the same for all rows and takes no room in them.
+    Table,
 }
 
 /// What is left of a row.
 #[derive(Debug)]
-pub struct Input<'a>(&'a [u64]);
+pub struct Input<'a>(&'a [u64], &'a Large);
 
 impl<'a> Input<'a> {
     /// Starts at the first argument.
     #[inline]
-    pub fn new(row: &'a [u64]) -> Self {
-        Self(row)
+    pub fn new(row: &'a [u64], table: &'a Large) -> Self {
+        Self(row, table)
     }
 
     #[inline]
@@ -91,6 +95,15 @@ impl<'a, T: bytemuck::Pod + Ord> Argument<'a> for &'a [T] {
         let words;
         (words, input.0) = input.0.split_at(CAPACITY / 8);
         &bytemuck::cast_slice(words)[..len]
+    }
+}
+
+impl<'a> Argument<'a> for &'a Large {
+    const KIND: Kind = Kind::Table;
+
+    #[inline]
+    fn take(input: &mut Input<'a>) -> Self {
+        input.1
     }
 }
 

@@ -17,9 +17,10 @@ mod input;
 #[cfg(not(target_arch = "nvptx64"))]
 pub mod native;
 mod output;
+pub mod tables;
 
 pub use input::{Argument, CAPACITY, Input, Kind};
-pub use output::{Observe, Outcome, Output};
+pub use output::{Observe, Observed, Outcome, Output};
 
 /// One function under test.
 #[derive(Debug)]
@@ -29,7 +30,7 @@ pub struct Case {
     /// What its arguments are.
     pub arguments: &'static [Kind],
     /// Calls it on one row of input.
-    pub run: fn(&[u64], &mut Outcome),
+    pub run: fn(&[u64], &tables::Large, &mut Outcome),
 }
 
 /// The cases of one module, which share a kernel.
@@ -51,8 +52,8 @@ macro_rules! cases {
         $(
             $(#[$attribute])*
             #[inline(never)]
-            fn $name(row: &[u64], outcome: &mut $crate::Outcome) {
-                let mut input = $crate::Input::new(row);
+            fn $name(row: &[u64], table: &$crate::tables::Large, outcome: &mut $crate::Outcome) {
+                let mut input = $crate::Input::new(row, table);
                 $(let $argument: $type = $crate::Argument::take(&mut input);)*
                 #[allow(clippy::redundant_closure_call, reason = "the body may `return`")]
                 $crate::Output::write(outcome, &(move || $body)());
@@ -77,6 +78,7 @@ macro_rules! cases {
             case: u32,
             width: usize,
             rows: &[u64],
+            table: &$crate::tables::Large,
             outcomes: ::warpsmith_device::Disjoint<$crate::Outcome>,
         ) {
             #[allow(non_camel_case_types)]
@@ -87,7 +89,7 @@ macro_rules! cases {
                 let row = &rows[i * width..][..width];
                 // Direct calls, so that only the cases about function pointers depend on them.
                 $(if case == Index::$name as u32 {
-                    self::$name(row, outcome);
+                    self::$name(row, table, outcome);
                 })*
             }
         }

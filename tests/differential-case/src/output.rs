@@ -2,6 +2,8 @@
 
 use core::cmp::Ordering;
 
+use crate::tables::mix;
+
 /// The result of one call: the number of words in it plus 1, and then the words.
 ///
 /// The first stays 0 if the call panics. Words that do not fit are hashed into the earlier ones.
@@ -23,11 +25,16 @@ impl Output<'_> {
         output.outcome[0] = output.count as u64 + 1;
     }
 
+    /// Records a scalar. Its code is shared, which makes a module of many cases quicker to compile.
+    #[inline(never)]
+    pub fn scalar(&mut self, value: impl Observe) {
+        value.observe(self);
+    }
+
     #[inline]
     fn push(&mut self, word: u64) {
         let slot = &mut self.outcome[1 + self.count % 15];
-        // Each step is one-to-one, so a single wrong word always shows.
-        *slot = (*slot ^ (*slot >> 29)).wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ word;
+        *slot = mix(*slot, word);
         self.count += 1;
     }
 }
@@ -36,6 +43,17 @@ impl Output<'_> {
 pub trait Observe {
     /// Passes each of the value's parts to `output`.
     fn observe(&self, output: &mut Output<'_>);
+}
+
+/// A result that a closure passes on part by part. It compiles faster than a long nest of tuples.
+#[derive(Debug)]
+pub struct Observed<F: Fn(&mut Output<'_>)>(pub F);
+
+impl<F: Fn(&mut Output<'_>)> Observe for Observed<F> {
+    #[inline]
+    fn observe(&self, output: &mut Output<'_>) {
+        self.0(output);
+    }
 }
 
 macro_rules! observe {

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use differential_case::Outcome;
 use differential_case::native::{self, Record};
-use warpsmith::{Device, Error, Module, Panic, RawArg};
+use differential_case::tables::Large;
+use warpsmith::{Buffer, Device, Error, Module, Panic, RawArg};
 use warpsmith_manifest::Manifest;
 
 const BLOCK: usize = 64;
@@ -17,6 +18,7 @@ const BLOCK: usize = 64;
 pub struct Subject {
     module: Module,
     manifest: Manifest,
+    table: Buffer<Large>,
 }
 
 impl Subject {
@@ -26,8 +28,10 @@ impl Subject {
     /// It must be the compiler's output for a crate whose `run` kernels come from `cases!`.
     pub unsafe fn load(ptx: &str) -> Result<Self> {
         let manifest = Manifest::from_ptx(ptx)?.context("the PTX has no manifest")?;
+        let device = Device::auto()?;
+        let table = device.upload(std::slice::from_ref(native::table()))?;
         // SAFETY: the caller's promise.
-        Ok(Self { module: unsafe { Device::auto()?.load_ptx(ptx) }?, manifest })
+        Ok(Self { module: unsafe { device.load_ptx(ptx) }?, manifest, table })
     }
 
     /// The device that runs the cases.
@@ -81,6 +85,7 @@ impl Subject {
             RawArg::value(&record.width),
             RawArg::input(&rows),
             RawArg::value(&words),
+            RawArg::input(&self.table),
             RawArg::output(&mut outcomes),
             RawArg::value(&count),
         ];

@@ -130,7 +130,7 @@ impl Generator {
         }
     }
 
-    fn literal(&mut self, ty: &Type) -> String {
+    pub(crate) fn literal(&mut self, ty: &Type) -> String {
         match *ty {
             Type::Integer { signed, bits } => {
                 let power = 1_u128 << self.rng.u32(..bits);

@@ -3,9 +3,13 @@
 //! A program is safe and always ends. Its result does not depend on overflow checks, on a NaN's sign
 //! or payload, or on which zero `min` and `max` return. A few programs can panic.
 
+mod chains;
+mod counters;
 mod expressions;
+mod narrow;
 mod places;
 mod statements;
+mod tables;
 mod types;
 
 use std::fmt::Write;
@@ -29,10 +33,13 @@ pub fn programs(seeds: impl IntoIterator<Item = u64>) -> String {
     format!(
         "#[allow(warnings, missing_docs, unconditional_panic, clippy::all)]
 pub mod programs {{
-use differential_case::{{Observe, Output}};
+use differential_case::{{Observe, Observed, Output, tables::*}};
 {items}differential_case::cases! {{\n{cases}}}\n}}\n"
     )
 }
+
+/// How deep the blocks of `main` may nest. Only its outermost statements get this depth.
+const TOP: u8 = 2;
 
 /// A function that later ones may call.
 #[derive(Clone)]
@@ -67,6 +74,8 @@ struct Generator {
     loops: Vec<String>,
     /// The type to `return`, where that is allowed.
     result: Option<Type>,
+    /// The statements are those of `main`, which has the argument `large`.
+    in_main: bool,
     may_panic: bool,
     names: u32,
 }
@@ -84,6 +93,7 @@ impl Generator {
             scope: Vec::new(),
             loops: Vec::new(),
             result: None,
+            in_main: false,
             names: 0,
         }
     }
@@ -114,14 +124,24 @@ impl Generator {
         }
         let arguments = self.variables().join(", ");
         self.result = None;
-        let count = self.rng.u8(5..=9);
-        let body: String = (0..count).map(|_| self.statement(2)).collect();
-        // Nested pairs, since tuples that implement `Observe` have a limited length.
-        let all = self.variables().into_iter().fold("()".to_owned(), |a, b| format!("({a}, {b})"));
+        self.in_main = true;
+        let count = self.rng.u8(4..=7);
+        let body: String = (0..count).map(|_| self.statement(TOP)).collect();
+        // Scalars come last, since after a call the place of each word takes code to work out.
+        let mut results = self.scope.clone();
+        results.sort_by_key(|variable| variable.ty.is_scalar());
+        let observe = |Variable { path, ty, .. }| match ty.is_scalar() {
+            true => format!("o.scalar({path}); "),
+            false => format!("{path}.observe(o); "),
+        };
+        let all: String = results.into_iter().map(observe).collect();
         let mutable = parameters.join(", mut ");
-        let _ =
-            writeln!(self.items, "pub fn main(mut {mutable}) -> impl Observe {{\n{body}{all}\n}}");
-        (parameters.join(", "), arguments)
+        let _ = writeln!(
+            self.items,
+            "pub fn main(mut {mutable}, large: &Large) -> impl Observe + use<> {{
+{body}Observed(move |o: &mut Output<'_>| {{ {all}}})\n}}"
+        );
+        (parameters.join(", ") + ", large: &Large", arguments + ", large")
     }
 
     fn define_function(&mut self) {

@@ -2,12 +2,17 @@
 
 use crate::places::Place;
 use crate::types::{Type, variant};
-use crate::{Function, Generator, Passing};
+use crate::{Function, Generator, Passing, TOP};
 
 impl Generator {
     /// A statement with blocks at most `depth` deep.
     pub(crate) fn statement(&mut self, depth: u8) -> String {
         let chosen = match self.rng.u8(..if depth == 0 { 9 } else { 20 }) {
+            _ if self.one_in(if depth == TOP { 4 } else { 10 }) => Some(match self.rng.u8(..5) {
+                0 | 1 => self.chain(depth),
+                2 if depth > 0 => self.counter_loop(depth),
+                _ => self.table_accesses(depth, &[]),
+            }),
             0 => Some(self.binding()),
             1 | 9 | 10 if !self.functions.is_empty() => {
                 let function = self.pick(&self.functions.clone());
@@ -30,7 +35,7 @@ impl Generator {
         chosen.or_else(|| self.assignment()).unwrap_or_else(|| self.binding())
     }
 
-    fn block(&mut self, depth: u8) -> String {
+    pub(crate) fn block(&mut self, depth: u8) -> String {
         let outer = self.scope.len();
         let mut body: String = (0..self.rng.u8(..2)).map(|_| self.statement(depth - 1)).collect();
         // Ending with an assignment keeps the block's own variables from being dead.
@@ -43,6 +48,16 @@ impl Generator {
         let ty = self.any_type(2);
         let value = self.expression(&ty, 2);
         format!("let mut {}: {ty} = {value};\n", self.declare(ty.clone(), true))
+    }
+
+    /// Makes the program's result depend on `value`, which is a number of type `ty`.
+    pub(crate) fn keep(&mut self, value: &str, ty: &Type, depth: u8) -> String {
+        let is_integer = |ty: &Type| matches!(ty, Type::Integer { .. });
+        let outer = self.place(|_, place| place.mutable && is_integer(&place.ty));
+        match outer.filter(|_| depth < TOP) {
+            Some(place) => format!("{} ^= {value} as {};\n", self.spell(&place), place.ty),
+            None => format!("let mut {}: {ty} = {value};\n", self.declare(ty.clone(), true)),
+        }
     }
 
     fn assignment(&mut self) -> Option<String> {

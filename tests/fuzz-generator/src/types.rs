@@ -31,6 +31,7 @@ pub(crate) enum Definition {
 
 impl Type {
     pub(crate) const U32: Self = Self::Integer { signed: false, bits: 32 };
+    pub(crate) const U64: Self = Self::Integer { signed: false, bits: 64 };
 
     pub(crate) fn any_number(rng: &mut Rng) -> Self {
         match rng.u8(..4) {

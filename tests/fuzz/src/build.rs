@@ -1,10 +1,10 @@
 //! Builds generated programs twice: to PTX, and into a native program that prints their results.
 
-use std::fs::{self, File};
+use std::env;
+use std::fs::{self, File, TryLockError};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use differential_case::native::Record;
@@ -31,10 +31,8 @@ impl Workshop {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize();
         let root = root.context("generating programs needs the source that this was built from")?;
         let program = env::current_exe()?;
-        let dir = program.ancestors().nth(2).context("no target directory")?.join("fuzz");
-        fs::create_dir_all(dir.join("src"))?;
-        let lock = File::create(dir.join("lock"))?;
-        lock.lock()?;
+        let all = program.ancestors().nth(2).context("no target directory")?.join("fuzz");
+        let (dir, lock) = claim(&all)?;
 
         // A JSON string is also a TOML string.
         let path = |relative| serde_json::to_string(&root.join(relative));
@@ -56,6 +54,7 @@ warpsmith-device.path = {device}
 debug = false
 debug-assertions = false
 incremental = false
+codegen-units = 1
 "#
         );
         fs::write(dir.join("Cargo.toml"), manifest)?;
@@ -67,13 +66,8 @@ incremental = false
     pub(crate) fn build(&self, seeds: Range<u64>) -> Result<Bundle> {
         let source = self.dir.join("src/lib.rs");
         fs::write(&source, format!("#![no_std]\n{}", fuzz_generator::programs(seeds)))?;
-        let (ptx, records) = thread::scope(|scope| {
-            let records = scope.spawn(|| self.run_natively());
-            let ptx = Builder::new(&self.dir).target_dir(self.dir.join("gpu")).compile();
-            (ptx, records.join().expect("running cargo does not panic"))
-        });
-        let records = records.with_context(|| format!("{} fails natively", source.display()))?;
-        let ptx = ptx.with_context(|| format!("{} does not compile to PTX", source.display()))?;
+        let records = self.run_natively().context("the native build fails")?;
+        let ptx = Builder::new(&self.dir).target_dir(self.dir.join("gpu")).compile()?;
         Ok(Bundle { ptx: ptx.as_str().to_owned(), records })
     }
 
@@ -86,5 +80,20 @@ incremental = false
             .context("cannot run cargo")?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Ok(serde_json::from_slice(&output.stdout)?)
+    }
+}
+
+/// Locks the first numbered folder in `all` that no other job is using.
+fn claim(all: &Path) -> Result<(PathBuf, File)> {
+    let mut number = 0;
+    loop {
+        let dir = all.join(number.to_string());
+        fs::create_dir_all(dir.join("src"))?;
+        let lock = File::create(dir.join("lock"))?;
+        match lock.try_lock() {
+            Ok(()) => return Ok((dir, lock)),
+            Err(TryLockError::WouldBlock) => number += 1,
+            Err(TryLockError::Error(error)) => return Err(error.into()),
+        }
     }
 }

@@ -1,27 +1,19 @@
 //! A module of programs with their native results: all that a machine with a GPU needs.
 
+use std::fs;
 use std::path::Path;
-use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use differential::Subject;
 use differential_case::native::Record;
 use serde::{Deserialize, Serialize};
 
+use crate::tally::Tally;
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Bundle {
     pub(crate) ptx: String,
     pub(crate) records: Vec<Record>,
-}
-
-/// What has been checked so far.
-#[derive(Default)]
-pub(crate) struct Tally {
-    device: String,
-    programs: usize,
-    calls: usize,
-    panics: usize,
-    pub(crate) failed: usize,
 }
 
 impl Bundle {
@@ -42,35 +34,20 @@ impl Bundle {
     }
 
     /// Runs every program, and prints those that disagree.
-    pub(crate) fn check(&self, tally: &mut Tally) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<Tally> {
         // SAFETY: a bundle is the compiler's output for a crate of cases. Like any program, one from
         // a file is trusted by whoever runs it.
         let load = || unsafe { Subject::load(&self.ptx) };
-        let mut subject = load()?;
+        let (mut subject, mut tally) = (load()?, Tally::default());
         tally.device = subject.device().info().name.clone();
         for record in &self.records {
             if subject.is_lost() {
                 subject = load()?;
             }
-            tally.programs += 1;
-            tally.calls += record.outcomes.len();
-            tally.panics += record.panics.len();
-            if let Err(error) = subject.check(record) {
-                tally.failed += 1;
-                println!("{}: {error:#}", record.name);
-            }
+            tally.count("calls", record.outcomes.len());
+            tally.count("panics", record.panics.len());
+            tally.record(&record.name, 1, subject.check(record));
         }
-        Ok(())
-    }
-}
-
-impl fmt::Display for Tally {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { device, programs, calls, panics, failed } = self;
-        let agreed = programs - failed;
-        write!(
-            f,
-            "{agreed} of {programs} programs agree on {device} ({calls} calls, {panics} panics)"
-        )
+        Ok(tally)
     }
 }

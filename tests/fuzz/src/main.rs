@@ -1,7 +1,9 @@
 //! Compares generated programs on a device with native Rust. `WARPSMITH_DEVICE` chooses the device.
 
+mod batches;
 mod build;
 mod bundle;
+mod tally;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -9,8 +11,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 
-use crate::build::Workshop;
-use crate::bundle::{Bundle, Tally};
+use crate::bundle::Bundle;
+use crate::tally::Tally;
 
 /// Compares generated programs on a device with native Rust
 #[derive(Parser)]
@@ -27,6 +29,9 @@ struct Options {
     /// The number of programs in one module
     #[arg(long, default_value = "100")]
     batch: NonZeroUsize,
+    /// The number of modules to work on at once [default: the number of cores]
+    #[arg(long)]
+    jobs: Option<NonZeroUsize>,
     /// Also writes each module and its native results to this folder, for `check`
     #[arg(long, value_name = "FOLDER")]
     save: Option<PathBuf>,
@@ -56,27 +61,13 @@ fn main() -> Result<()> {
             return Ok(());
         }
         Some(Command::Check { bundles }) => {
-            bundles.iter().try_for_each(|file| Bundle::read(file)?.check(&mut tally))?;
+            for file in bundles {
+                tally.add(Bundle::read(file)?.check()?);
+            }
         }
-        None => generate(&options, &mut tally)?,
+        None => tally = batches::run(&options)?,
     }
     println!("{tally}");
     ensure!(tally.failed == 0, "to run one program alone, pass `--seed N --count 1`");
-    Ok(())
-}
-
-fn generate(options: &Options, tally: &mut Tally) -> Result<()> {
-    let workshop = Workshop::open()?;
-    let (start, batch) = (u64::from(options.seed), options.batch.get());
-    let end = start + u64::from(options.count);
-    for first in (start..end).step_by(batch) {
-        let seeds = first..end.min(first.saturating_add(batch as u64));
-        eprintln!("seeds {seeds:?}");
-        let bundle = workshop.build(seeds.clone())?;
-        if let Some(folder) = &options.save {
-            bundle.write(folder, &format!("seeds-{}-{}.json", seeds.start, seeds.end - 1))?;
-        }
-        bundle.check(tally)?;
-    }
     Ok(())
 }

@@ -7,12 +7,13 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::prelude::rust_2024::*;
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 use std::{format, io, thread_local, vec};
 
 use serde::{Deserialize, Serialize};
 
 pub use self::rows::Coverage;
+use crate::tables::{self, Large};
 use crate::{Group, Outcome};
 
 /// A case's inputs, and its native results.
@@ -60,7 +61,8 @@ impl Record {
         install_hook();
         RECORDING.set(true);
         for (number, (row, outcome)) in rows.chunks(width).zip(&mut outcomes).enumerate() {
-            if panic::catch_unwind(AssertUnwindSafe(|| (case.run)(row, outcome))).is_err() {
+            if panic::catch_unwind(AssertUnwindSafe(|| (case.run)(row, table(), outcome))).is_err()
+            {
                 panics.extend(CAUGHT.take().map(|panic| (number, panic)));
             }
         }
@@ -73,6 +75,15 @@ impl Record {
     pub fn row(&self, number: usize) -> &[u64] {
         &self.rows[number * self.width..][..self.width]
     }
+}
+
+/// The table that every case may take as an argument.
+pub fn table() -> &'static Large {
+    static TABLE: LazyLock<Vec<u128>> = LazyLock::new(|| {
+        let word = |index| u128::from(tables::word(index));
+        (0..size_of::<Large>() / 16).map(|pair| word(2 * pair) | word(2 * pair + 1) << 64).collect()
+    });
+    &bytemuck::cast_slice(&TABLE)[0]
 }
 
 /// Prints the records of all of a group's cases as JSON, for a program that cannot link to them.

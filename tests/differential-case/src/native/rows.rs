@@ -84,6 +84,7 @@ impl Source {
             Kind::Text => {
                 (edges::TEXTS.iter().map(|text| slice(text.len(), text.as_bytes())).collect(), None)
             }
+            Kind::Table => (vec![], None),
             Kind::Array(&element, _) => (vec![], Some(element)),
             Kind::Slice(bits) => (vec![], Some(Kind::Integer(bits))),
         };
@@ -118,6 +119,7 @@ impl Source {
                 let text: String = (0..rng.u8(..40)).filter_map(|_| rng.choice(&letters)).collect();
                 return row.extend(slice(text.len(), text.as_bytes()));
             }
+            Kind::Table => return,
             Kind::Array(_, len) => {
                 return (0..len).for_each(|_| element().sample_with(edge_percent, rng, row));
             }
