@@ -84,13 +84,13 @@ impl Generator {
 
     /// An index made from `source` by a mask of a few bits, and a few operations.
     pub(crate) fn narrow_base(&mut self, source: &Narrow) -> Narrow {
-        let low = (1 << self.pick(&[0, 1, 1, 2, 3, 4, 6])) - 1;
+        let low = (1 << self.pick(&[0, 1, 1, 2, 2, 3, 6])) - 1;
         let (top, any) = (1 << (source.bits - 1), 1 << self.rng.u32(..source.bits));
-        let mut base = match self.pick(&[0, any, top, top, top | any]) {
+        let mut base = match self.pick(&[0, any, top, top, top, top | any]) {
             _ if self.one_in(4) => source.clone(),
             high => source.masked((low | high).max(1)),
         };
-        for _ in 0..self.pick(&[0, 0, 0, 1, 1, 2]) {
+        for _ in 0..self.pick(&[0, 0, 0, 1, 2]) {
             base = self.narrow_step(&base);
         }
         base
@@ -112,10 +112,15 @@ impl Generator {
     }
 
     /// Indices that differ from `base` by constants, which lie at even distances from each other.
-    pub(crate) fn neighbours(&mut self, base: &Narrow, count: i64) -> Vec<Narrow> {
+    /// The table's elements have `size` bytes.
+    pub(crate) fn neighbours(&mut self, base: &Narrow, count: i64, size: i64) -> Vec<Narrow> {
         let round = 1 << (base.bits.min(16) - self.rng.u32(1..=5));
-        let distance = self.pick(&[1, 1, -1, 2, 3, round, round, round, -round, round + 1]);
-        let first = self.narrow_constant(base.bits);
+        // So many elements apart, the distance in bytes wraps in the index's own width.
+        let lap = (1 << base.bits.min(16)) / size.max(2);
+        let distance = self.pick(&[1, 1, -1, 2, round, -round, lap, lap, lap, lap + 1]);
+        // As when a window of the table starts at a round place, a little below the base.
+        let window = -self.rng.i64(1..=2) * 2 * distance.abs();
+        let first = if self.rng.bool() { window } else { self.narrow_constant(base.bits) };
         let cast = self.one_in(6).then(|| (self.rng.bool(), 8 << self.rng.u8(..3)));
         let neighbour = |number| {
             let constant = first + number * distance;

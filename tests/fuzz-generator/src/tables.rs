@@ -52,7 +52,7 @@ impl Generator {
             body += &format!("let {name} = {};\n", base.text);
             let (mut base, count) = (base, self.rng.i64(2..=3) - i64::from(counters.len() > 1));
             base.text = name;
-            let indices = self.neighbours(&base, count);
+            let indices = self.neighbours(&base, count, size);
             let (mut field, stores) = (self.rng.usize(..fields.len()), writes && !self.one_in(4));
             for index in self.within(&indices, len) {
                 let place = format!("{table}[{index}]{}", fields[field % fields.len()]);
