@@ -2,10 +2,15 @@
 //!
 //! A program is safe and always ends. Its result does not depend on overflow checks, on a NaN's sign
 //! or payload, or on which zero `min` and `max` return. A few programs can panic.
+//!
+//! Two other generators write whole kernels: [`index_programs`] and [`barrier_program`].
 
+mod barriers;
 mod chains;
 mod counters;
+mod dice;
 mod expressions;
+mod indices;
 mod narrow;
 mod places;
 mod statements;
@@ -16,6 +21,8 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
+pub use crate::barriers::{BARRIER_PRELUDE, BarrierProgram, barrier_program};
+pub use crate::indices::index_programs;
 use crate::places::Variable;
 use crate::types::{Definition, Type};
 
@@ -192,7 +199,7 @@ impl Generator {
 
 #[cfg(test)]
 mod tests {
-    use super::programs;
+    use super::{barrier_program, index_programs, programs};
 
     #[test]
     fn a_program_depends_on_its_seed_alone() {
@@ -201,5 +208,14 @@ mod tests {
             &alone[alone.find("mod p7").unwrap()..alone.find("differential_case::cases").unwrap()];
         assert!(programs(5..9).contains(program));
         assert!(!programs([8]).replace("p8", "p7").contains(program));
+    }
+
+    #[test]
+    fn so_does_a_kernel() {
+        let alone = index_programs([7]);
+        let program = &alone[alone.find("mod p7").unwrap()..alone.find("pub fn seed_7").unwrap()];
+        assert!(index_programs(5..9).contains(program));
+        assert!(!index_programs([8]).replace("p8", "p7").contains(program));
+        assert_eq!(barrier_program(7).source, barrier_program(7).source);
     }
 }

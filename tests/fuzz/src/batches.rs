@@ -13,8 +13,9 @@ use crate::tally::Tally;
 
 /// Fails only if no program can be built. A batch that fails is printed and counted.
 pub(crate) fn run(options: &Options) -> Result<Tally> {
-    let (start, size) = (u64::from(options.seed), options.batch.get());
-    let end = start + u64::from(options.count);
+    let (count, size) = options.kind.usual_sizes();
+    let (start, size) = (u64::from(options.seed), options.batch.map_or(size, usize::from));
+    let end = start + u64::from(options.count.unwrap_or(count));
     let batches = (start..end).step_by(size);
     let batches: Vec<_> =
         batches.map(|first| first..end.min(first.saturating_add(size as u64))).collect();
@@ -41,9 +42,9 @@ fn run_one(options: &Options, workshop: &Workshop, seeds: Range<u64>) -> Tally {
     let (first, last) = (seeds.start, seeds.end - 1);
     eprintln!("seeds {first} to {last}");
     let attempt = || {
-        let bundle = workshop.build(seeds.clone())?;
+        let bundle = workshop.build(options.kind, seeds.clone())?;
         if let Some(folder) = &options.save {
-            bundle.write(folder, &format!("seeds-{first}-{last}.json"))?;
+            bundle.write(folder, &format!("{}-{first}-{last}.json", options.kind.prefix()))?;
         }
         bundle.check()
     };

@@ -1,21 +1,27 @@
 //! Builds generated programs twice: to PTX, and into a native program that prints their results.
 
-use std::env;
 use std::fs::{self, File, TryLockError};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
-use differential_case::native::Record;
+use serde::de::DeserializeOwned;
 use warpsmith_build::Builder;
 
-use crate::bundle::Bundle;
+use crate::barriers;
+use crate::bundle::{Bundle, Records};
+use crate::kind::Kind;
 
-const MAIN: &str = "use differential_case::native::{Coverage, print_records};
+const VALUES_MAIN: &str = "use differential_case::native::{Coverage, print_records};
 
 fn main() -> std::io::Result<()> {
     print_records(&programs::programs::GROUP, Coverage::Sample(64))
+}
+";
+const INDICES_MAIN: &str = "fn main() -> std::io::Result<()> {
+    differential_case::native::grid::print_records(programs::PROGRAMS)
 }
 ";
 
@@ -53,32 +59,49 @@ warpsmith-device.path = {device}
 [profile.dev]
 debug = false
 debug-assertions = false
+overflow-checks = false
 incremental = false
 codegen-units = 1
 "#
         );
         fs::write(dir.join("Cargo.toml"), manifest)?;
-        fs::write(dir.join("src/main.rs"), MAIN)?;
         fs::copy(root.join("Cargo.lock"), dir.join("Cargo.lock"))?;
         Ok(Self { dir, _lock: lock })
     }
 
-    pub(crate) fn build(&self, seeds: Range<u64>) -> Result<Bundle> {
-        let source = self.dir.join("src/lib.rs");
-        fs::write(&source, format!("#![no_std]\n{}", fuzz_generator::programs(seeds)))?;
-        let records = self.run_natively().context("the native build fails")?;
+    pub(crate) fn build(&self, kind: Kind, seeds: Range<u64>) -> Result<Bundle> {
+        self.write(&kind.source(seeds.clone()))?;
+        let (records, ptx) = match kind {
+            Kind::Values => (Records::Values(self.run_natively(VALUES_MAIN)?), self.compile()?),
+            Kind::Indices => (Records::Indices(self.run_natively(INDICES_MAIN)?), self.compile()?),
+            Kind::Barriers => {
+                let (ptx, records) = barriers::build(self, seeds)?;
+                (Records::Barriers(records), ptx)
+            }
+        };
+        Ok(Bundle { ptx, records })
+    }
+
+    /// Replaces the source of the package's library.
+    pub(crate) fn write(&self, source: &str) -> io::Result<()> {
+        fs::write(self.dir.join("src/lib.rs"), source)
+    }
+
+    pub(crate) fn compile(&self) -> Result<String, warpsmith_build::Error> {
         let ptx = Builder::new(&self.dir).target_dir(self.dir.join("gpu")).compile()?;
-        Ok(Bundle { ptx: ptx.as_str().to_owned(), records })
+        Ok(ptx.as_str().to_owned())
     }
 
     /// Unoptimised, so that the reference shares few of LLVM's passes with the kernel.
-    fn run_natively(&self) -> Result<Vec<Record>> {
+    fn run_natively<Record: DeserializeOwned>(&self, main: &str) -> Result<Vec<Record>> {
+        fs::write(self.dir.join("src/main.rs"), main)?;
         let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
             .args(["run", "--quiet", "--target-dir", "native"])
             .current_dir(&self.dir)
             .output()
             .context("cannot run cargo")?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let errors = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "the native side fails\n{errors}");
         Ok(serde_json::from_slice(&output.stdout)?)
     }
 }

@@ -4,16 +4,24 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use differential::Subject;
-use differential_case::native::Record;
+use differential_case::native;
 use serde::{Deserialize, Serialize};
 
 use crate::tally::Tally;
+use crate::{barriers, indices, values};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Bundle {
     pub(crate) ptx: String,
-    pub(crate) records: Vec<Record>,
+    pub(crate) records: Records,
+}
+
+/// What is known of each program, for each kind of them.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Records {
+    Values(Vec<native::Record>),
+    Indices(Vec<native::grid::Record>),
+    Barriers(Vec<barriers::Record>),
 }
 
 impl Bundle {
@@ -35,19 +43,10 @@ impl Bundle {
 
     /// Runs every program, and prints those that disagree.
     pub(crate) fn check(&self) -> Result<Tally> {
-        // SAFETY: a bundle is the compiler's output for a crate of cases. Like any program, one from
-        // a file is trusted by whoever runs it.
-        let load = || unsafe { Subject::load(&self.ptx) };
-        let (mut subject, mut tally) = (load()?, Tally::default());
-        tally.device = subject.device().info().name.clone();
-        for record in &self.records {
-            if subject.is_lost() {
-                subject = load()?;
-            }
-            tally.count("calls", record.outcomes.len());
-            tally.count("panics", record.panics.len());
-            tally.record(&record.name, 1, subject.check(record));
+        match &self.records {
+            Records::Values(records) => values::check(&self.ptx, records),
+            Records::Indices(records) => indices::check(&self.ptx, records),
+            Records::Barriers(records) => barriers::check(&self.ptx, records),
         }
-        Ok(tally)
     }
 }

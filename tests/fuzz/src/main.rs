@@ -1,17 +1,23 @@
 //! Compares generated programs on a device with native Rust. `WARPSMITH_DEVICE` chooses the device.
 
+mod barriers;
 mod batches;
 mod build;
 mod bundle;
+mod indices;
+mod kind;
 mod tally;
+mod values;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::bundle::Bundle;
+use crate::kind::Kind;
 use crate::tally::Tally;
 
 /// Compares generated programs on a device with native Rust
@@ -20,15 +26,18 @@ use crate::tally::Tally;
 struct Options {
     #[command(subcommand)]
     command: Option<Command>,
+    /// The generator
+    #[arg(long, default_value = "values")]
+    kind: Kind,
     /// The first seed
     #[arg(long, default_value_t = 0)]
     seed: u32,
-    /// The number of programs
-    #[arg(long, default_value_t = 2000, value_parser = clap::value_parser!(u32).range(1..))]
-    count: u32,
-    /// The number of programs in one module
-    #[arg(long, default_value = "100")]
-    batch: NonZeroUsize,
+    /// The number of programs [default: 2000 of values, or 500]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    count: Option<u32>,
+    /// The number of programs in one module [default: 100 of values, 50 of indices, 25 of barriers]
+    #[arg(long)]
+    batch: Option<NonZeroUsize>,
     /// The number of modules to work on at once [default: the number of cores]
     #[arg(long)]
     jobs: Option<NonZeroUsize>,
@@ -48,17 +57,20 @@ enum Command {
     /// Prints one program
     Show {
         /// Its seed
-        seed: u64,
+        seed: u32,
+        /// Its generator
+        #[arg(long, default_value = "values")]
+        kind: Kind,
     },
 }
 
-fn main() -> Result<()> {
+fn main() -> Result<ExitCode> {
     let options = Options::parse();
     let mut tally = Tally::default();
     match &options.command {
-        Some(Command::Show { seed }) => {
-            print!("{}", fuzz_generator::programs([*seed]));
-            return Ok(());
+        Some(Command::Show { seed, kind }) => {
+            print!("{}", kind.source(u64::from(*seed)..u64::from(*seed) + 1));
+            return Ok(ExitCode::SUCCESS);
         }
         Some(Command::Check { bundles }) => {
             for file in bundles {
@@ -68,6 +80,9 @@ fn main() -> Result<()> {
         None => tally = batches::run(&options)?,
     }
     println!("{tally}");
-    ensure!(tally.failed == 0, "to run one program alone, pass `--seed N --count 1`");
-    Ok(())
+    if tally.failed > 0 {
+        eprintln!("to run one program alone, pass its `--kind` and `--seed N --count 1`");
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
 }

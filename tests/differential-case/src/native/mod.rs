@@ -1,6 +1,7 @@
 //! The native side: chooses a case's inputs, and records what Rust makes of them.
 
 mod edges;
+pub mod grid;
 mod rows;
 
 use std::cell::{Cell, RefCell};
@@ -58,15 +59,9 @@ impl Record {
         let (width, rows) = rows::choose(case.arguments, coverage);
         let mut outcomes = vec![Outcome::default(); rows.len() / width];
         let mut panics = BTreeMap::new();
-        install_hook();
-        RECORDING.set(true);
         for (number, (row, outcome)) in rows.chunks(width).zip(&mut outcomes).enumerate() {
-            if panic::catch_unwind(AssertUnwindSafe(|| (case.run)(row, table(), outcome))).is_err()
-            {
-                panics.extend(CAUGHT.take().map(|panic| (number, panic)));
-            }
+            panics.extend(catch(|| (case.run)(row, table(), outcome)).map(|panic| (number, panic)));
         }
-        RECORDING.set(false);
         let (name, kernel) = (case.name.to_owned(), format!("{}::run", group.module));
         Self { name, kernel, index: index as u32, width, rows, outcomes, panics }
     }
@@ -91,6 +86,15 @@ pub fn print_records(group: &Group, coverage: Coverage) -> io::Result<()> {
     let records: Vec<_> =
         (0..group.cases.len()).map(|index| Record::new(group, index, coverage)).collect();
     io::Write::write_all(&mut io::stdout(), &serde_json::to_vec(&records)?)
+}
+
+/// Runs `body`, and returns its panic in silence if it has one.
+fn catch(body: impl FnOnce()) -> Option<Panic> {
+    install_hook();
+    RECORDING.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(body));
+    RECORDING.set(false);
+    outcome.err().and_then(|_| CAUGHT.take())
 }
 
 /// Only a hook learns where a panic happened. Panics outside a case go on to the earlier hook.
