@@ -1,11 +1,10 @@
 //! Builds and checks a range of seeds in batches, several at a time.
 
 use std::ops::Range;
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
 use std::thread;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use crate::Options;
 use crate::build::Workshop;
@@ -41,18 +40,11 @@ pub(crate) fn run(options: &Options) -> Result<Tally> {
 fn run_one(options: &Options, workshop: &Workshop, seeds: Range<u64>) -> Tally {
     let (first, last) = (seeds.start, seeds.end - 1);
     eprintln!("seeds {first} to {last}");
-    let attempt = || {
-        let bundle = workshop.build(options.kind, seeds.clone())?;
+    Tally::of_batch(format!("seeds {first} to {last}"), seeds.clone().count(), || {
+        let bundle = workshop.build(options.kind, seeds)?;
         if let Some(folder) = &options.save {
             bundle.write(folder, &format!("{}-{first}-{last}.json", options.kind.prefix()))?;
         }
         bundle.check()
-    };
-    // The panic has printed itself. It may come from a generator or from the emulator.
-    let outcome = panic::catch_unwind(AssertUnwindSafe(attempt));
-    outcome.unwrap_or_else(|_| Err(anyhow!("the fuzzer panicked"))).unwrap_or_else(|error| {
-        let mut tally = Tally::default();
-        tally.record(format!("seeds {first} to {last}"), seeds.count(), Err(error));
-        tally
     })
 }

@@ -41,6 +41,14 @@ impl Bundle {
         write().with_context(|| format!("cannot write {name} in {}", folder.display()))
     }
 
+    pub(crate) fn programs(&self) -> usize {
+        match &self.records {
+            Records::Values(records) => records.len(),
+            Records::Indices(records) => records.len(),
+            Records::Barriers(records) => records.len(),
+        }
+    }
+
     /// Runs every program, and prints those that disagree.
     pub(crate) fn check(&self) -> Result<Tally> {
         match &self.records {

@@ -74,7 +74,8 @@ fn main() -> Result<ExitCode> {
         }
         Some(Command::Check { bundles }) => {
             for file in bundles {
-                tally.add(Bundle::read(file)?.check()?);
+                let bundle = Bundle::read(file)?;
+                tally.add(Tally::of_batch(file.display(), bundle.programs(), || bundle.check()));
             }
         }
         None => tally = batches::run(&options)?,

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
+use std::panic::{self, AssertUnwindSafe};
+
+use anyhow::{Result, anyhow};
 
 #[derive(Default)]
 pub(crate) struct Tally {
@@ -13,17 +16,27 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// The tally that `check` returns. If it fails or panics, all the batch's programs count as failed.
+    pub(crate) fn of_batch(
+        name: impl Display,
+        programs: usize,
+        check: impl FnOnce() -> Result<Self>,
+    ) -> Self {
+        // A panic prints itself. It may come from a generator or from the emulator.
+        let outcome = panic::catch_unwind(AssertUnwindSafe(check));
+        outcome.unwrap_or_else(|_| Err(anyhow!("the fuzzer panicked"))).unwrap_or_else(|error| {
+            let mut tally = Self::default();
+            tally.record(name, programs, Err(error));
+            tally
+        })
+    }
+
     pub(crate) fn count(&mut self, what: &'static str, number: usize) {
         *self.counts.entry(what).or_default() += number;
     }
 
     /// Counts some programs, and prints why they failed if they did.
-    pub(crate) fn record(
-        &mut self,
-        name: impl Display,
-        programs: usize,
-        outcome: anyhow::Result<()>,
-    ) {
+    pub(crate) fn record(&mut self, name: impl Display, programs: usize, outcome: Result<()>) {
         self.programs += programs;
         if let Err(error) = outcome {
             self.failed += programs;

@@ -79,7 +79,7 @@ impl Generator {
                 "block::sync();\n".to_owned()
             }
             (Level::Thread, _) => {
-                let lanes = if self.program.is_careful { "" } else { "if warp::lane() != 3 " };
+                let lanes = if self.is_careful { "" } else { "if warp::lane() != 3 " };
                 format!(
                     "let group = warp::active();\n{lanes}{{ group.sync(); c.mix(group.broadcast(c.p)); }}\n"
                 )

@@ -45,8 +45,6 @@ pub struct BarrierProgram {
     pub source: String,
     /// The block to launch it with.
     pub block: [u32; 2],
-    /// It keeps the rules of uniformity, as far as the generator knows them.
-    pub is_careful: bool,
     /// Its results do not depend on an address or on the bits of a NaN.
     pub is_portable: bool,
     /// Some threads panic or loop for ever if `exit` is small.
@@ -71,6 +69,8 @@ enum Level {
 struct Generator {
     dice: Dice,
     program: BarrierProgram,
+    /// The kernel keeps the rules of uniformity, as far as the generator knows them.
+    is_careful: bool,
     /// The level of the conditions around the statement that is being written.
     control: Level,
     /// The most that the condition of a `return`, `break` or `continue` may vary.
@@ -99,17 +99,12 @@ pub fn barrier_program(seed: u64) -> BarrierProgram {
     let (is_careful, is_portable) = (dice.rng.u8(..5) < 3, !dice.one_in(3));
     // A panic costs a process its GPU, so it must be known beforehand which launches have one.
     let has_exits = is_portable && !dice.one_in(3);
-    let program = BarrierProgram {
-        source: String::new(),
-        block,
-        is_careful,
-        is_portable,
-        has_exits,
-        may_hang: false,
-    };
+    let program =
+        BarrierProgram { source: String::new(), block, is_portable, has_exits, may_hang: false };
     let mut generator = Generator {
         dice,
         program,
+        is_careful,
         control: Level::Grid,
         // Helpers come first, and have no wide barrier.
         jumps: Level::Block,

@@ -92,7 +92,7 @@ impl Generator {
     /// A value on which control or a uniform variable depends. This is where a kernel is careless.
     pub(super) fn claimed(&mut self, level: Level) -> String {
         match level {
-            _ if self.program.is_careful || !self.dice.one_in(2) => self.value(level, 2),
+            _ if self.is_careful || !self.dice.one_in(2) => self.value(level, 2),
             Level::Grid => self.value(Level::Block, 1),
             Level::Block if self.dice.rng.bool() => self.value(Level::Warp, 1),
             Level::Warp if self.dice.rng.bool() => self.dice.pick(NEARLY_WARP).to_owned(),

@@ -33,9 +33,9 @@ pub(crate) fn build(workshop: &Workshop, seeds: Range<u64>) -> Result<(String, V
         }
     };
     let record = |(seed, program): (u64, BarrierProgram)| {
-        let BarrierProgram { block, is_careful, is_portable, has_exits, may_hang, .. } = program;
+        let BarrierProgram { block, is_portable, has_exits, may_hang, .. } = program;
         let is_refused = refused.contains(&seed);
-        Record { seed, block, is_refused, is_careful, is_portable, has_exits, may_hang }
+        Record { seed, block, is_refused, is_portable, has_exits, may_hang }
     };
     Ok((ptx, programs.into_iter().map(record).collect()))
 }

@@ -28,7 +28,6 @@ pub(crate) struct Record {
     seed: u64,
     is_refused: bool,
     block: [u32; 2],
-    is_careful: bool,
     is_portable: bool,
     has_exits: bool,
     may_hang: bool,
@@ -51,7 +50,6 @@ pub(crate) fn check(ptx: &str, records: &[Record]) -> Result<Tally> {
     for record in records {
         tally.count("accepted", (!record.is_refused).into());
         tally.count("refused", record.is_refused.into());
-        tally.count("refused needlessly", (record.is_refused && record.is_careful).into());
         let is_wanted =
             |[.., exit]: &&[u32; 3]| !record.is_refused && (record.has_exits || *exit == STAY);
         let outcome = ARGUMENTS.iter().filter(is_wanted).try_for_each(|&arguments| {
@@ -67,7 +65,8 @@ impl Runners<'_> {
     fn check(&mut self, record: &Record, arguments: [u32; 3], tally: &mut Tally) -> Result<()> {
         let checked = self.checked.run(record, arguments)?;
         tally.count("launches", 1);
-        tally.count("launches that panic or hang", (!matches!(checked, Ending::Output(_))).into());
+        tally.count("launches that panic", (checked == Ending::Panic).into());
+        tally.count("launches that hang", (checked == Ending::Hang).into());
         if checked == Ending::Hang {
             ensure!(record.may_hang && arguments[2] != STAY, "the kernel does not end");
             return Ok(());
