@@ -106,7 +106,7 @@ fn read_section<T>(
 fn kernel(export: &Memory) -> Option<(Kernel, Value)> {
     let info = export.follow(0)?;
     let (mut params, mut parts) = (Vec::new(), Vec::new());
-    for param in info.slice(16, 88)? {
+    for param in info.slice(16, 104)? {
         let (name, kind, rank) = (param.str(0)?, param.str(16)?, param.u32(48)?);
         let element = element(&param.skip(56))?;
         for (index, memory) in param.slice(32, 24)?.into_iter().enumerate() {
@@ -149,9 +149,17 @@ fn part(memory: &Memory, name: &str, counts: bool) -> Option<Part> {
 }
 
 fn element(memory: &Memory) -> Option<manifest::Element> {
+    let mut fields: Vec<_> = memory.slice(32, 72)?.iter().map(field).collect::<Option<_>>()?;
+    fields.retain(|field| field.size > 0);
     Some(manifest::Element {
         size: memory.u64(0)?,
         align: memory.u64(8)?,
         name: short_type_name(&memory.str(16)?),
+        fields,
     })
+}
+
+fn field(memory: &Memory) -> Option<manifest::Field> {
+    let manifest::Element { name: type_name, size, fields, .. } = element(&memory.skip(24))?;
+    Some(manifest::Field { name: memory.str(0)?, offset: memory.u64(16)?, type_name, size, fields })
 }

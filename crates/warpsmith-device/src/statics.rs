@@ -6,25 +6,26 @@ use core::ops::Deref;
 use bytemuck::Pod;
 
 use crate::Mutable;
+use crate::abi::StaticInfo;
 
-/// A value and, on the host, the path that finds it in a module. On the GPU it is just the value.
+/// A value and, on the host, what finds it in a module. On the GPU it is just the value.
 #[repr(C)]
 struct Named<T> {
     // In a cell so that no compiler takes the initial value for the only one.
     value: UnsafeCell<T>,
     #[cfg(not(target_arch = "nvptx64"))]
-    path: &'static str,
+    info: &'static StaticInfo,
 }
 
 // SAFETY: `Constant` only reads the value, and `Global` reaches it through a `Sync` type.
 unsafe impl<T: Pod> Sync for Named<T> {}
 
 impl<T> Named<T> {
-    const fn new(_path: &'static str, value: T) -> Self {
+    const fn new(_info: &'static StaticInfo, value: T) -> Self {
         Self {
             value: UnsafeCell::new(value),
             #[cfg(not(target_arch = "nvptx64"))]
-            path: _path,
+            info: _info,
         }
     }
 }
@@ -37,8 +38,8 @@ pub struct Constant<T: Pod>(Named<T>);
 
 impl<T: Pod> Constant<T> {
     #[doc(hidden)]
-    pub const fn __new(path: &'static str, value: T) -> Self {
-        Self(Named::new(path, value))
+    pub const fn __new(info: &'static StaticInfo, value: T) -> Self {
+        Self(Named::new(info, value))
     }
 }
 
@@ -62,8 +63,8 @@ impl<A: Mutable> Global<A> {
     /// # Safety
     /// The result must be a static, since atomic instructions cannot reach a thread's stack.
     #[doc(hidden)]
-    pub const unsafe fn __new(path: &'static str, value: A::Value) -> Self {
-        Self(Named::new(path, value))
+    pub const unsafe fn __new(info: &'static StaticInfo, value: A::Value) -> Self {
+        Self(Named::new(info, value))
     }
 }
 
@@ -82,8 +83,8 @@ impl<T: Pod> crate::abi::Symbol for Constant<T> {
     type Value = T;
     const CONSTANT: bool = true;
 
-    fn path(&self) -> &'static str {
-        self.0.path
+    fn info(&self) -> &'static StaticInfo {
+        self.0.info
     }
 }
 
@@ -92,8 +93,8 @@ impl<A: Mutable> crate::abi::Symbol for Global<A> {
     type Value = A::Value;
     const CONSTANT: bool = false;
 
-    fn path(&self) -> &'static str {
-        self.0.path
+    fn info(&self) -> &'static StaticInfo {
+        self.0.info
     }
 }
 

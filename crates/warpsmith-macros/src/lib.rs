@@ -72,6 +72,9 @@ pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
 /// The struct must be `Copy` and `#[repr(C)]` or `#[repr(transparent)]`, and have no padding. Its
 /// fields must be `Pod`, which rules out pointers and types with invalid bit patterns.
 ///
+/// The derive also records each field's name, type and offset. If a `cfg` makes them differ between
+/// the host's build and the GPU's, the runtime refuses the kernels and statics that use the struct.
+///
 /// ```
 /// #[derive(Clone, Copy, warpsmith_device::Pod)]
 /// #[repr(C)]

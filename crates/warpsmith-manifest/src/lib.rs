@@ -91,6 +91,27 @@ pub struct Element {
     pub size: u64,
     /// Its alignment in bytes.
     pub align: u64,
+    /// The fields of a struct, or of an array's element, without those that have no size. It is
+    /// empty if they are not known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<Field>,
+}
+
+/// One field of a struct.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Field {
+    /// Its name, which in a tuple struct is its index.
+    pub name: String,
+    /// Its offset in the struct, in bytes.
+    pub offset: u64,
+    /// The name of its type, through [`short_type_name`].
+    #[serde(rename = "type")]
+    pub type_name: String,
+    /// Its size in bytes.
+    pub size: u64,
+    /// The fields of its type, as in [`Element::fields`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<Field>,
 }
 
 /// A `#[constant]` or `#[global]` static.

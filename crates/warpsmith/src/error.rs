@@ -105,7 +105,11 @@ pub enum Error {
     UnlistedInstance { name: &'static str, listed: Vec<&'static str> },
 
     /// A kernel's or static's type on the host differs from the one that was compiled.
-    #[error("`{name}` does not match the PTX: {reason}; rebuild the PTX from the same source")]
+    #[error(
+        "`{name}` does not match the PTX: {reason}; rebuild the PTX from the same source, pass the \
+         features that the host turns on to `Builder::features`, and keep `cfg(target_arch)` out \
+         of the types that both use"
+    )]
     #[non_exhaustive]
     Mismatch { name: String, reason: String },
 

@@ -2,41 +2,16 @@
 //!
 //! The compiler reads the `repr(C)` types here out of the bitcode, by offset.
 
+mod element;
 pub mod foreign;
 mod param;
 
 use core::marker::PhantomData;
 
+pub use self::element::{Depth, Element, Field, Fields, probe, probe_param};
 pub(crate) use self::param::param;
 pub use self::param::{Args, Param, Part, StaticShared, claim, claim_shared, kind};
 pub use crate::print::print;
-
-/// A plain-data type.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Element {
-    /// Its size in bytes.
-    pub size: usize,
-    /// Its alignment in bytes.
-    pub align: usize,
-    /// Its `type_name`, which only an unstable feature gives at compile time.
-    #[cfg(target_arch = "nvptx64")]
-    pub name: &'static str,
-    /// Returns its `type_name`.
-    #[cfg(not(target_arch = "nvptx64"))]
-    pub name: fn() -> &'static str,
-}
-
-impl Element {
-    /// Describes `T`.
-    pub const fn of<T>() -> Self {
-        #[cfg(target_arch = "nvptx64")]
-        let name = core::any::type_name::<T>();
-        #[cfg(not(target_arch = "nvptx64"))]
-        let name = core::any::type_name::<T>;
-        Self { size: size_of::<T>(), align: align_of::<T>(), name }
-    }
-}
 
 /// One parameter of a kernel.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +30,8 @@ pub struct ParamInfo {
 }
 
 impl ParamInfo {
-    /// Describes a parameter that the host passes.
+    /// Describes a parameter that the host passes. Its element has no fields, since `P` may be
+    /// generic here; `#[kernel]` adds them for each instance.
     pub const fn of<'k, P: Param<'k, How>, How>(name: &'static str) -> Self {
         let element = Element::of::<P::Element>();
         Self { name, kind: P::KIND, parts: P::PARTS, rank: P::RANK, element }
@@ -120,6 +96,15 @@ pub struct StaticExport {
 // SAFETY: only the compiler follows the pointer.
 unsafe impl Sync for StaticExport {}
 
+/// What the host must know to find a static in a manifest, and to check it.
+#[derive(Debug)]
+pub struct StaticInfo {
+    /// The manifest's `path`.
+    pub path: &'static str,
+    /// The type that the host reads and writes.
+    pub element: Element,
+}
+
 /// A `#[constant]` or `#[global]` static, as the host sees it.
 #[cfg(not(target_arch = "nvptx64"))]
 pub trait Symbol: crate::statics::Sealed {
@@ -127,8 +112,8 @@ pub trait Symbol: crate::statics::Sealed {
     type Value: bytemuck::Pod;
     /// Whether it is in constant memory.
     const CONSTANT: bool;
-    /// The manifest's `path`.
-    fn path(&self) -> &'static str;
+    /// Its path and type.
+    fn info(&self) -> &'static StaticInfo;
 }
 
 /// The argument of the function that stands for a kernel. Its lifetime gives the elided lifetimes

@@ -7,6 +7,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, Visibility, parse_quote};
 
+use super::fields;
 use crate::parse::kernel::Kernel;
 use crate::parse::options::Options;
 
@@ -29,6 +30,8 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
     let safety = if function.sig.unsafety.is_some() { quote!(Unsafe) } else { quote!(Safe) };
     let passed: Vec<_> =
         params.iter().filter(|param| !param.static_shared).map(|param| &param.ty).collect();
+
+    let markers = passed.iter().map(|_| quote!(::core::marker::PhantomData));
 
     let count = params.len();
     let descriptions = params.iter().map(|param| {
@@ -69,6 +72,14 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
 
             const fn __warpsmith_params #generics() -> [::warpsmith_device::abi::ParamInfo; #count] #bounds {
                 [#(#descriptions),*]
+            }
+
+            // An instance's parameter types cannot be written out, so rustc infers them from this.
+            #[allow(dead_code)]
+            fn __warpsmith_types #generics(
+                _: ::warpsmith_device::abi::Query<'_>,
+            ) -> (#(::core::marker::PhantomData<#passed>,)*) #bounds {
+                (#(#markers,)*)
             }
 
             const fn __warpsmith_limits #generics() -> ([u32; 3], u32, u32, u32, [u32; 3]) #bounds {
@@ -146,7 +157,7 @@ fn limits(options: &Options) -> TokenStream {
 }
 
 fn instances(kernel: &Kernel) -> Vec<TokenStream> {
-    let Kernel { options, function, .. } = kernel;
+    let Kernel { options, function, params } = kernel;
     let floats: u32 = if options.fast_math { 2 } else { options.fma.into() };
     let is_unsafe = u32::from(function.sig.unsafety.is_some());
     let arch = options.arch.as_ref().map_or(quote!(""), ToTokens::to_token_stream);
@@ -163,12 +174,26 @@ fn instances(kernel: &Kernel) -> Vec<TokenStream> {
         }
         let info = format_ident!("__WARPSMITH_INFO_{index}");
         let export = format_ident!("__WARPSMITH_EXPORT_{index}");
+        let passed = params.iter().enumerate().filter(|(_, param)| !param.static_shared);
+        let elements = passed.enumerate().map(|(place, (index, _))| {
+            let place = syn::Index::from(place);
+            let element = fields::probed(quote! {
+                ::warpsmith_device::abi::probe_param(
+                    __warpsmith_types::<#arguments>(::core::default::Default::default()).#place
+                )
+            });
+            quote!(__warpsmith_all[#index].element = #element;)
+        });
         quote! {
             static #info: ::warpsmith_device::abi::KernelInfo = {
                 let (block, max_threads, min_blocks, stack, cluster) = __warpsmith_limits::<#arguments>();
                 ::warpsmith_device::abi::KernelInfo {
                     path: ::core::concat!(::core::module_path!(), "::", #name),
-                    params: &const { __warpsmith_params::<#arguments>() },
+                    params: &const {
+                        let mut __warpsmith_all = __warpsmith_params::<#arguments>();
+                        #(#elements)*
+                        __warpsmith_all
+                    },
                     block,
                     max_threads,
                     min_blocks,

@@ -3,6 +3,7 @@
 //! Generated `unsafe` has call-site spans, so that it passes a user's `forbid(unsafe_code)`. The
 //! user's expressions never go inside it.
 
+mod fields;
 pub(crate) mod kernel;
 pub(crate) mod pod;
 pub(crate) mod statics;

@@ -1,4 +1,4 @@
-//! The impls of `Pod` and `Zeroable`, and the checks that make them sound.
+//! The impls of `Pod` and `Zeroable`, the checks that make them sound, and the struct's description.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -8,27 +8,30 @@ use syn::spanned::Spanned;
 use crate::parse::pod::Pod;
 
 pub(crate) fn generate(Pod { name, mut generics, fields }: Pod) -> TokenStream {
+    let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
     let no_padding = generics.params.is_empty().then(|| {
         let message =
             format!("`{name}` has padding; reorder its fields, or add fields that fill the gaps");
         quote! {
             const _: () = ::core::assert!(
-                ::core::mem::size_of::<#name>() == 0 #(+ ::core::mem::size_of::<#fields>())*,
+                ::core::mem::size_of::<#name>() == 0 #(+ ::core::mem::size_of::<#types>())*,
                 #message
             );
         }
     });
     let generic = !generics.params.is_empty();
     let bounds = &mut generics.make_where_clause().predicates;
-    bounds.extend(fields.iter().map(|field| -> syn::WherePredicate {
+    bounds.extend(types.iter().map(|field| -> syn::WherePredicate {
         parse_quote_spanned!(field.span()=> #field: ::warpsmith_device::Pod)
     }));
     if generic {
         bounds.push(syn::parse_quote!(Self: ::core::marker::Copy + 'static));
     }
+    let description = super::fields::generate(&name, &generics, &fields);
     let (params, arguments, bounds) = generics.split_for_impl();
     quote! {
         #no_padding
+        #description
         unsafe impl #params ::warpsmith_device::Zeroable for #name #arguments #bounds {}
         unsafe impl #params ::warpsmith_device::Pod for #name #arguments #bounds {}
     }

@@ -5,16 +5,18 @@ use quote::quote;
 use syn::ItemStatic;
 use syn::ext::IdentExt;
 
+use super::fields;
+
 pub(crate) fn constant(item: ItemStatic) -> TokenStream {
     let ty = &item.ty;
-    let make = quote!(::warpsmith_device::Constant::__new(path, value));
+    let make = quote!(::warpsmith_device::Constant::__new(__warpsmith_info, value));
     generate(&item, true, quote!(::warpsmith_device::Constant<#ty>), quote!(#ty), make)
 }
 
 pub(crate) fn global(item: ItemStatic) -> TokenStream {
     let ty = &item.ty;
     let value = quote!(<#ty as ::warpsmith_device::Mutable>::Value);
-    let make = quote!(unsafe { ::warpsmith_device::Global::__new(path, value) });
+    let make = quote!(unsafe { ::warpsmith_device::Global::__new(__warpsmith_info, value) });
     generate(&item, false, quote!(::warpsmith_device::Global<#ty>), value, make)
 }
 
@@ -28,20 +30,22 @@ fn generate(
     let ItemStatic { attrs, vis, ident, expr, .. } = item;
     let name = ident.unraw().to_string();
     let path = quote!(::core::concat!(::core::module_path!(), "::", #name));
-    let constant = usize::from(constant);
+    let (constant, element) = (usize::from(constant), fields::element(&value));
     quote! {
         #(#attrs)*
         #vis static #ident: #wrapper = {
+            const __WARPSMITH_INFO: ::warpsmith_device::abi::StaticInfo =
+                ::warpsmith_device::abi::StaticInfo { path: #path, element: #element };
             #[cfg(target_arch = "nvptx64")]
             #[used]
             #[unsafe(link_section = ".warpsmith.static")]
             static __WARPSMITH_EXPORT: ::warpsmith_device::abi::StaticExport = ::warpsmith_device::abi::StaticExport {
                 address: (&raw const #ident).cast(),
-                path: #path,
+                path: __WARPSMITH_INFO.path,
                 constant: #constant,
-                element: ::warpsmith_device::abi::Element::of::<#value>(),
+                element: __WARPSMITH_INFO.element,
             };
-            let (value, path): (#value, _) = (#expr, #path);
+            let (value, __warpsmith_info): (#value, _) = (#expr, &__WARPSMITH_INFO);
             #make
         };
     }

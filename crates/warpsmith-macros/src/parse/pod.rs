@@ -2,14 +2,14 @@
 
 use proc_macro2::TokenStream;
 use syn::punctuated::Punctuated;
-use syn::{Data, DeriveInput, Generics, Ident, Meta, Token, Type};
+use syn::{Data, DeriveInput, Fields, Generics, Ident, Meta, Token, Type};
 
 use super::refuse;
 
 pub(crate) struct Pod {
     pub(crate) name: Ident,
     pub(crate) generics: Generics,
-    pub(crate) fields: Vec<Type>,
+    pub(crate) fields: Fields,
 }
 
 pub(crate) fn parse(item: TokenStream) -> syn::Result<Pod> {
@@ -31,9 +31,9 @@ pub(crate) fn parse(item: TokenStream) -> syn::Result<Pod> {
             "add `#[repr(C)]`, so that the host and the GPU agree on the layout",
         );
     }
-    let fields: Vec<Type> = data.fields.into_iter().map(|field| field.ty).collect();
+    let types: Vec<_> = data.fields.iter().map(|field| text(&field.ty)).collect();
     // Padding can only be measured for known types, but these layouts never have any.
-    let alike = fields.windows(2).all(|pair| text(&pair[0]) == text(&pair[1]));
+    let alike = types.windows(2).all(|pair| pair[0] == pair[1]);
     let packed =
         hints.iter().any(|hint| matches!(hint, Meta::Path(path) if path.is_ident("packed")));
     let unpadded = has("transparent") || packed || (alike && !has("align"));
@@ -43,7 +43,7 @@ pub(crate) fn parse(item: TokenStream) -> syn::Result<Pod> {
             "a generic struct could have padding; give all its fields one type and no `align`, or make it `#[repr(C, packed)]`",
         );
     }
-    Ok(Pod { name: input.ident, generics: input.generics, fields })
+    Ok(Pod { name: input.ident, generics: input.generics, fields: data.fields })
 }
 
 fn text(ty: &Type) -> String {

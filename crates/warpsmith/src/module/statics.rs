@@ -1,7 +1,7 @@
 //! The host's access to `#[constant]` and `#[global]` statics.
 
 use bytemuck::Zeroable;
-use warpsmith_device::abi::{Element, Symbol};
+use warpsmith_device::abi::Symbol;
 
 use super::{Module, signature, static_span};
 use crate::backend::{Command, Place};
@@ -39,7 +39,8 @@ impl Module {
         access: Access,
         host: *const S::Value,
     ) -> Result<()> {
-        let (path, statics) = (symbol.path(), &self.0.manifest.statics);
+        let (info, statics) = (symbol.info(), &self.0.manifest.statics);
+        let path = info.path;
         let Some(index) = statics.iter().position(|listed| listed.path == path) else {
             let available = statics.iter().map(|listed| listed.path.clone()).collect();
             return Err(Error::NotFound { kind: "static", name: path.into(), available });
@@ -47,9 +48,7 @@ impl Module {
         let (compiled, bytes) = (&statics[index], size_of::<S::Value>());
         let space = |constant| if constant { "a constant" } else { "a global" };
         signature::agree("it", space(S::CONSTANT), space(compiled.constant))
-            .and_then(|()| {
-                signature::check_element("its type", &Element::of::<S::Value>(), &compiled.element)
-            })
+            .and_then(|()| signature::check_element("its type", &info.element, &compiled.element))
             .map_err(|reason| Error::Mismatch { name: path.into(), reason })?;
 
         let (resource, queue) = (&self.0.resource, &self.device().queue);

@@ -62,7 +62,7 @@ pub(crate) fn greet() {}
 
 fn element(element: abi::Element) -> manifest::Element {
     let (size, align) = (element.size as u64, element.align as u64);
-    manifest::Element { name: short_type_name((element.name)()), size, align }
+    manifest::Element { name: short_type_name((element.name)()), size, align, fields: vec![] }
 }
 
 fn describe<P, S>(kernel: fn(Query<'static>) -> Entry<P, S>, symbol: &str) -> manifest::Kernel {
