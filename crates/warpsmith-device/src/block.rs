@@ -79,7 +79,10 @@ pub fn broadcast<T: Pod>(value: T) -> T {
 
 /// Combines the values of all threads in rank order, and returns the result to each.
 ///
-/// `op` must be associative. The block's size must be a multiple of 32, which the launch checks.
+/// `op` must be associative. Its operands are always the totals of two adjacent runs of threads, the
+/// earlier one first. Several threads may make the same call.
+///
+/// The block's size must be a multiple of 32, which the launch checks.
 #[inline(always)]
 pub fn reduce<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
     let total = warp::reduce_to_first(value, &op);

@@ -76,7 +76,8 @@ gpu_functions! { "C"
     unsafe fn read_phase(array: *mut u8) -> *mut u8 = "__warpsmith_read_phase";
     /// Shared memory that belongs to this call site. The operands must be constants.
     safe fn scratch(size: usize, align: usize) -> *mut u8 = "__warpsmith_scratch";
-    /// Returns `value`, which must be the same in every thread of the grid.
+    /// Returns `value`, which the compiler takes to be the same in every thread of the grid. If it
+    /// is not, it must make no difference to any value that is otherwise uniform.
     unsafe fn grid_agrees(value: bool) -> bool = "__warpsmith_grid_agrees";
     /// Two counters for the grid barrier. Every thread of the grid must ask for them.
     safe fn grid_counter() -> *mut u32 = "__warpsmith_grid_counter";

@@ -16,6 +16,9 @@ pub trait Operator: 'static {
     const COMMUTATIVE: bool = false;
 
     /// Combines two values, of which `earlier` comes first in the input.
+    ///
+    /// Either may be [`IDENTITY`](Self::IDENTITY). Otherwise they are the totals of adjacent runs
+    /// of the input, unless the operator is [`COMMUTATIVE`](Self::COMMUTATIVE).
     fn combine(earlier: Self::Value, later: Self::Value) -> Self::Value;
 }
 

@@ -11,6 +11,7 @@ pub mod floats;
 pub mod layouts;
 pub mod loops;
 pub mod naming;
+pub mod operands;
 pub mod panics;
 pub mod params;
 pub mod printing;

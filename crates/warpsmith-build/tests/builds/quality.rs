@@ -57,6 +57,11 @@ fn panics_arrays_and_parameters_need_no_local_memory() {
 }
 
 #[test]
+fn a_reduction_spends_nothing_on_the_order_of_operands_that_commute() {
+    assert_eq!((count("commuting", "shfl."), count("commuting", "selp.")), (4 * 6, 0));
+}
+
+#[test]
 fn chunks_move_16_bytes_and_inputs_are_read_only() {
     assert_eq!(
         ["ld.global.nc.v4", "ld.global.v4", "st.global.v4"].map(|text| count("saxpy", text)),

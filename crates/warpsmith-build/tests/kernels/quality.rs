@@ -137,6 +137,13 @@ pub fn total(values: Chunks<f32, 4>, out: Disjoint<f32, Block>) {
     for (_, out) in out { out.set(sum); }
 }
 
+#[kernel(block = 32)]
+pub fn commuting(integers: &[u32; 32], floats: &[f32; 32], out: Slot<[u32; 3]>) {
+    let (integer, float) = (integers[warp::lane() as usize], floats[warp::lane() as usize]);
+    let extremes = warp::reduce(integer, u32::min) ^ warp::reduce(integer, u32::max);
+    out.set([extremes, warp::reduce(integer, |a, b| a + b), warp::reduce(float, |a, b| a + b).to_bits()]);
+}
+
 #[kernel]
 pub fn choosing(m: u32, a: u32, b: u32, values: Disjoint<u32>) {
     for (_, value) in values { *value += (m ^ *value) & a ^ !(m ^ *value) & b; }

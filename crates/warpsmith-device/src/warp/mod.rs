@@ -110,25 +110,33 @@ pub fn shuffle_xor<T: Pod>(value: T, bits: u32) -> T {
 
 /// Combines the values of all lanes in order, and returns the result to each.
 ///
-/// `op` must be associative.
+/// `op` must be associative. Its operands are always the totals of two adjacent runs of lanes, the
+/// earlier one first. Several lanes may make the same call.
 #[doc(alias = "__reduce_add_sync")]
 #[inline(always)]
 pub fn reduce<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
     shuffle(reduce_to_first(value, &op), 0)
 }
 
-/// As [`reduce`], but only lane 0 gets the result.
+/// As [`reduce`], but the lanes' results are not known to be the same, so only lane 0's counts.
 #[inline(always)]
 pub(crate) fn reduce_to_first<T: Pod>(mut value: T, op: &impl Fn(T, T) -> T) -> T {
-    // Each step joins two runs that do not overlap, so `op` never sees a value counted twice,
-    // which could overflow.
+    // Each step joins two adjacent runs, and the lanes of both make the same call. So `op` is under
+    // no condition, and may itself use the whole warp. If it commutes, LLVM drops the choice.
     for step in 0..SIZE.ilog2() {
-        value = op(value, shuffle_xor(value, 1 << step));
+        let other = shuffle_xor(value, 1 << step);
+        // SAFETY: this only puts `value` and `other` in order. Wherever the compiler proves that
+        // `value` is uniform the two are equal, so the order makes no difference between lanes.
+        let is_earlier = unsafe { sys::grid_agrees(lane() & 1 << step == 0) };
+        value =
+            op(words::select(is_earlier, value, other), words::select(is_earlier, other, value));
     }
     value
 }
 
 /// Combines the values of the lanes up to and including this one, in order.
+///
+/// `op` is called as in [`reduce`].
 #[inline(always)]
 pub fn inclusive_scan<T: Pod>(mut value: T, op: impl Fn(T, T) -> T) -> T {
     for step in 0..SIZE.ilog2() {

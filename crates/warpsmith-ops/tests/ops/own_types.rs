@@ -1,6 +1,6 @@
 use std::sync::LazyLock;
 
-use ops_test_kernels::{Compose, compose, least, recurrence};
+use ops_test_kernels::{Compose, compose, join, join_prefixes, least, recurrence};
 use warpsmith::{Device, Module};
 use warpsmith_ops::{Reduce, Scan};
 use warpsmith_ops_kernels::{Operator, reduce, scan};
@@ -50,6 +50,19 @@ fn order_is_kept() {
     assert_eq!(total.to_vec().unwrap(), expected[maps.len() - 1..]);
     Scan::new(&module, recurrence).unwrap().inclusive(stream, &input, &mut output).unwrap();
     assert!(output.to_vec().unwrap() == expected);
+}
+
+#[test]
+fn an_operator_gets_only_adjacent_ranges_in_order_or_its_identity() {
+    let (device, module) = load();
+    let len = 3 * reduce::tile_len::<[u32; 2]>().max(scan::tile_len::<[u32; 2]>()) as u32 + 77;
+    let input = device.upload(&(0..len).map(|at| [at, at + 1]).collect::<Vec<_>>()).unwrap();
+    let [mut total, mut output] = [1, len as usize].map(|len| device.zeros(len).unwrap());
+    let stream = device.default_stream();
+    Reduce::new(&module, join).unwrap().run(stream, &input, &mut total).unwrap();
+    assert_eq!(total.to_vec().unwrap(), [[0, len]]);
+    Scan::new(&module, join_prefixes).unwrap().inclusive(stream, &input, &mut output).unwrap();
+    assert!(output.to_vec().unwrap().into_iter().eq((1..=len).map(|end| [0, end])));
 }
 
 /// A small input gives each block one tile, so these launches choose their own grid.

@@ -10,6 +10,7 @@ mod floats;
 mod layouts;
 mod loops;
 mod naming;
+mod operands;
 mod panics;
 mod params;
 mod printing;

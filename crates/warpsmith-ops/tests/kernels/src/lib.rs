@@ -25,6 +25,32 @@ scan_kernel! {
     /// The composition of each prefix.
     pub recurrence: Compose
 }
+/// Joins ranges, and panics unless the later one starts where the earlier one ends.
+pub struct Join;
+
+impl Operator for Join {
+    type Value = [u32; 2];
+    const IDENTITY: [u32; 2] = [0, 0];
+
+    fn combine(earlier: [u32; 2], later: [u32; 2]) -> [u32; 2] {
+        match (earlier, later) {
+            (Self::IDENTITY, other) | (other, Self::IDENTITY) => other,
+            _ => {
+                assert_eq!(earlier[1], later[0]);
+                [earlier[0], later[1]]
+            }
+        }
+    }
+}
+
+reduce_kernel! {
+    /// The range that all the ranges make up.
+    pub join: Join
+}
+scan_kernel! {
+    /// The range that each prefix makes up.
+    pub join_prefixes: Join
+}
 reduce_kernel! {
     /// The least value.
     pub least: Min<f64>
