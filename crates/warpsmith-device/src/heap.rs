@@ -10,8 +10,11 @@ const ALIGN: usize = 16;
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __warpsmith_alloc(size: usize, align: usize) -> *mut u8 {
-    // SAFETY: a layout's size and alignment add up without overflow. Over-aligned memory starts at
-    // least `ALIGN` bytes into its allocation, which leaves room to note where that is.
+    // An atomic of 8 or 16 bits is an operation on the word around it, which must exist.
+    let size = size.next_multiple_of(4);
+    // SAFETY: a layout's size is at most `isize::MAX`, so adding its alignment does not overflow.
+    // Over-aligned memory starts at least `ALIGN` bytes into its allocation, which leaves room to
+    // note where that is.
     unsafe {
         if align <= ALIGN {
             return sys::malloc(size);

@@ -164,8 +164,9 @@ impl Memory {
     }
 
     pub(crate) fn alloc(&self, len: usize, origin: Origin) -> Result<u64> {
-        let layout =
-            Layout::from_size_align(len.max(1), HOST_ALIGN).map_err(|_| self.exhausted(len))?;
+        // The padding completes the last word, for an 8-bit or 16-bit atomic in it.
+        let layout = Layout::from_size_align(len.max(1), HOST_ALIGN);
+        let layout = layout.map_err(|_| self.exhausted(len))?.pad_to_align();
         self.charge(len)?;
         let placed = self.reserve_addresses(len).ok().and_then(|address| {
             // SAFETY: the layout's size is not zero.

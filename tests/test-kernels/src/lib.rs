@@ -18,6 +18,7 @@ pub mod printing;
 #[allow(unsafe_code, clippy::missing_safety_doc)]
 pub mod raw;
 pub mod shared;
+pub mod small_atomics;
 pub mod statics;
 pub mod textures;
 pub mod uniform;

@@ -59,7 +59,10 @@ impl Watch<'_> {
                 self.find_early((here, intent), (addresses, &positions), lanes);
             }
         }
-        if checks.races {
+        // The atomics of `core` never have a block's scope.
+        if checks.races && intent.semantics.widened && !intent.semantics.narrow {
+            self.find_widened_races((here, intent), target, (addresses, &positions), lanes);
+        } else if checks.races {
             self.find_races((here, intent), target, (addresses, &positions), lanes);
         }
         let written = match target {
@@ -70,14 +73,18 @@ impl Watch<'_> {
         {
             let offsets = per_lane(|lane| positions[lane].wrapping_sub(start));
             let (mut missing, mut any) = ([0; 32], 0);
+            // An 8-bit or 16-bit atomic needs only its own part of the word to be written.
+            let missing_for = |lane: usize| match written.missing(offsets[lane], intent.size) {
+                ..0b1111 if intent.semantics.widened => 0,
+                bytes => bytes,
+            };
             if intent.purpose != Purpose::Write && !intent.semantics.overwrites {
                 for lane in each(unrepeated(&positions, lanes, 1)) {
-                    any |= written.missing(offsets[lane], intent.size);
+                    any |= missing_for(lane);
                 }
             }
             if any != 0 {
-                each(lanes)
-                    .for_each(|lane| missing[lane] = written.missing(offsets[lane], intent.size));
+                each(lanes).for_each(|lane| missing[lane] = missing_for(lane));
             }
             if intent.purpose != Purpose::Read {
                 written.write_lanes(&offsets, intent.size, lanes);

@@ -27,6 +27,7 @@ mod source;
 mod stamp;
 mod timeline;
 mod visit;
+mod widened;
 mod written;
 
 pub(crate) use accesses::Target;

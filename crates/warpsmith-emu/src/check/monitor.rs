@@ -28,6 +28,8 @@ pub(crate) struct Monitor {
     pub(super) releases: Releases,
     /// Whether a thread has acquired with a scope wider than its block.
     pub(super) acquires: bool,
+    /// The bits that each lane's next widened atomic can change.
+    pub(super) changes: [u32; 32],
     pub(super) reach: Reach,
     pub(crate) progress: Progress,
     pub(crate) profile: Profile,
@@ -44,6 +46,7 @@ impl Monitor {
             shadow: Shadow::default(),
             releases: Releases::default(),
             acquires: false,
+            changes: [0; 32],
             reach: Reach::default(),
             progress: Progress::default(),
             profile: Profile::default(),

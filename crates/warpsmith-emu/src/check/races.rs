@@ -110,11 +110,14 @@ impl Watch<'_> {
         }
         let within = |space| lanes & lanes_where(|lane| intent.space_of(addresses[lane]) == space);
         let (shared, global) = (within(Space::Shared), within(Space::Global));
+        // An 8-bit or 16-bit atomic is updated through its word, but loaded and stored on its own. So
+        // the word holds the releases of all its bytes, and a store to one keeps those of the others.
+        let words = addresses.map(|address| address & !3);
         let keys = per_lane(|lane| match has(shared, lane) {
-            true => SHARED_WINDOW | self.grid.cluster.position(addresses[lane]),
-            false => addresses[lane],
+            true => SHARED_WINDOW | self.grid.cluster.position(words[lane]),
+            false => words[lane],
         });
-        let passes_on = intent.purpose == Purpose::Atomic;
+        let passes_on = intent.purpose == Purpose::Atomic || intent.size < 4;
         for (writers, device) in [(writers & shared, None), (writers & global, Some(&mut *device))]
         {
             if writers != 0 {

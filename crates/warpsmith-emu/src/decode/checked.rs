@@ -42,7 +42,7 @@ impl<'a> Decoder<'a, '_> {
 
     /// Whether a load only gives a compare-and-swap its first guess, so that a stale value does no
     /// harm. Compilers write the atomics that PTX lacks this way, and so does CUDA's guide.
-    pub(super) fn is_guess(&self, load: &Instruction, following: &[Statement]) -> bool {
+    pub(super) fn is_guess(load: &Instruction, following: &[Statement]) -> bool {
         const REACH: usize = 100;
         let following = following.iter().take(REACH).flat_map(|statement| match statement {
             Statement::Block(inner) => inner,
@@ -57,8 +57,8 @@ impl<'a> Decoder<'a, '_> {
                 && next.modifiers.contains(&"cas")
                 && next.operands.get(1) == load.operands.get(1)
         };
-        self.checks().races
-            && load.opcode == "ld"
+        load.opcode == "ld"
+            && !load.modifiers.contains(&"param")
             && following.take_while(|next| !next.opcode.starts_with("bar")).any(swaps)
     }
 

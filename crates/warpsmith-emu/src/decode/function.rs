@@ -121,7 +121,7 @@ impl<'a, 'l> Decoder<'a, 'l> {
             let invalid = at(self.site.ptx_line);
             match statement {
                 Statement::Instruction(instruction) => {
-                    self.guesses = self.is_guess(instruction, &body[index + 1..]);
+                    self.guesses = Self::is_guess(instruction, &body[index + 1..]);
                     self.instruction(instruction).map_err(at(instruction.line))?;
                 }
                 Statement::Variable(variable) => self.declare_fenced(variable)?,

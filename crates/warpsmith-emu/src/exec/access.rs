@@ -59,6 +59,10 @@ pub(crate) struct Semantics {
     pub(crate) overwrites: bool,
     /// It is part of a bulk copy or a `wgmma`, which a GPU does not make lane by lane.
     pub(crate) bulk: bool,
+    /// It may be part of an 8-bit or 16-bit atomic, which compilers write as `cas`, `and`, `or` or
+    /// `xor` of the 32-bit word around it. The rest of that word may belong to another variable, be
+    /// unwritten, or lie past the end of the array.
+    pub(crate) widened: bool,
 }
 
 /// The checked pointers of a warp's access. An inactive lane has a copy of an active one's.
@@ -114,6 +118,12 @@ pub(super) fn locate(space: Option<Space>, address: u64) -> (Space, u64) {
 impl Intent {
     pub(crate) fn space_of(self, address: u64) -> Space {
         locate(self.space, address).0
+    }
+
+    /// Where memory that ends at offset `end` does so for this access. A GPU pads it to whole words.
+    #[inline(always)]
+    fn padded(self, end: usize) -> usize {
+        if self.semantics.widened { end.next_multiple_of(4) } else { end }
     }
 }
 
@@ -251,7 +261,8 @@ impl<'a> Step<'a> {
                 let start = address - within % SHARED_STRIDE + span.start as u64;
                 let host =
                     self.block.shared.as_mut_ptr().cast::<u8>().wrapping_add(block + span.start);
-                return Some(Region { start, len: span.len() as u64, host });
+                let len = intent.padded(span.end).saturating_sub(span.start) as u64;
+                return Some(Region { start, len, host });
             }
             Space::Local if intent.purpose != Purpose::Atomic => {
                 (self.local[lane].as_mut_ptr(), size_of_val(&self.local[lane][..]))
@@ -261,8 +272,10 @@ impl<'a> Step<'a> {
             }
             Space::Global | Space::Const => {
                 let found = self.allocations.find(&self.grid.device.0.memory, address)?;
-                let region =
-                    Region { start: found.address, len: found.len as u64, host: found.host };
+                // The host may use the bytes that follow mapped memory.
+                let is_mapped = found.origin == Origin::Mapped;
+                let len = if is_mapped { found.len } else { intent.padded(found.len) };
+                let region = Region { start: found.address, len: len as u64, host: found.host };
                 return (read || found.origin != Origin::Const).then_some(region);
             }
             _ => return None,

@@ -10,7 +10,7 @@ use super::lanes::{extend, integer};
 use super::rounding::{Format, NEAREST, sum_to_odd};
 use crate::decode::{Decoded, Decoder};
 use crate::exec::{Address, Intent, Purpose, Semantics};
-use crate::registers::{Slot, each, first, lanes_where};
+use crate::registers::{Slot, each, first, lanes_where, per_lane};
 use parking_lot::Mutex;
 use std::sync::atomic::Ordering;
 use warpsmith_ptx::Space;
@@ -105,7 +105,9 @@ pub(super) fn atomic(d: &mut Decoder) -> Decoded {
     let operation = d.required(&operations[..if returns { 10 } else { 8 }])?;
     let (space, length) = (d.space(), d.vector_length());
     let ty = d.ty(&[&[B16, B32, B64, B128, U32, U64, S32, S64, F32, F64], HALVES].concat())?;
-    let semantics = Semantics { overwrites: matches!(operation, "exch" | "and"), ..semantics };
+    let overwrites = matches!(operation, "exch" | "and");
+    let widened = (ty, length) == (B32, 1) && matches!(operation, "cas" | "and" | "or" | "xor");
+    let semantics = Semantics { overwrites, widened, ..semantics };
     let intent = Intent { space, size: ty.bytes() * length, purpose: Purpose::Atomic, semantics };
     if !matches!(space, None | Some(Space::Global | Space::Shared)) || intent.size > 16 {
         return Err("an atomic is at most 16 bytes, in global or shared memory".into());
@@ -124,8 +126,18 @@ pub(super) fn atomic(d: &mut Decoder) -> Decoded {
         return Ok(());
     }
     let update = update(d, operation, ty)?;
+    let notes_changes = widened && d.checks().races;
     d.emit_step(move |step, mask| {
         let addresses = step.addresses(address);
+        if notes_changes {
+            let [b, c] = inputs.each_ref().map(|slots| step.registers.get(slots[0]));
+            let changes = per_lane(|lane| match operation {
+                "cas" => (b[lane] ^ c[lane]) as u32,
+                "and" => !b[lane] as u32,
+                _ => b[lane] as u32,
+            });
+            step.follow(|watch, _| watch.will_change(changes));
+        }
         let (pointers, registers) = step.access(intent, &addresses, mask)?;
         let (mut olds, mut writers) = ([[0; 32]; 8], mask);
         for (index, old) in olds[..length].iter_mut().enumerate() {

@@ -164,11 +164,13 @@ impl Transfer {
 
 pub(super) fn load(d: &mut Decoder) -> Decoded {
     let mut semantics = Semantics::of_access(d, "acquire")?;
-    semantics.strong |= d.guesses;
+    let is_plain_guess = d.guesses && !semantics.strong;
+    semantics.strong |= d.guesses && d.checks().races;
     // Loads that bypass the first-level cache are an old way to poll.
     let uncached = matches!(d.one_of(&["ca", "cg", "cs", "lu", "cv"]), Some("cg" | "cv"));
     d.flag("nc");
-    let transfer = Transfer::decode(d, Purpose::Read, semantics)?;
+    let mut transfer = Transfer::decode(d, Purpose::Read, semantics)?;
+    transfer.intent.semantics.widened = is_plain_guess && transfer.intent.size == 4;
     if !semantics.strong && !uncached {
         let offset = transfer.address.offset.wrapping_sub(PARAM_WINDOW) as usize;
         if let (Base::Zero, Some(Space::Param), &[slot]) =

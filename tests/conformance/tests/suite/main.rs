@@ -16,6 +16,7 @@ mod params;
 mod printing;
 mod raw;
 mod shared;
+mod small_atomics;
 mod statics;
 mod streams;
 mod textures;
