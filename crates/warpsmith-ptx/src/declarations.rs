@@ -37,8 +37,7 @@ impl<'a> Cursor<'a> {
         }
         let Some(version) = self.take(|token| {
             let Token::Number(text) = token else { return None };
-            let (major, minor) = text.split_once('.')?;
-            Some((major.parse().ok()?, minor.parse().ok()?))
+            Version::from_name(text).map(|Version(major, minor)| (major, minor))
         }) else {
             return self.expected("a version such as 8.0");
         };

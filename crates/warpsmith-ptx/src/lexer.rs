@@ -27,6 +27,7 @@ pub(crate) enum Token<'a> {
 }
 
 /// The tokens of a text, read one at a time.
+#[derive(Clone)]
 pub(crate) struct Cursor<'a> {
     lexer: logos::Lexer<'a, Token<'a>>,
     pub(crate) token: Token<'a>,

@@ -1,7 +1,7 @@
 //! Parses PTX text into a typed syntax tree.
 //!
 //! The parser knows the grammar, not the instruction set: whoever reads the tree decides which
-//! opcodes and modifiers exist.
+//! opcodes and modifiers exist. [`requirements`] says which version and target each of them needs.
 //!
 //! ```
 //! let module = warpsmith_ptx::parse(
@@ -16,12 +16,14 @@
 mod ast;
 mod declarations;
 mod lexer;
+mod requirements;
 mod statements;
 mod types;
 
 pub use ast::{
     Function, Initializer, Instruction, Literal, Module, Operand, Position, Statement, Variable,
 };
+pub use requirements::{Requirement, Target, Version, requirements};
 pub use types::{Space, Type};
 
 /// The longest text that [`parse`] accepts, in bytes.
