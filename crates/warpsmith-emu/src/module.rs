@@ -76,6 +76,7 @@ pub struct Param {
 impl Module {
     pub(crate) fn load(device: &Device, ptx: &str) -> Result<Self> {
         let mut tree = warpsmith_ptx::parse(ptx)?;
+        decode::check_header(&tree, ptx)?;
         decode::expand(&mut tree)?;
         Ok(Self(Arc::new(decode::module(device, &tree, ptx)?)))
     }

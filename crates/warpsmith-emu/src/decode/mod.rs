@@ -3,6 +3,7 @@
 mod checked;
 mod expand;
 mod function;
+mod header;
 mod modifiers;
 mod operands;
 mod order;
@@ -12,6 +13,7 @@ mod variables;
 
 pub(crate) use expand::expand;
 pub(crate) use function::Decoder;
+pub(crate) use header::check_header;
 pub(crate) use scope::Symbol;
 pub(crate) use variables::Variables;
 
@@ -62,7 +64,6 @@ pub(crate) struct Linker<'a> {
 }
 
 pub(crate) fn module(device: &Device, module: &Module, text: &str) -> Result<Loaded> {
-    check_header(module).map_err(at(module.target_line))?;
     let mut linker = Linker {
         program: Program {
             files: module.files.iter().cloned().collect(),
@@ -92,6 +93,7 @@ pub(crate) fn module(device: &Device, module: &Module, text: &str) -> Result<Loa
     }
     let mut kernels = HashMap::new();
     for (code, function) in functions.iter().enumerate().filter(|(_, function)| function.kernel) {
+        header::check_params(module, &linker.signatures[code]).map_err(at(function.line))?;
         let kernel = Kernel {
             name: function.name.into(),
             code,
@@ -103,20 +105,6 @@ pub(crate) fn module(device: &Device, module: &Module, text: &str) -> Result<Loa
         kernels.insert(kernel.name.clone(), Arc::new(kernel));
     }
     Ok(Loaded { program: linker.program.into(), kernels, variables: linker.variables })
-}
-
-fn check_header(module: &Module) -> Decoded {
-    if module.address_size != 64 {
-        return Err("the emulator needs `.address_size 64`".into());
-    }
-    for &target in &module.target {
-        let number = target.strip_prefix("sm_").map(|rest| rest.trim_end_matches('a').parse());
-        if !matches!(number, Some(Ok(20u32..=90))) && !matches!(target, "debug" | "texmode_unified")
-        {
-            return Err(format!("target `{target}` is not supported: compile for sm_90 or lower"));
-        }
-    }
-    Ok(())
 }
 
 impl<'a> Linker<'a> {

@@ -2,7 +2,7 @@
 
 use warpsmith_emu::{Config, Device, Error, Fault, Launch, Result};
 
-pub(crate) const HEADER: &str = ".version 8.3\n.target sm_90\n.address_size 64\n";
+pub(crate) const HEADER: &str = ".version 8.3\n.target sm_90a\n.address_size 64\n";
 
 pub(crate) fn device() -> Device {
     let mut config = Config::default();

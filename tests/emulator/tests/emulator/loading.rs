@@ -66,6 +66,34 @@ fn bad_modules_are_refused() {
 }
 
 #[test]
+fn what_is_too_new_for_the_header_is_refused() {
+    let fp8 = "cvt.rn.satfinite.e4m3x2.f32 %h1, %r1, %r1;";
+    let with = |header: &str, code: &str| {
+        let (version, target) = header.split_once(' ').unwrap();
+        let header = format!(".version {version}\n.target {target}\n.address_size 64\n");
+        module("", code).replace(HEADER, &header)
+    };
+    for (code, refused, problem, accepted) in [
+        (fp8, "8.0 sm_89", "e4m3x2.f32` needs `.version 8.1`", "8.1 sm_89"),
+        (fp8, "8.1 sm_86", "needs `.target sm_89`", "7.8 sm_90"),
+        ("tanh.approx.f32 %r1, %r1;", "6.5 sm_75", "needs `.version 7.0`", "7.0 sm_75"),
+        ("elect.sync %r1|%p1, -1;", "7.8 sm_90", "`elect.sync` needs `.version 8.0`", "8.0 sm_90"),
+        ("mbarrier.init.b64 [%data], 1;", "8.0 sm_75", "needs `.target sm_80`", "7.0 sm_80"),
+        ("wgmma.fence.sync.aligned;", "8.0 sm_90", "needs `.target sm_90a`", "8.0 sm_90a"),
+        ("mov.u32 %r1, %clusterid.x;", "8.0 sm_89", "`%clusterid.x` needs", "7.8 sm_90"),
+        ("alloca.u64 %d1, 8;", "7.2 sm_52", "needs `.version 7.3`", "7.3 sm_52"),
+    ] {
+        assert_refused(&with(refused, code), code, problem);
+        device().load(&with(accepted, code)).unwrap();
+    }
+    assert_refused(&with("7.0 sm_86", ""), ".target", "`.target sm_86` needs `.version 7.1`");
+
+    let large = ".entry large(.param .b8 bytes[4353]) {}";
+    assert_refused(&(with("8.0 sm_75", "") + "\n" + large), large, "need `.version 8.1`");
+    device().load(&(with("8.1 sm_75", "") + large)).unwrap();
+}
+
+#[test]
 fn long_and_deeply_looped_code_loads_and_runs() {
     let count = 5000;
     let mut body: String = (0..count).map(|n| format!("L{n}: add.u32 %out, %out, 1;")).collect();
