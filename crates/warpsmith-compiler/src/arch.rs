@@ -4,17 +4,18 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use warpsmith_ptx::{Target, Version};
 
-/// Each architecture and its PTX version. That of CUDA 12.0, which the runtime needs anyway, is the
-/// least: it has every instruction up to `sm_90`, so no inline assembly is refused for its version.
-const KNOWN: [(u32, u32); 8] =
-    [(75, 80), (80, 80), (86, 80), (87, 80), (89, 80), (90, 80), (100, 86), (120, 87)];
+/// The compute capabilities that a crate can be built for.
+const KNOWN: [u32; 8] = [75, 80, 86, 87, 89, 90, 100, 120];
+
+/// The PTX version of CUDA 12.0, which the runtime needs anyway.
+const LEAST_VERSION: Version = Version(8, 0);
 
 /// The oldest GPU architecture that a module runs on, such as `sm_75`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Arch {
     pub(crate) sm: u32,
-    pub(crate) ptx_version: u32,
     /// It has instructions that later architectures lack, as `sm_90a` does. Only a kernel can ask
     /// for such a one.
     pub(crate) exact: bool,
@@ -22,13 +23,28 @@ pub struct Arch {
 
 /// A name that is no supported architecture.
 #[derive(Debug, thiserror::Error)]
-#[error("unknown architecture `{0}`; use one of {known}", known = KNOWN.map(|(sm, _)| format!("sm_{sm}")).join(", "))]
+#[error("unknown architecture `{0}`; use one of {known}", known = KNOWN.map(|sm| format!("sm_{sm}")).join(", "))]
 pub struct UnknownArch(String);
 
 impl Arch {
     /// The compute capability, as in 75.
     pub fn sm(self) -> u32 {
         self.sm
+    }
+
+    pub(crate) fn target(self) -> Target {
+        Target { sm: self.sm, specific: self.exact }
+    }
+
+    /// The version of its modules, unless their inline assembly needs a later one.
+    pub(crate) fn ptx_version(self) -> Version {
+        self.target().first_version().map_or(LEAST_VERSION, |first| first.max(LEAST_VERSION))
+    }
+
+    /// The first architecture that a kernel can ask for and that has the features of `least`.
+    pub(crate) fn first_with(least: Target) -> Option<Self> {
+        let all = KNOWN.map(|sm| Self { sm, exact: false }).into_iter();
+        all.chain(Self::of_kernel("sm_90a")).find(|arch| arch.target().provides(least))
     }
 
     /// The architecture that `#[kernel(arch = …)]` names.
@@ -42,8 +58,7 @@ impl Arch {
 
 impl Default for Arch {
     fn default() -> Self {
-        let (sm, ptx_version) = KNOWN[0];
-        Self { sm, ptx_version, exact: false }
+        Self { sm: KNOWN[0], exact: false }
     }
 }
 
@@ -51,14 +66,13 @@ impl FromStr for Arch {
     type Err = UnknownArch;
 
     fn from_str(name: &str) -> Result<Self, UnknownArch> {
-        let mut known =
-            KNOWN.iter().map(|&(sm, ptx_version)| Self { sm, ptx_version, exact: false });
+        let mut known = KNOWN.iter().map(|&sm| Self { sm, exact: false });
         known.find(|arch| arch.to_string() == name).ok_or_else(|| UnknownArch(name.to_owned()))
     }
 }
 
 impl fmt::Display for Arch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "sm_{}{}", self.sm, if self.exact { "a" } else { "" })
+        self.target().fmt(f)
     }
 }

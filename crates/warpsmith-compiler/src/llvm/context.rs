@@ -70,8 +70,8 @@ impl Context {
         {
             return Err(Error::Llvm(take_message(message)));
         }
-        let (cpu, features) =
-            (c_string(&arch.to_string()), c_string(&format!("+ptx{}", arch.ptx_version)));
+        let features = format!("+ptx{}", arch.ptx_version()).replace('.', "");
+        let (cpu, features) = (c_string(&arch.to_string()), c_string(&features));
         let machine = llvm!(target_machine::LLVMCreateTargetMachine(
             target,
             TRIPLE.as_ptr(),

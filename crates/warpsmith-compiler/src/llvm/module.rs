@@ -90,9 +90,14 @@ impl Module {
         llvm!(core::LLVMSetDataLayout(self.raw, c_string(&layout).as_ptr()));
     }
 
+    /// The assembly that is outside any function.
+    pub(crate) fn assembly(&self) -> String {
+        copy_text(|length| llvm!(core::LLVMGetModuleInlineAsm(self.raw, length)))
+    }
+
     /// Gives `other` the assembly that is outside any function.
     pub(crate) fn move_assembly_to(&self, other: &Module) {
-        let text = copy_text(|length| llvm!(core::LLVMGetModuleInlineAsm(self.raw, length)));
+        let text = self.assembly();
         llvm!(core::LLVMSetModuleInlineAsm2(other.raw, text.as_ptr().cast(), text.len()));
         llvm!(core::LLVMSetModuleInlineAsm2(self.raw, c"".as_ptr(), 0));
     }

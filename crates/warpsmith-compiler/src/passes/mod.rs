@@ -41,4 +41,5 @@ pub(crate) mod tensor;
 pub(crate) mod text;
 pub(crate) mod undefined;
 pub(crate) mod unroll;
+pub(crate) mod version;
 pub(crate) mod widths;

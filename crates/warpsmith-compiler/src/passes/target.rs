@@ -1,58 +1,11 @@
 //! Without this, an instruction that the target lacks is found by the driver at load, with a PTX
 //! line for its place, or makes LLVM abort.
 
+use warpsmith_ptx::requirements;
+
 use crate::Arch;
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{Module, Value};
-
-/// The parts of an instruction's or special register's name, and the first architecture that has
-/// such a one. The driver still refuses what is not listed.
-const NEWER: [(&[&str], u32); 41] = [
-    (&["cp", "async"], 80),
-    (&["mbarrier"], 80),
-    (&["redux"], 80),
-    (&["createpolicy"], 80),
-    (&["applypriority"], 80),
-    (&["discard"], 80),
-    (&["bf16"], 80),
-    (&["bf16x2"], 80),
-    (&["tf32"], 80),
-    (&["NaN"], 80),
-    (&["relu"], 80),
-    (&["L2::cache_hint"], 80),
-    (&["mma", "sp"], 80),
-    (&["mma", "m16n8k16"], 80),
-    (&["mma", "m16n8k32"], 80),
-    (&["mma", "f64"], 80),
-    (&["xorsign"], 86),
-    (&["e4m3x2"], 89),
-    (&["e5m2x2"], 89),
-    (&["e4m3"], 89),
-    (&["e5m2"], 89),
-    (&["add", "bf16"], 90),
-    (&["add", "bf16x2"], 90),
-    (&["mul", "bf16"], 90),
-    (&["mul", "bf16x2"], 90),
-    (&["cp", "bulk"], 90),
-    (&["mbarrier", "try_wait"], 90),
-    (&["mbarrier", "expect_tx"], 90),
-    (&["cluster"], 90),
-    (&["shared::cluster"], 90),
-    (&["%cluster_nctarank"], 90),
-    (&["prefetch", "tensormap"], 90),
-    (&["cvt", "rn", "f16x2", "f32"], 80),
-    (&["%clusterid"], 90),
-    (&["%cluster_ctarank"], 90),
-    (&["elect"], 90),
-    (&["stmatrix"], 90),
-    (&["mapa"], 90),
-    (&["griddepcontrol"], 90),
-    (&["multimem"], 90),
-    (&["fence", "async"], 90),
-];
-
-/// Instructions that only `sm_90a` has.
-const HOPPER: [&str; 2] = ["wgmma", "setmaxnreg"];
 
 /// Intrinsics that LLVM would turn into calls of a C math library.
 const MATH: [&str; 10] =
@@ -63,7 +16,7 @@ pub(crate) fn check(module: &Module, arch: Arch) -> Vec<Diagnostic> {
         .instructions()
         .into_iter()
         .filter_map(|call| Some(lacking(call, arch)?.at(call, "used here")));
-    errors.collect()
+    errors.chain(too_new(&module.assembly(), arch, Place::Global)).collect()
 }
 
 fn lacking(call: Value, arch: Arch) -> Option<Diagnostic> {
@@ -75,23 +28,34 @@ fn lacking(call: Value, arch: Arch) -> Option<Diagnostic> {
             "use the methods of `warpsmith_device::Float`",
         ));
     };
-    let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
-    let mut words =
-        code.flat_map(|line| line.split(|c: char| c.is_whitespace() || "{};,".contains(c)));
-    words.find_map(|word| {
-        let parts: Vec<_> = word.split('.').collect();
-        if HOPPER.contains(&parts[0]) && !arch.exact {
-            let help = "give the kernel `#[kernel(arch = \"sm_90a\")]`";
-            return Some(Diagnostic::new(format!("{arch} has no `{word}`"), help));
+    too_new(&text, arch, Place::Kernel)
+}
+
+/// Where assembly is written.
+enum Place {
+    Kernel,
+    /// In `global_asm!`, which is part of every module of the crate.
+    Global,
+}
+
+/// An error for the first instruction of `assembly` that `arch` lacks.
+fn too_new(assembly: &str, arch: Arch, place: Place) -> Option<Diagnostic> {
+    let target = arch.target();
+    let needed = requirements(assembly, target).find(|it| !target.provides(it.target))?;
+    let build = |first| format!("build for {first} or later, with `--arch` or `Builder::arch`");
+    let help = match (Arch::first_with(needed.target), &place) {
+        (None, _) => format!(
+            "it needs an architecture-specific target, such as {}, which Warpsmith does not emit",
+            needed.target
+        ),
+        (Some(first), _) if first.exact => {
+            format!("give the kernel `#[kernel(arch = \"{first}\")]`")
         }
-        if parts[0] == "tcgen05" {
-            let help = "it needs an architecture-specific target, such as sm_100a, which Warpsmith does not emit";
-            return Some(Diagnostic::new(format!("{arch} has no `{word}`"), help));
+        (Some(first), Place::Global) => build(first),
+        (Some(first), Place::Kernel) => {
+            format!("give the kernel `#[kernel(arch = \"{first}\")]`, or {}", build(first))
         }
-        // A lone word is a label or a register of the user's.
-        let is_name = parts.len() > 1 || word.starts_with('%');
-        let matches = NEWER.iter().filter(|(needed, _)| is_name && needed.iter().all(|part| parts.contains(part)));
-        let sm = matches.map(|&(_, sm)| sm).max().filter(|&sm| sm > arch.sm)?;
-        Some(Diagnostic::new(format!("{arch} has no `{word}`"), format!("give the kernel `#[kernel(arch = \"sm_{sm}\")]`, or build for sm_{sm} or later, with `--arch` or `Builder::arch`")))
-    })
+    };
+    let user = if matches!(place, Place::Global) { ", which `global_asm!` uses" } else { "" };
+    Some(Diagnostic::new(format!("{arch} has no `{}`{user}", needed.name), help))
 }

@@ -24,11 +24,12 @@ pub(super) fn compile(job: &Job, unit: Unit<'_>) -> Result<Option<Compiled>> {
     let key = format!("{ID} {settings:?} {kernels:?} {statics:?}\n{}\0", unit.text);
 
     let cached = fs::read_to_string(&file).unwrap_or_default();
-    if let Some((facts, text)) = cached.strip_prefix(&key).and_then(|rest| rest.split_once('\n'))
+    if let Some((sum, result)) = cached.strip_prefix(&key).and_then(|rest| rest.split_once('\n'))
+        && sum == checksum(result)
+        && let Some((facts, text)) = result.split_once('\n')
         && let Ok(compiled) = serde_json::from_str::<Option<Compiled>>(facts)
-        && text.ends_with('\0')
     {
-        let text = text.trim_end_matches('\0').to_owned();
+        let text = text.to_owned();
         return Ok(compiled.map(|compiled| Compiled { text, ..compiled }));
     }
     let compiled = unit::compile(job, &unit)?;
@@ -37,12 +38,17 @@ pub(super) fn compile(job: &Job, unit: Unit<'_>) -> Result<Option<Compiled>> {
     Ok(compiled)
 }
 
-/// The file ends in a NUL, which shows that it is whole.
+/// Shows whether a stored result is undamaged. The key needs none, since it is compared whole.
+fn checksum(result: &str) -> String {
+    format!("{} {:08x}", result.len(), crc32fast::hash(result.as_bytes()))
+}
+
 fn store(folder: &Path, file: &Path, key: &str, compiled: Option<&Compiled>) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let mut partial = tempfile::NamedTempFile::new_in(folder)?;
     let (facts, text) = (serde_json::to_string(&compiled)?, compiled.map_or("", |it| &it.text));
-    write!(partial, "{key}{facts}\n{text}\0")?;
+    let result = format!("{facts}\n{text}");
+    write!(partial, "{key}{}\n{result}", checksum(&result))?;
     partial.persist(file)?;
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The order of the steps: link the crates, compile each kernel on its own, and join the results.
 
 mod cache;
+mod ir;
 mod join;
 mod split;
 mod targets;
@@ -35,13 +36,14 @@ pub(crate) fn run(job: &Job) -> Result<String> {
     let later = later.iter().map(|(arch, kernels)| Ok((*arch, compile_for(*arch, kernels, &[])?)));
     let later = later.collect::<Result<Vec<_>>>()?;
     check(errors)?;
-    Ok(match job.report || job.llvm_ir {
-        true => {
-            let all = units.into_iter().chain(later.into_iter().flat_map(|(_, units)| units));
-            all.map(|unit| unit.text).collect()
-        }
-        false => join::run(&units, job.arch, statics, &later),
-    })
+    if job.llvm_ir {
+        ir::run(&units, job.arch, &later)
+    } else if job.report {
+        let all = units.into_iter().chain(later.into_iter().flat_map(|(_, units)| units));
+        Ok(all.map(|unit| unit.text).collect())
+    } else {
+        Ok(join::run(&units, job.arch, statics, &later))
+    }
 }
 
 /// The units of one module. Mistakes in the kernels go to `errors`.

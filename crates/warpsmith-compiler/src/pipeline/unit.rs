@@ -85,7 +85,7 @@ fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<C
         passes::lines::run(&module);
         passes::symbols::qualify(&module, unit.name);
         let ptx = passes::order::run(&passes::ptxas::run(&module.emit_ptx()?, &job.disabled));
-        passes::text::run(&ptx, &job.source_root)
+        passes::text::run(&passes::version::run(&ptx, job.arch), &job.source_root)
     };
     let kernels = kernels.into_iter().map(|kernel| kernel.manifest).collect();
     Ok(Some(Compiled { kernels, messages, text }))
