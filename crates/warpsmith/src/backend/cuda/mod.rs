@@ -6,6 +6,7 @@ mod driver;
 mod foreign;
 mod tensor;
 mod texture;
+mod version;
 
 use std::ffi::{CStr, CString};
 use std::ptr;
@@ -208,7 +209,14 @@ impl Backend for Cuda {
             let (options, values) = (options.as_mut_ptr(), values.as_mut_ptr());
             driver.cuModuleLoadDataEx(&mut module, image.as_ptr().cast(), 2, options, values)
         });
-        let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+        let mut log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+        if result
+            .as_ref()
+            .is_err_and(|it| has_code(it, CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION))
+            && let Some(advice) = version::advice(ptx)
+        {
+            log = format!("{advice}\n{log}").into();
+        }
         match result {
             Ok(()) => Ok(Handle::of(module)),
             Err(error) if has_code(&error, CUresult::CUDA_ERROR_OUT_OF_MEMORY) => Err(error),
