@@ -7,11 +7,12 @@ use warpsmith_compiler::{Arch, Job};
 
 use crate::cargo::{Cargo, Report};
 use crate::inputs::{Inputs, in_build_script};
+use crate::nesting::OuterBuilds;
 use crate::package::Package;
 use crate::rust_cuda::RustCuda;
 use crate::sysroot::Sysroot;
 use crate::toolchain::Toolchain;
-use crate::{Error, Ptx, child, disabled, ptxas};
+use crate::{Error, Ptx, child, disabled, ptxas, repair};
 
 /// Compiles one kernel crate to PTX.
 ///
@@ -33,7 +34,8 @@ pub struct Builder {
 impl Builder {
     /// A builder for the `no_std` library whose `Cargo.toml` is in `dir`.
     ///
-    /// In a build script, a relative `dir` starts from the script's own package.
+    /// In a build script, a relative `dir` starts from the script's own package. The crate
+    /// must not be that package or depend on it, since building it would run the script again.
     pub fn new(dir: impl AsRef<Path>) -> Self {
         Self {
             dir: dir.as_ref().to_owned(),
@@ -84,8 +86,7 @@ impl Builder {
 
     /// Builds the crate and returns its PTX, redoing only the steps whose inputs have changed.
     pub fn compile(&self) -> Result<Ptx, Error> {
-        let cargo = self.cargo()?;
-        self.link(&cargo, cargo.build()?)
+        self.build(|cargo, report| self.link(cargo, report))
     }
 
     /// For a build script: builds the crate into `$OUT_DIR/warpsmith/<crate name>.ptx`, where
@@ -102,17 +103,17 @@ impl Builder {
     /// As `compile`, and tells cargo of the inputs and warnings. Also returns a place for the PTX.
     #[doc(hidden)]
     pub fn compile_for_script(&self) -> Result<(Ptx, PathBuf), Error> {
-        let cargo = self.cargo()?;
-        let report = cargo.build()?;
-        print!("{}", Inputs::of(&cargo, &report)?);
-        // In short, since the host's build of the same crate shows most of them in full.
-        for warning in &report.short_warnings {
-            println!("cargo::warning=for the GPU, {warning}");
-        }
-        let dir = env::var_os("OUT_DIR")
-            .map_or(cargo.target_dir.clone(), |dir| Path::new(&dir).join("warpsmith"));
-        let file = dir.join(format!("{}.ptx", cargo.package.crate_name));
-        Ok((self.link(&cargo, report)?, file))
+        self.build(|cargo, report| {
+            print!("{}", Inputs::of(cargo, report)?);
+            // In short, since the host's build of the same crate shows most of them in full.
+            for warning in &report.short_warnings {
+                println!("cargo::warning=for the GPU, {warning}");
+            }
+            let dir = env::var_os("OUT_DIR")
+                .map_or(cargo.target_dir.clone(), |dir| Path::new(&dir).join("warpsmith"));
+            let file = dir.join(format!("{}.ptx", cargo.package.crate_name));
+            Ok((self.link(cargo, report)?, file))
+        })
     }
 
     /// Builds the crate as Rust CUDA would, which a crate that depends on `cuda_std` is anyway.
@@ -131,23 +132,29 @@ impl Builder {
 
     /// Builds the crate and returns the optimised LLVM IR from which its PTX is made.
     pub fn llvm_ir(&self) -> Result<String, Error> {
-        let cargo = self.cargo()?;
-        child::compile(&Job { llvm_ir: true, ..self.job(&cargo, &cargo.build()?) })
+        self.build(|cargo, report| {
+            child::compile(&Job { llvm_ir: true, ..self.job(cargo, report) })
+        })
     }
 
     /// Builds the crate and lists, for people to read, each kernel's remaining checks and local
     /// memory by source line; and its registers and spills, if `ptxas` is on the PATH.
     pub fn report(&self) -> Result<String, Error> {
-        let cargo = self.cargo()?;
-        let built = cargo.build()?;
-        let findings = child::compile(&Job { report: true, ..self.job(&cargo, &built) })?;
-        ptxas::annotate(&findings, &self.link(&cargo, built)?, cargo.arch)
+        self.build(|cargo, built| {
+            let findings = child::compile(&Job { report: true, ..self.job(cargo, built) })?;
+            ptxas::annotate(&findings, &self.link(cargo, built)?, cargo.arch)
+        })
     }
 
     /// Runs clippy on the crate as it is built for the GPU, which a plain `cargo clippy` never sees.
     /// Any warning, there or in a member of its workspace that it depends on, is an error.
     pub fn clippy(&self) -> Result<(), Error> {
-        self.cargo()?.clippy().map(drop)
+        repair::build(|| self.cargo(), Cargo::clippy, |_, _| Ok(()))
+    }
+
+    /// Builds the crate's rlibs, and hands them to `finish`.
+    fn build<T>(&self, finish: impl Fn(&Cargo, &Report) -> Result<T, Error>) -> Result<T, Error> {
+        repair::build(|| self.cargo(), Cargo::build, finish)
     }
 
     /// Checks the settings, cheapest first, and prepares the sysroot.
@@ -157,18 +164,22 @@ impl Builder {
         let disabled = disabled::passes(self.disabled_passes.as_deref())?;
         let toolchain = Toolchain::find()?;
         let package = Package::read(&toolchain, &self.dir)?;
+        let outer_builds = OuterBuilds::check(&package)?;
         let sysroot = Sysroot::prepare(&toolchain)?;
 
         // An outer cargo locks only its own profile's folder, so a sibling of that is free.
         let default = || outer_target_dir().unwrap_or(package.target_dir.clone()).join("warpsmith");
         let dir = self.target_dir.clone().unwrap_or_else(default);
         let target_dir = fs::create_dir_all(&dir).and_then(|()| dir.canonicalize());
-        let target_dir = target_dir.map_err(Error::io("create", dir))?;
+        let target_dir =
+            outer_builds.free_target_dir(target_dir.map_err(Error::io("create", dir))?);
+        fs::create_dir_all(&target_dir).map_err(Error::io("create", &target_dir))?;
         Ok(Cargo {
             rust_cuda: self.rust_cuda.clone().or(package.uses_cuda_std.then(RustCuda::default)),
             toolchain,
             sysroot,
             package,
+            outer_builds,
             arch,
             features: self.features.clone(),
             debug: self.debug,
@@ -177,11 +188,11 @@ impl Builder {
         })
     }
 
-    fn link(&self, cargo: &Cargo, report: Report) -> Result<Ptx, Error> {
+    fn link(&self, cargo: &Cargo, report: &Report) -> Result<Ptx, Error> {
         Ptx::compile(
-            &self.job(cargo, &report),
+            &self.job(cargo, report),
             &cargo.target_dir.join("ptx-cache"),
-            report.warnings,
+            report.warnings.clone(),
         )
     }
 

@@ -8,6 +8,7 @@ use warpsmith_compiler::{Arch, Workaround};
 
 use crate::Error;
 use crate::files::{capture, digest, stamp, text, write_script};
+use crate::nesting::OuterBuilds;
 use crate::package::Package;
 use crate::rust_cuda::RustCuda;
 use crate::rustc_crash;
@@ -21,6 +22,7 @@ pub(crate) struct Cargo {
     pub(crate) toolchain: Toolchain,
     pub(crate) sysroot: Sysroot,
     pub(crate) package: Package,
+    pub(crate) outer_builds: OuterBuilds,
     pub(crate) arch: Arch,
     pub(crate) features: Vec<String>,
     pub(crate) debug: bool,
@@ -30,7 +32,7 @@ pub(crate) struct Cargo {
     pub(crate) disabled: Vec<Workaround>,
 }
 
-/// What a successful run made.
+/// What a run made, and why it stopped if it failed.
 #[derive(Default)]
 pub(crate) struct Report {
     /// Crates for the GPU, and the macros and build scripts that they needed.
@@ -40,6 +42,7 @@ pub(crate) struct Report {
     pub(crate) warnings: String,
     /// Each in one line, with its place.
     pub(crate) short_warnings: Vec<String>,
+    pub(crate) failure: Option<Error>,
 }
 
 impl Cargo {
@@ -116,6 +119,7 @@ impl Cargo {
         if let Some(settings) = &self.rust_cuda {
             cargo.args(&settings.cargo_args).env("CUDA_ARCH", settings.cuda_arch(self.arch));
         }
+        self.outer_builds.pass_on(&mut cargo, &self.package.dir, &self.target_dir);
         let output = capture(cargo.args(last_args))?;
 
         let mut report = Report::default();
@@ -130,11 +134,10 @@ impl Cargo {
                     // rustc advises `rustup target add`, which would not help, and goes on to miss
                     // every name of the prelude.
                     if message.message == "can't find crate for `std`" {
-                        let route = self.route_to(&package_id.repr);
-                        return Err(Error::NeedsStd {
+                        report.failure.get_or_insert_with(|| Error::NeedsStd {
                             name: target.name,
                             root: target.src_path.into(),
-                            route,
+                            route: self.route_to(&package_id.repr),
                         });
                     }
                     let is_warning = message.level == DiagnosticLevel::Warning;
@@ -150,13 +153,12 @@ impl Cargo {
                 _ => {}
             }
         }
-        if output.status.success() {
-            Ok(report)
-        } else {
+        if !output.status.success() {
             let stderr = text(&output.stderr);
             let crash = rustc_crash::explain(&stderr, &self.package.workspace_root);
-            Err(Error::Rust(crash.unwrap_or(errors + &stderr)))
+            report.failure.get_or_insert_with(|| Error::Rust(crash.unwrap_or(errors + &stderr)));
         }
+        Ok(report)
     }
 
     /// Says which line of the kernel crate's manifest brings in a package, and through which others.

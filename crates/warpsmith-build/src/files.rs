@@ -2,7 +2,7 @@
 
 use std::fs::{self, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Output};
@@ -41,6 +41,14 @@ fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<(), Error> {
         Ok(())
     };
     write().map_err(Error::io("write", path))
+}
+
+/// Deletes a file or a folder, if there is one.
+pub(crate) fn remove(path: &Path) -> Result<(), Error> {
+    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result.map_err(Error::io("remove", path)),
+    }
 }
 
 /// A hash that is the same in every program built by one toolchain.

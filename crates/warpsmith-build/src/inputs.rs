@@ -120,7 +120,7 @@ fn is_local(package: &PackageId) -> bool {
 }
 
 /// Where rustc listed what it read for `artifact`. Cargo does not report this file.
-fn dep_info(artifact: &Artifact) -> Option<PathBuf> {
+pub(crate) fn dep_info(artifact: &Artifact) -> Option<PathBuf> {
     // The last file is the rmeta if there is one, which unlike the rlib is never a renamed copy.
     let file = artifact.filenames.last()?;
     let dir = file.parent()?;

@@ -28,6 +28,11 @@ impl Installation {
         self.0.root.clone()
     }
 
+    /// Whether `core` is built, and undamaged.
+    pub fn has_sysroot(&self) -> bool {
+        matches!(Sysroot::cached(&self.0), Ok(Some(_)))
+    }
+
     /// Says, without downloading or building anything, where a build would get `core` from.
     pub fn rust_src(&self) -> Result<String, Error> {
         let chosen = crate::rust_src::chosen()?;

@@ -20,6 +20,7 @@
 //! which it builds `core` for the GPU into `~/.cache/warpsmith`.
 #![allow(clippy::needless_doctest_main, reason = "the example is a whole build script")]
 
+mod artifacts;
 mod builder;
 mod cargo;
 mod child;
@@ -29,12 +30,15 @@ mod files;
 mod inputs;
 #[doc(hidden)]
 pub mod internal;
+mod nesting;
 mod package;
 mod ptx;
 mod ptxas;
+mod repair;
 mod rust_cuda;
 mod rust_src;
 mod rustc_crash;
+mod seal;
 mod sysroot;
 mod toolchain;
 

@@ -17,6 +17,9 @@ pub(crate) struct Package {
     pub(crate) crate_name: String,
     /// Whether it was written for Rust CUDA.
     pub(crate) uses_cuda_std: bool,
+    /// Its folder, and those of the packages that are built with it whatever the features and the
+    /// target, as far as the manifests of its workspace show.
+    pub(crate) always_built: Vec<PathBuf>,
     pub(crate) workspace_root: PathBuf,
     /// Where a plain `cargo build` of it would work.
     pub(crate) target_dir: PathBuf,
@@ -40,6 +43,7 @@ impl Package {
         let metadata = MetadataCommand::parse(text(&output.stdout))
             .map_err(|error| refuse(error.to_string()))?;
 
+        let always_built = always_built(&metadata.packages, &dir);
         let mut packages = metadata.packages.into_iter();
         let package =
             packages.find(|package| package.manifest_path == manifest).ok_or_else(|| {
@@ -63,10 +67,27 @@ impl Package {
                 .any(|used| used.name == "cuda_std" && used.kind == DependencyKind::Normal),
             id: package.id,
             dir,
+            always_built,
             workspace_root: metadata.workspace_root.into(),
             target_dir: metadata.target_directory.into(),
         })
     }
+}
+
+fn always_built(packages: &[cargo_metadata::Package], dir: &Path) -> Vec<PathBuf> {
+    let (mut found, mut pending) = (Vec::new(), vec![dir.to_owned()]);
+    while let Some(dir) = pending.pop() {
+        if found.contains(&dir) {
+            continue;
+        }
+        let package = packages.iter().find(|it| it.manifest_path == dir.join("Cargo.toml"));
+        let used = package.into_iter().flat_map(|package| &package.dependencies).filter(|used| {
+            used.kind != DependencyKind::Development && !used.optional && used.target.is_none()
+        });
+        pending.extend(used.filter_map(|used| used.path.as_ref()?.canonicalize().ok()));
+        found.push(dir);
+    }
+    found
 }
 
 /// Any declared crate type will do, since the build asks for an rlib in its place.

@@ -44,18 +44,21 @@ impl Ptx {
             job.floats,
             &job.source_root,
         ));
-        let header = format!("// {inputs:016x}\n");
+        // The checksum shows whether the rest of the entry is what was written.
+        let header = |text: &str| {
+            format!("// {inputs:016x} {} {:08x}", text.len(), crc32fast::hash(text.as_bytes()))
+        };
 
         // An edit overwrites its entry, so the cache does not grow with use.
         let entry = digest((job.crates.first(), job.replace_libm, job.floats, &job.disabled));
         let entry = cache.join(format!("{entry:016x}.ptx"));
         let cached = fs::read_to_string(&entry).unwrap_or_default();
-        if let Some(text) = cached.strip_prefix(&header) {
+        if let Some((_, text)) = cached.split_once('\n').filter(|it| it.0 == header(it.1)) {
             return Ok(Self { text: text.to_owned(), warnings });
         }
         let text =
             child::compile(&Job { cache: Some(entry.with_extension("kernels")), ..job.clone() })?;
-        write_atomically(&entry, &(header + &text))?;
+        write_atomically(&entry, &format!("{}\n{text}", header(&text)))?;
         Ok(Self { text, warnings })
     }
 }

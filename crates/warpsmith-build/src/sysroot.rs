@@ -2,7 +2,9 @@
 //!
 //! rustup's own copies are already optimised, which is too late for the compiler's passes. A
 //! sysroot is built aside and then renamed, so one that exists is whole, and needs no lock to read.
+//! Its [`Seal`] shows whether it has been damaged since, and then it is built again.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -11,7 +13,8 @@ use std::{env, os};
 use rustc_build_sysroot::{SysrootBuilder, SysrootConfig};
 use warpsmith_compiler::Arch;
 
-use crate::files::digest;
+use crate::files::{digest, remove};
+use crate::seal::{Check, Seal};
 use crate::toolchain::{self, RELEASE, TARGET, Toolchain};
 use crate::{Error, rust_src};
 
@@ -19,6 +22,10 @@ const CRATES: [&str; 3] = ["core", "compiler_builtins", "alloc"];
 
 /// What the library's source folder is called in panic messages and line tables.
 const SOURCE_ALIAS: &str = "/rustc/library";
+
+/// The name of a sysroot's seal. It is part of the hash in the folder's name, so that the unsealed
+/// sysroot of an earlier release is neither trusted nor replaced.
+const SEAL: &str = "seal";
 
 /// A finished sysroot.
 pub(crate) struct Sysroot {
@@ -29,7 +36,7 @@ pub(crate) struct Sysroot {
 }
 
 impl Sysroot {
-    /// The cached sysroot, built first if there is none.
+    /// The cached sysroot, built first if there is none or it is damaged.
     pub(crate) fn prepare(toolchain: &Toolchain) -> Result<Self, Error> {
         // Checked even when it is not needed, so that a mistake in it never goes unnoticed.
         let source = rust_src::chosen()?;
@@ -43,20 +50,24 @@ impl Sysroot {
         if let Some(sysroot) = Self::open(&dir) {
             return Ok(sysroot);
         }
+        let occasion = if dir.exists() { "the last one is damaged" } else { "once only" };
         announce(&format!(
-            "Preparing the GPU sysroot (core, alloc, compiler_builtins) in {}: once only, about \
+            "Preparing the GPU sysroot (core, alloc, compiler_builtins) in {}: {occasion}, about \
              half a minute",
             cache.display()
         ));
         // Under the lock, whatever is here was left by a build that was interrupted.
         let scratch = cache.join("scratch");
         remove(&scratch)?;
-        remove(&dir)?;
         fs::create_dir(&scratch).map_err(Error::io("create", &scratch))?;
         let built = source
             .map_or_else(|| rust_src::find(toolchain, &scratch), Ok)
             .and_then(|source| build(toolchain, &source, &scratch))
-            .and_then(|built| fs::rename(built, &dir).map_err(Error::io("create", &dir)));
+            .and_then(|built| {
+                seal(&built).write()?;
+                remove(&dir)?;
+                fs::rename(built, &dir).map_err(Error::io("create", &dir))
+            });
         built.and(remove(&scratch))?;
         Self::open(&dir).ok_or_else(|| Error::Sysroot(format!("`{}` lacks a crate", dir.display())))
     }
@@ -66,16 +77,39 @@ impl Sysroot {
         Ok(Self::open(&cache_dir()?.join(folder_name(toolchain))))
     }
 
+    /// Reads all of it, and says whether it is damaged. If so, the next build replaces it.
+    pub(crate) fn discard_if_damaged(&self) -> Result<bool, Error> {
+        let is_damaged = || !seal(&self.dir).is_intact(Check::Thorough);
+        if !is_damaged() {
+            return Ok(false);
+        }
+        let _lock = lock(&cache_dir()?)?;
+        // Another build may have replaced it in the meantime.
+        if is_damaged() {
+            remove(&seal(&self.dir).path)?;
+        }
+        Ok(true)
+    }
+
     fn open(dir: &Path) -> Option<Self> {
-        let lib = dir.join("lib/rustlib").join(TARGET).join("lib");
-        let files: Vec<_> = fs::read_dir(&lib).ok()?.flatten().map(|e| e.file_name()).collect();
+        let seal = Some(seal(dir)).filter(|seal| seal.is_intact(Check::Quick))?;
         let rlib = |name: &&str| {
             let prefix = format!("lib{name}-");
-            let mut names = files.iter().filter_map(|file| file.to_str());
-            names.find(|f| f.starts_with(&prefix) && f.ends_with(".rlib")).map(|f| lib.join(f))
+            let is_it = |file: &str| file.starts_with(&prefix) && file.ends_with(".rlib");
+            let mut files = seal.files.iter();
+            files.find(|file| file.file_name().and_then(OsStr::to_str).is_some_and(is_it)).cloned()
         };
         Some(Self { dir: dir.to_owned(), crates: CRATES.iter().map(rlib).collect::<Option<_>>()? })
     }
+}
+
+/// The seal over the libraries of the sysroot in `dir`.
+fn seal(dir: &Path) -> Seal {
+    let lib = fs::read_dir(dir.join("lib/rustlib").join(TARGET).join("lib"));
+    let mut files: Vec<_> = lib.into_iter().flatten().flatten().map(|it| it.path()).collect();
+    files.retain(|file| file.extension().is_some_and(|kind| kind == "rlib" || kind == "rmeta"));
+    files.sort();
+    Seal { path: dir.join(SEAL), files }
 }
 
 /// Bitcode for the oldest architecture serves all the others.
@@ -84,7 +118,7 @@ fn flags() -> Vec<String> {
 }
 
 fn folder_name(toolchain: &Toolchain) -> String {
-    format!("sysroot-{RELEASE}-{:016x}", digest((&toolchain.version, &flags(), SOURCE_ALIAS)))
+    format!("sysroot-{RELEASE}-{:016x}", digest((&toolchain.version, &flags(), SOURCE_ALIAS, SEAL)))
 }
 
 fn build(toolchain: &Toolchain, source: &Path, scratch: &Path) -> Result<PathBuf, Error> {
@@ -134,13 +168,6 @@ fn lock(cache: &Path) -> Result<File, Error> {
     }
     .map_err(Error::io("lock", &path))?;
     Ok(file)
-}
-
-fn remove(dir: &Path) -> Result<(), Error> {
-    match fs::remove_dir_all(dir) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        result => result.map_err(Error::io("remove", dir)),
-    }
 }
 
 /// Tells the user why the build is about to stall. Failing to do so must not fail the build.

@@ -5,24 +5,9 @@ use std::{env, fs};
 
 use warpsmith_build::Builder;
 
-use crate::fixture::{DEVICE, Fixture, assert_has, shared_target_dir, storing};
+use crate::fixture::{DEVICE, Fixture, assert_has, script_running, shared_target_dir, storing};
 
 const TEST: &str = "build_script::the_script_reruns_exactly_when_an_input_changes";
-
-/// Linking the builder into the fixture's own script would mean compiling it all again. So that
-/// script becomes this test, which sees that it is a build script and acts as one.
-fn script() -> String {
-    let this = env::current_exe().unwrap();
-    format!(
-        "use std::os::unix::process::CommandExt;
-         fn main() {{
-             let args = ['--exact', '{TEST}', '--nocapture', '--quiet'];
-             panic!('{{}}', std::process::Command::new(THIS).args(args).exec());
-         }}"
-    )
-    .replace('\'', "\"")
-    .replace("THIS", &format!("{this:?}"))
-}
 
 #[test]
 fn the_script_reruns_exactly_when_an_input_changes() {
@@ -48,7 +33,7 @@ fn the_script_reruns_exactly_when_an_input_changes() {
         }"#,
     );
     fixture.package("app", "app", "[workspace]", "");
-    fixture.write("app/build.rs", &script());
+    fixture.write("app/build.rs", &script_running(TEST));
     let main = r#"fn main() {
         print!("{}", include_str!(concat!(env!("OUT_DIR"), "/warpsmith/kernels.ptx")))
     }"#;

@@ -98,14 +98,11 @@ fn the_compiler_runs_again_only_after_a_change() {
     let fixture = Fixture::new("cache", DEVICE, &storing("343434"));
     assert_has(&fixture.ptx(), &["343434"]);
 
-    // A mark that only the cached copy has shows where the next answer comes from.
-    for entry in fs::read_dir(crate::fixture::shared_target_dir().join("ptx-cache")).unwrap() {
-        let path = entry.unwrap().path();
-        if let Some(text) = fs::read_to_string(&path).ok().filter(|text| text.contains("343434")) {
-            fs::write(path, text + "// cached\n").unwrap();
-        }
-    }
-    assert_has(&fixture.ptx(), &["// cached"]);
+    let entry = crate::damage::cache_entry("343434");
+    let modified = || fs::metadata(&entry).unwrap().modified().unwrap();
+    let before = modified();
+    assert_has(&fixture.ptx(), &["343434"]);
+    assert_eq!(modified(), before);
 
     fixture.write("src/lib.rs", &storing("565656"));
     assert_has(&fixture.ptx(), &["565656"]);

@@ -73,6 +73,21 @@ pub unsafe fn store(out: *mut u32) {{
     )
 }
 
+/// Linking the builder into a fixture's own script would mean compiling it all again. So that
+/// script becomes `test`, which sees that it is a build script and acts as one.
+pub(crate) fn script_running(test: &str) -> String {
+    let this = std::env::current_exe().unwrap();
+    format!(
+        "use std::os::unix::process::CommandExt;
+         fn main() {{
+             let args = ['--exact', '{test}', '--nocapture', '--quiet'];
+             panic!('{{}}', std::process::Command::new(THIS).args(args).exec());
+         }}"
+    )
+    .replace('\'', "\"")
+    .replace("THIS", &format!("{this:?}"))
+}
+
 #[track_caller]
 pub(crate) fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {

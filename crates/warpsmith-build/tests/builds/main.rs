@@ -2,9 +2,12 @@
 
 mod build_script;
 mod compile;
+mod cycles;
+mod damage;
 mod fitted;
 mod fixture;
 mod oddities;
 mod quality;
 mod refusals;
+mod versions;
 mod workarounds;
