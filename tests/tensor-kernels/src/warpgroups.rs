@@ -101,17 +101,27 @@ pub unsafe fn widths(
         }
         [sums.0[0], sums.0[N - 4], sums.0[N - 3], sums.0[N - 2], sums.0[N - 1]]
     }
+    let mut all = [[0.0; 5]; 32];
+    // Each width has its own turn of a loop, whose count of 32 is hidden so that it is not unrolled.
+    // With many wide accumulators in straight-line code, `ptxas` 12.0 runs out of registers.
     macro_rules! each {
-        ($operands:expr; $($sums:literal)*) => { [$(ends::<$sums>($operands)),*] };
+        ($operands:expr; $($sums:literal)*) => {
+            for index in 0..b.len() / 128 {
+                all[index] = match 4 * (index + 1) {
+                    $($sums => ends::<$sums>($operands),)*
+                    _ => break,
+                };
+            }
+        };
     }
     // SAFETY: the caller's promise.
-    let all = unsafe {
+    unsafe {
         let tiles = &*memory.as_ptr().cast::<[Tile<bf16, 256, 16>; 2]>();
         fill(&tiles[..1], a);
         fill(&tiles[1..], b);
         let operands = [Operand::along(&tiles[0], [8, 0]), Operand::along(&tiles[1], [0, 0])];
-        each!(operands; 4 8 12 16 20 24 28 32 36 40 44 48 52 56 60 64 68 72 76 80 84 88 92 96 100 104 108 112 116 120 124 128)
-    };
+        each!(operands; 4 8 12 16 20 24 28 32 36 40 44 48 52 56 60 64 68 72 76 80 84 88 92 96 100 104 108 112 116 120 124 128);
+    }
     for (_, out) in out {
         *out = all;
     }
