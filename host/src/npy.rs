@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -35,6 +36,7 @@ impl Input {
         let mut file = File::open(path)?;
         let mut start = Vec::new();
         (&mut file).take(MAX_HEADER_BYTES).read_to_end(&mut start)?;
+        modernize(&mut start);
         screen(&start)?;
         let mut start = Cursor::new(start);
         let header = match NpyHeader::from_reader(&mut start) {
@@ -114,15 +116,32 @@ impl Input {
     }
 }
 
+/// Where the header's text lies in the `start` of a file, or as much of it as is there.
+fn header_text(start: &[u8]) -> Range<usize> {
+    let length_field = if start.get(6) == Some(&1) { 8..10 } else { 8..12 };
+    let first = length_field.end.min(start.len());
+    let length = start.get(length_field).unwrap_or_default().iter().rev();
+    let length = length.fold(0, |length, &byte| length << 8 | usize::from(byte));
+    first..first.saturating_add(length).min(start.len())
+}
+
+/// Puts a space in place of what only Python 2 wrote: the `L` of `3L`, and the `u` of `u'<f4'`.
+fn modernize(start: &mut [u8]) {
+    let (text, mut in_string) = (header_text(start), false);
+    for at in text {
+        match (start[at - 1], start[at], start.get(at + 1)) {
+            (_, b'\'', _) => in_string = !in_string,
+            (b'0'..=b'9', b'L', _) | (_, b'u', Some(b'\'')) if !in_string => start[at] = b' ',
+            _ => {}
+        }
+    }
+}
+
 /// Refuses what `npyz` cannot be given: it multiplies extents unchecked, and takes exponential time
 /// over nested brackets.
 fn screen(start: &[u8]) -> Result<()> {
     ensure!(start.starts_with(b"\x93NUMPY"), "it is not a .npy file, as `numpy.save` writes");
-    let length_field = if start.get(6) == Some(&1) { 8..10 } else { 8..12 };
-    let text = start.get(length_field.end..).unwrap_or_default();
-    let length = start.get(length_field).unwrap_or_default().iter().rev();
-    let length = length.fold(0, |length, &byte| length << 8 | usize::from(byte));
-    let text = String::from_utf8_lossy(&text[..length.min(text.len())]);
+    let text = String::from_utf8_lossy(&start[header_text(start)]);
 
     // An array of plain numbers has one dictionary, and in it one tuple: the shape.
     ensure!(

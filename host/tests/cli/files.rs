@@ -98,6 +98,26 @@ fn a_long_fortran_file_keeps_every_element_in_place() {
 }
 
 #[test]
+fn headers_from_python_2_are_read() {
+    let scratch = Scratch::new();
+    // The elements hold what would be changed in a header.
+    let elements = b"3L@@".repeat(12);
+    let doubled = (2.0 * f32::from_le_bytes(*b"3L@@")).to_le_bytes().repeat(12);
+    for (text, shape) in [("(3L, 4L)", vec![3, 4]), ("(12L,)", vec![12]), ("(3L, 4)", vec![3, 4])] {
+        let plain = forge(text, "False", &elements);
+        let mut unicode = plain.clone();
+        let space = plain.windows(3).position(|bytes| bytes == b" '<").unwrap();
+        unicode[space] = b'u';
+        for bytes in [plain, unicode] {
+            let old = scratch.input("old.npy", &bytes);
+            succeed(&mut scratch.host("vec-add", &old, &old));
+            let (_, found, _, sum) = contents(&scratch.output());
+            assert_eq!((&found, &sum), (&shape, &doubled), "{text}");
+        }
+    }
+}
+
+#[test]
 fn unsuitable_arrays_are_refused() {
     let scratch = Scratch::new();
     for [program, a, b, reason] in [
