@@ -1,11 +1,13 @@
 //! PNG and JPEG images.
 
+mod chunks;
 mod read;
 mod write;
 
 use anyhow::{Result, ensure};
 use image::ColorType;
 
+use self::chunks::ColorChunks;
 pub(crate) use self::write::Target;
 
 /// The most pixels that an image may have. A blur needs 32 bytes of device memory for each.
@@ -20,9 +22,16 @@ pub(crate) struct Picture {
     pub(crate) color: ColorType,
     /// The ICC profile that says what its numbers mean.
     pub(crate) profile: Option<Vec<u8>>,
+    /// What else a PNG file says of that.
+    pub(crate) color_chunks: ColorChunks,
 }
 
 impl Picture {
+    /// An image in sRGB.
+    pub(crate) fn new(width: u32, height: u32, pixels: Vec<[u16; 4]>, color: ColorType) -> Self {
+        Self { width, height, pixels, color, profile: None, color_chunks: ColorChunks::default() }
+    }
+
     /// Rows, then columns.
     pub(crate) fn shape(&self) -> [usize; 2] {
         [self.height as usize, self.width as usize]

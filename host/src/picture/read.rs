@@ -1,13 +1,13 @@
 //! Decoding.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::{Picture, pixel_count};
+use super::{ColorChunks, Picture, chunks, pixel_count};
 
 const TRUNCATED: &str = "it is truncated";
 
@@ -27,6 +27,12 @@ fn decode(path: &Path) -> Result<Picture> {
     };
     file.read_to_end(&mut bytes)?;
     ensure!(format != ImageFormat::Jpeg || jpeg_is_whole(&bytes), TRUNCATED);
+    let (color_chunks, claims_profile) = if format == ImageFormat::Png {
+        chunks::check_still(&bytes)?;
+        (ColorChunks::of(&bytes), chunks::has_profile(&bytes))
+    } else {
+        Default::default()
+    };
 
     let reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut decoder = reader.into_decoder().map_err(explain)?;
@@ -37,13 +43,30 @@ fn decode(path: &Path) -> Result<Picture> {
     // A CMYK image arrives as RGB, which its profile does not describe.
     let space: &[u8] = if color.has_color() { b"RGB " } else { b"GRAY" };
     let profile = decoder.icc_profile().map_err(explain)?;
+    let had_profile = claims_profile || profile.is_some();
     let profile = profile.filter(|profile| profile.get(16..20) == Some(space));
+    if had_profile && profile.is_none() {
+        // `eprintln!` would panic if stderr is closed.
+        let _ = writeln!(
+            io::stderr(),
+            "warning: the ICC profile of {} is dropped, so colours may change: it is damaged, or \
+             for another colour space than the decoded pixels, such as CMYK",
+            path.display()
+        );
+    }
 
     let mut image = DynamicImage::from_decoder(decoder).map_err(explain)?;
     image.apply_orientation(orientation);
     let image = image.into_rgba16();
     let pixels = image.as_chunks().0.to_vec();
-    Ok(Picture { width: image.width(), height: image.height(), pixels, color, profile })
+    Ok(Picture {
+        width: image.width(),
+        height: image.height(),
+        pixels,
+        color,
+        profile,
+        color_chunks,
+    })
 }
 
 fn explain(error: ImageError) -> anyhow::Error {

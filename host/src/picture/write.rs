@@ -40,6 +40,13 @@ impl Target {
             "cannot write {}: the image has transparency, which JPEG cannot hold; name a .png file",
             self.path.display()
         );
+        if let Some(chunk) = picture.color_chunks.essential(picture.profile.is_some()) {
+            bail!(
+                "cannot write {}: the image's {chunk} chunk gives it other colours than sRGB, and \
+                 JPEG cannot hold that; name a .png file",
+                self.path.display()
+            );
+        }
         Ok(if picture.color.has_color() { ColorType::Rgb8 } else { ColorType::L8 })
     }
 
@@ -52,6 +59,7 @@ impl Target {
                 // The encoder ends the file when it is dropped, where a failure would be lost.
                 let mut png = Vec::new();
                 encode(picture, color, PngEncoder::new(&mut png))?;
+                picture.color_chunks.add_to(&mut png);
                 Ok(file.write_all(&png)?)
             }
         })?;

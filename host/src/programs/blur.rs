@@ -84,7 +84,7 @@ fn noise() -> Picture {
     let (width, height) = (45, 35);
     let mut random = fastrand::Rng::with_seed(1);
     let pixels = (0..width * height).map(|_| [(); 4].map(|()| random.u16(..))).collect();
-    Picture { width, height, pixels, color: ColorType::Rgba16, profile: None }
+    Picture::new(width, height, pixels, ColorType::Rgba16)
 }
 
 /// Compares `blurred` with a convolution done in one pass.

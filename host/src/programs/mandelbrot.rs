@@ -68,7 +68,7 @@ pub(crate) fn run(gpu: &Gpu, args: Args) -> Result<()> {
     let Some(target) = target else { return Ok(()) };
     let palette = collect(limit as usize + 1, |time| colour(time as u32, limit))?;
     let pixels = collect(len, |i| palette[times[i].min(limit) as usize])?;
-    target.write(&Picture { width, height, pixels, color: ColorType::Rgb8, profile: None })
+    target.write(&Picture::new(width, height, pixels, ColorType::Rgb8))
 }
 
 /// Black inside the set. Outside it, the channels are waves that are out of step.

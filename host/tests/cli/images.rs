@@ -87,6 +87,68 @@ fn the_name_chooses_the_output_format_and_the_content_the_input_format() {
     assert!(distance(&scratch.blurred(&scratch.input("a", &trailer), "a.png"), "grey.jpg") <= 2);
 }
 
+/// A grey RGB image of one pixel, with these chunks before the pixel, and this many frames.
+fn png_with(chunks: &[(&[u8; 4], &[u8])], frames: u32) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 1, 1);
+    encoder.set_color(png::ColorType::Rgb);
+    if frames > 1 {
+        encoder.set_animated(frames, 0).unwrap();
+    }
+    let mut writer = encoder.write_header().unwrap();
+    for &(name, data) in chunks {
+        writer.write_chunk(png::chunk::ChunkType(*name), data).unwrap();
+    }
+    (0..frames).for_each(|_| writer.write_image_data(&[100; 3]).unwrap());
+    writer.finish().unwrap();
+    bytes
+}
+
+#[test]
+fn colour_chunks_are_kept_or_their_loss_is_refused() {
+    let (linear, usual) = (100_000_u32.to_be_bytes(), 45_455_u32.to_be_bytes());
+    let wide = [31_270_u32, 32_900, 68_000, 32_000, 26_500, 69_000, 15_000, 6_000];
+    let wide = wide.map(u32::to_be_bytes).concat();
+    let hdr = [(b"cICP", &[9, 16, 0, 1][..]), (b"mDCV", &[1; 24]), (b"cLLI", &[1; 8])];
+    for (chunks, needed) in [
+        (&[(b"gAMA", &linear[..])][..], Some("gAMA")),
+        (&[(b"gAMA", &usual[..]), (b"cHRM", &wide)], Some("cHRM")),
+        (&hdr, Some("cICP")),
+        (&[(b"gAMA", &usual[..])], None),
+        (&[(b"sRGB", &[0][..]), (b"gAMA", &linear)], None),
+    ] {
+        let scratch = Scratch::new();
+        let input = scratch.input("in.png", &png_with(chunks, 1));
+        match needed {
+            Some(name) => scratch.refuse(&mut scratch.blur(&input, "out.jpg"), name),
+            None => drop(scratch.blurred(&input, "out.jpg")),
+        }
+        assert_eq!(scratch.blurred(&input, "out.png").as_bytes(), [100; 3]);
+        let output = fs::read(scratch.outputs.path().join("out.png")).unwrap();
+        for &(name, data) in chunks {
+            let chunk = [name, data].concat();
+            assert!(output.windows(chunk.len()).any(|bytes| bytes == chunk), "{chunk:?}");
+        }
+    }
+}
+
+#[test]
+fn frames_and_profiles_are_not_dropped_silently() {
+    let scratch = Scratch::new();
+    let animated = scratch.input("animated.png", &png_with(&[], 3));
+    scratch.refuse(&mut scratch.blur(&animated, "out.png"), "animated PNG");
+
+    // The segment holds part 1 of 1 of a profile, whose header names its colour space.
+    let profile = [&b"\xff\xe2\0\x24ICC_PROFILE\0\x01\x01"[..], &[0; 16], b"CMYK"].concat();
+    let cmyk = fs::read(data("cmyk.jpg")).unwrap();
+    let damaged = png_with(&[(b"iCCP", b"name\0\0not zlib")], 1);
+    for bytes in [[&cmyk[..2], &profile, &cmyk[2..]].concat(), damaged] {
+        let output = scratch.blur(&scratch.input("in", &bytes), "out.png").output().unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success() && stderr.contains("warning: the ICC profile"), "{stderr}");
+    }
+}
+
 #[test]
 fn bad_images_are_refused() {
     let scratch = Scratch::new();
