@@ -89,6 +89,22 @@ impl Device {
         self.0.memory.alloc(bytes, Origin::Alloc)
     }
 
+    /// As [`alloc`](Self::alloc), but the zeros count as written.
+    pub fn alloc_zeros(&self, bytes: usize) -> Result<u64> {
+        let address = self.alloc(bytes)?;
+        if let Some(written) =
+            self.0.memory.find(address, 0).iter().find_map(|it| it.written.as_ref())
+        {
+            written.write(0..bytes);
+        }
+        Ok(address)
+    }
+
+    /// Frees what kernels took with `malloc` and did not free.
+    pub fn clear_heap(&self) {
+        self.0.memory.clear_heap();
+    }
+
     /// Frees what [`alloc`](Self::alloc) returned.
     pub fn free(&self, address: u64) -> Result<()> {
         self.0.memory.free(address, Origin::Alloc)

@@ -43,6 +43,7 @@ mod registers;
 mod stream;
 mod tensor;
 mod texture;
+mod zero;
 
 pub use check::Checks;
 pub use device::{Config, Device};

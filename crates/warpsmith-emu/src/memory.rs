@@ -11,7 +11,7 @@
 use crate::check::Written;
 use crate::{Error, Result};
 use parking_lot::{Mutex, RwLock};
-use std::alloc::{self, Layout};
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -107,7 +107,7 @@ impl Drop for Allocation {
     fn drop(&mut self) {
         if let Some(layout) = self.layout {
             // SAFETY: `layout` is set only where `host` was allocated with it.
-            unsafe { alloc::dealloc(self.host, layout) }
+            unsafe { System.dealloc(self.host, layout) }
         }
     }
 }
@@ -170,7 +170,7 @@ impl Memory {
         self.charge(len)?;
         let placed = self.reserve_addresses(len).ok().and_then(|address| {
             // SAFETY: the layout's size is not zero.
-            let host = unsafe { alloc::alloc_zeroed(layout) };
+            let host = unsafe { System.alloc_zeroed(layout) };
             (!host.is_null()).then_some((address, host))
         });
         let Some((address, host)) = placed else {
@@ -235,6 +235,13 @@ impl Memory {
         Ok(())
     }
 
+    /// Frees every block that a kernel's `malloc` gave.
+    pub(crate) fn clear_heap(&self) {
+        let all: Vec<_> = self.allocations.read().keys().copied().collect();
+        // `free` refuses the allocations of any other origin.
+        all.into_iter().for_each(|address| _ = self.free(address, Origin::Malloc));
+    }
+
     /// The live allocation that holds all `len` bytes at `address`.
     pub(crate) fn find(&self, address: u64, len: usize) -> Option<Arc<Allocation>> {
         let allocations = self.allocations.read();
@@ -282,8 +289,14 @@ impl Memory {
 
     pub(crate) fn fill(&self, address: u64, byte: u8, len: usize) -> Result<()> {
         if let Some(to) = self.span(address, len)? {
-            // SAFETY: the range is valid for `len` bytes.
-            unsafe { to.host().write_bytes(byte, len) };
+            // SAFETY: the range is valid for `len` bytes, and `layout` is set only for those that
+            // came from the system's allocator.
+            unsafe {
+                match byte {
+                    0 => crate::zero::clear(to.host(), len, to.allocation.layout.is_some()),
+                    _ => to.host().write_bytes(byte, len),
+                }
+            }
             to.mark_written();
         }
         Ok(())

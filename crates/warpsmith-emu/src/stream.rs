@@ -1,7 +1,7 @@
 //! Streams and events. Work runs as it is given; they only tell the race check what a GPU would
 //! have been free to overlap.
 
-use crate::check::{self, Frontier, Timeline, Turn};
+use crate::check::{self, Frontier, Issuer, Turn};
 use crate::{Device, Function, Launch, Result};
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use std::sync::Arc;
 #[derive(Clone, Debug)]
 pub struct Stream {
     device: Device,
-    timeline: Arc<Timeline>,
+    issuer: Arc<Issuer>,
     frontier: Arc<Mutex<Frontier>>,
 }
 
@@ -32,7 +32,11 @@ impl Event {
 
 impl Stream {
     pub(crate) fn new(device: &Device, number: u64) -> Self {
-        Self { device: device.clone(), timeline: Timeline::new(number), frontier: Arc::default() }
+        Self {
+            device: device.clone(),
+            issuer: Issuer::new(number).into(),
+            frontier: Arc::default(),
+        }
     }
 
     /// The point after the work given so far.
@@ -51,9 +55,8 @@ impl Stream {
     }
 
     fn next_turn(&self) -> Turn<'_> {
-        let ticket = self.timeline.next();
-        self.frontier.lock().insert(&ticket);
-        Turn { ticket, frontier: &self.frontier }
+        let issued = self.issuer.next(&mut self.frontier.lock());
+        Turn { issued, frontier: &self.frontier }
     }
 
     /// As [`Device::launch`].

@@ -2,7 +2,7 @@
 
 use super::page::{PAGE_BYTES, Page};
 use super::report::{Finding, Findings, Launched, Party};
-use super::timeline::{Frontier, Ticket};
+use super::timeline::{Frontier, Issued};
 use super::visit::Kind;
 use super::written::words;
 use crate::FaultKind;
@@ -11,9 +11,13 @@ use parking_lot::Mutex;
 use std::ops::Range;
 use std::sync::Arc;
 
+/// How many unordered accesses to the same bytes are remembered. Without a limit, each of many
+/// streams that read one buffer would be compared with all those before it.
+const MAX_UNORDERED: usize = 256;
+
 /// An operation's place on its stream.
 pub(crate) struct Turn<'a> {
-    pub(crate) ticket: Ticket,
+    pub(crate) issued: Issued,
     /// What the stream comes after.
     pub(crate) frontier: &'a Mutex<Frontier>,
 }
@@ -26,7 +30,7 @@ pub(super) enum Work {
 }
 
 struct Operation {
-    ticket: Ticket,
+    issued: Issued,
     work: Work,
 }
 
@@ -121,7 +125,7 @@ impl History {
         findings: &mut Findings,
     ) {
         self.forget_settled();
-        let operation = Arc::new(Operation { ticket: turn.ticket.clone(), work });
+        let operation = Arc::new(Operation { issued: turn.issued.clone(), work });
         let mut frontier = turn.frontier.lock();
         if matches!(operation.work, Work::Launch { acquires: true, .. }) {
             self.follow_handovers(&footprints, &mut frontier);
@@ -131,14 +135,20 @@ impl History {
         for (number, footprint) in footprints {
             let (records, new) =
                 (self.pages.entry(number).or_default(), (operation.clone(), footprint));
+            let mut newer = records.len();
             records.retain_mut(|old| {
-                if frontier.follows(&old.0.ticket) {
-                    old.1.subtract(&new.1);
-                } else {
+                let is_ordered = frontier.follows(&old.0.issued.ticket);
+                if !is_ordered {
                     let describe = |offset| describe(number * PAGE_BYTES as u64 + offset as u64);
                     report_races(old, &new, describe, findings);
                 }
-                !old.0.ticket.is_settled() && old.1.bytes.iter().any(Option::is_some)
+                // A release is kept, since it may be all that orders some later launch.
+                let releases = matches!(old.0.work, Work::Launch { releases: true, .. });
+                if is_ordered || (newer >= MAX_UNORDERED && !releases) {
+                    old.1.subtract(&new.1);
+                }
+                newer -= 1;
+                !old.0.issued.ticket.is_settled() && old.1.bytes.iter().any(Option::is_some)
             });
             records.push(new);
         }
@@ -153,7 +163,7 @@ impl History {
                 if matches!(operation.work, Work::Launch { releases: true, .. })
                     && strong.any(|kind| old.overlap(Kind::StrongWrite, new, kind).is_some())
                 {
-                    frontier.insert(&operation.ticket);
+                    frontier.insert(&operation.issued.ticket);
                 }
             }
         }
@@ -165,7 +175,7 @@ impl History {
             *self = Self::default();
         } else if self.added > self.kept {
             self.pages.retain(|_, records| {
-                records.retain(|(operation, _)| !operation.ticket.is_settled());
+                records.retain(|(operation, _)| !operation.issued.ticket.is_settled());
                 !records.is_empty()
             });
             (self.added, self.kept) = (0, self.pages.values().map(Vec::len).sum());
@@ -212,7 +222,7 @@ impl<'a> Witness<'a> {
     }
 
     fn party(&self, adjective: &str) -> Party {
-        let (what, stream) = (self.kind.name(), self.operation.ticket.timeline.number);
+        let (what, stream) = (self.kind.name(), self.operation.issued.stream);
         match &self.operation.work {
             Work::Launch { launched, .. } => {
                 let kernel = launched.name();
@@ -225,5 +235,24 @@ impl<'a> Witness<'a> {
                 Party::of_host(format!("{adjective}{what} by {name} on stream {stream}"))
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::MAX_UNORDERED;
+    use crate::{Checks, Config, Device};
+
+    #[test]
+    fn endless_readers_are_bounded_and_still_race_with_a_writer() {
+        let checks = Checks { races: true, ..Checks::NONE };
+        let device = Device::new(Config { checks, ..Config::default() });
+        let address = device.alloc(4).unwrap();
+        for _ in 0..4 * MAX_UNORDERED {
+            device.new_stream().read(address, &mut [0; 4]).unwrap();
+        }
+        let records: usize = device.0.history.lock().pages.values().map(Vec::len).sum();
+        assert!(records <= MAX_UNORDERED, "{records}");
+        assert!(device.new_stream().fill(address, 0, 4).is_err());
     }
 }

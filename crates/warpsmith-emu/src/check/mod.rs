@@ -39,5 +39,5 @@ pub(crate) use monitor::{BlockWatch, Here, Monitor, Watch, transfer};
 pub use options::Checks;
 pub(crate) use report::Findings;
 pub(crate) use source::is_library;
-pub(crate) use timeline::{Frontier, Timeline};
+pub(crate) use timeline::{Frontier, Issuer};
 pub(crate) use written::Written;
