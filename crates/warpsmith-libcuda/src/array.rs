@@ -77,11 +77,8 @@ impl Array {
             texture.layers = std::mem::take(&mut texture.size[2]);
         }
         let len = texture.packed_bytes()?;
-        let address = emulator()?.alloc(len)? as usize;
         // The checks do not see writes through surfaces, so an array counts as written.
-        let queue = emulator()?.new_stream();
-        queue.fill(address as u64, 0, len)?;
-        queue.synchronize();
+        let address = emulator()?.alloc_zeros(len)? as usize;
         Ok(ARRAYS.add(context.handle, Self { address, layout, texture }))
     }
 
@@ -128,7 +125,7 @@ export!(
 
     #[symbols(cuArrayDestroy)]
     fn destroy(handle: Handle) -> Status {
-        let waited = context::synchronize();
+        let waited = context::wait_before_freeing();
         ARRAYS.remove(handle).and(waited)
     }
 );

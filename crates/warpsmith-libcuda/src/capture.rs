@@ -5,18 +5,82 @@ use crate::context::Context;
 use crate::graph::{GRAPHS, Graph};
 use crate::handle::Handle;
 use crate::status::{Code, Status};
-use crate::stream::Stream;
+use crate::stream::{Stream, this_thread};
 use crate::work::Work;
 use parking_lot::Mutex;
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+const RELAXED: u32 = 2;
+
+/// The captures that have begun and not ended.
+static ACTIVE: Mutex<Vec<Arc<Capture>>> = Mutex::new(Vec::new());
+
+thread_local!(static MODE: Cell<u32> = const { Cell::new(0) });
+
 struct Capture {
     graph: Arc<Graph>,
+    /// The thread that began it, unless its mode is the relaxed one.
+    strict_thread: Option<usize>,
     spoiled: AtomicBool,
     /// The stream that began it, then those that joined. Empty once it has ended.
     streams: Mutex<Vec<Arc<Stream>>>,
+}
+
+impl Capture {
+    fn has_stream(&self, wanted: impl Fn(&Stream) -> bool) -> bool {
+        self.streams.lock().iter().any(|stream| wanted(stream))
+    }
+
+    /// Takes its streams out of capture, if `stream` began it. Returns whether it did.
+    fn end(self: &Arc<Self>, stream: &Stream) -> bool {
+        let mut streams = self.streams.lock();
+        if !streams.first().is_some_and(|first| std::ptr::eq(&**first, stream)) {
+            return false;
+        }
+        streams.drain(..).for_each(|stream| *stream.recording.lock() = None);
+        drop(streams);
+        ACTIVE.lock().retain(|capture| !Arc::ptr_eq(capture, self));
+        true
+    }
+}
+
+/// Fails with `code`, and spoils the captures in question, if any `conflicts` with the call.
+fn refuse(code: Code, conflicts: impl Fn(&Capture) -> bool) -> Status {
+    let mut status = Ok(());
+    for capture in ACTIVE.lock().iter().filter(|capture| conflicts(capture)) {
+        capture.spoiled.store(true, Relaxed);
+        status = Err(code);
+    }
+    status
+}
+
+/// Refuses a wait for a whole context, in every mode, while any of its streams is being captured.
+pub(crate) fn check_context_wait(context: Handle) -> Status {
+    refuse(Code::STREAM_CAPTURE_UNSUPPORTED, |it| it.has_stream(|s| s.context == context))
+}
+
+/// Refuses a use of the legacy stream while a stream that it waits for is being captured.
+pub(crate) fn check_legacy_use(context: Handle) -> Status {
+    refuse(Code::STREAM_CAPTURE_IMPLICIT, |it| it.has_stream(|s| s.blocks_legacy_of(context)))
+}
+
+/// Refuses a call that no graph would replay, such as an allocation or a wait, while this thread
+/// is capturing. A relaxed capture or a relaxed thread allows it.
+pub(crate) fn check_unsafe_call() -> Status {
+    if MODE.get() == RELAXED {
+        return Ok(());
+    }
+    refuse(Code::STREAM_CAPTURE_UNSUPPORTED, |it| it.strict_thread == Some(this_thread()))
+}
+
+/// Ends the capture that a stream began, if any, because the stream is being destroyed.
+pub(crate) fn abandon(stream: &Stream) {
+    let recording = stream.recording.lock().clone();
+    if let Some(Recording { capture, .. }) = recording {
+        capture.end(stream);
+    }
 }
 
 /// A stream's or an event's place in a capture.
@@ -67,7 +131,7 @@ export!(
     #[symbols(cuStreamBeginCapture_v2, cuStreamBeginCapture_v2_ptsz)]
     fn begin(stream: Handle, mode: u32) -> Status {
         let stream = Stream::get(stream)?;
-        require(mode <= 2)?;
+        require(mode <= RELAXED)?;
         if stream.is_legacy(&*Context::get(stream.context)?) {
             return Err(Code::STREAM_CAPTURE_UNSUPPORTED);
         }
@@ -76,8 +140,11 @@ export!(
             return Err(Code::ILLEGAL_STATE);
         }
         let (graph, streams) = (Graph::new().into(), vec![stream.clone()].into());
-        let capture = Arc::new(Capture { graph, spoiled: false.into(), streams });
-        *recording = Some(Recording { capture, last: Vec::new() });
+        let strict_thread = (mode != RELAXED).then(this_thread);
+        let capture = Arc::new(Capture { graph, strict_thread, spoiled: false.into(), streams });
+        *recording = Some(Recording { capture: capture.clone(), last: Vec::new() });
+        drop(recording);
+        ACTIVE.lock().push(capture);
         Ok(())
     }
 
@@ -87,11 +154,9 @@ export!(
         out.offer(0);
         let Recording { capture, last } =
             stream.recording.lock().clone().ok_or(Code::ILLEGAL_STATE)?;
-        let mut streams = capture.streams.lock();
-        if !streams.first().is_some_and(|first| Arc::ptr_eq(first, &stream)) {
+        if !capture.end(&stream) {
             return Err(Code::STREAM_CAPTURE_UNMATCHED);
         }
-        streams.drain(..).for_each(|stream| *stream.recording.lock() = None);
         if capture.spoiled.load(Relaxed) {
             return Err(Code::STREAM_CAPTURE_INVALIDATED);
         }
@@ -104,18 +169,21 @@ export!(
     /// 0 if not, 1 if so, and 2 if the capture is spoiled.
     #[symbols(cuStreamIsCapturing, cuStreamIsCapturing_ptsz)]
     fn status(stream: Handle, out: Out<u32>) -> Status {
-        let spoiled =
-            Stream::get(stream)?.recording.lock().as_ref().map(|r| r.capture.spoiled.load(Relaxed));
+        let stream = Stream::get(stream)?;
+        let blocks = |it: &Arc<Capture>| it.has_stream(|s| s.blocks_legacy_of(stream.context));
+        // Unlike a use of the legacy stream, the question spoils nothing.
+        if stream.is_legacy(&*Context::get(stream.context)?) && ACTIVE.lock().iter().any(blocks) {
+            return Err(Code::STREAM_CAPTURE_IMPLICIT);
+        }
+        let spoiled = stream.recording.lock().as_ref().map(|r| r.capture.spoiled.load(Relaxed));
         out.set(spoiled.map_or(0, |spoiled| 1 + u32::from(spoiled)))
     }
 
-    /// Every mode acts as the relaxed one.
     #[symbols(cuThreadExchangeStreamCaptureMode)]
     fn exchange_mode(mode: Out<u32>) -> Status {
-        thread_local!(static MODE: Cell<u32> = const { Cell::new(0) });
         // SAFETY: it holds the new mode.
         let new = unsafe { mode.get() }?;
-        require(new <= 2)?;
+        require(new <= RELAXED)?;
         mode.set(MODE.replace(new))
     }
 );

@@ -6,7 +6,7 @@ use crate::export::lacks;
 use crate::handle::{Handle, Table, fresh};
 use crate::settings::{FLAGS, Settings};
 use crate::status::{Code, Status};
-use crate::{array, event, graph, memory, module, primary, stream, texture};
+use crate::{array, capture, event, graph, memory, module, primary, stream, texture};
 use parking_lot::Mutex;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -47,6 +47,7 @@ impl Context {
     pub(crate) fn close(handle: Handle) -> Status {
         let context = CONTEXTS.remove(handle).map_err(|_| Code::INVALID_CONTEXT)?;
         stream::wait_for_all(&context);
+        stream::STREAMS.owned_by(handle).iter().for_each(|stream| capture::abandon(stream));
         graph::EXECUTABLES.remove_owned_by(handle);
         event::EVENTS.remove_owned_by(handle);
         stream::STREAMS.remove_owned_by(handle);
@@ -54,6 +55,14 @@ impl Context {
         array::ARRAYS.remove_owned_by(handle);
         module::MODULES.remove_owned_by(handle);
         memory::BLOCKS.remove_owned_by(handle);
+        // Contexts share one heap, so the last of them empties it.
+        if CONTEXTS.owned_by(0).is_empty() {
+            let _idle = crate::work::RUNNING.write();
+            // Another thread may have opened a context, and run a kernel in it, meanwhile.
+            if CONTEXTS.owned_by(0).is_empty() {
+                emulator()?.clear_heap();
+            }
+        }
         Ok(())
     }
 
@@ -103,6 +112,13 @@ pub(crate) fn current_in_any_health() -> Status<Arc<Context>> {
 
 pub(crate) fn current() -> Status<Arc<Context>> {
     Context::get(current_in_any_health()?.handle)
+}
+
+/// The wait for the current context that a call makes before it frees something.
+pub(crate) fn wait_before_freeing() -> Status {
+    let context = current_in_any_health()?;
+    stream::wait_for_all(&context);
+    context.report()
 }
 
 fn given_or_current(handle: Handle) -> Status<Arc<Context>> {
@@ -215,13 +231,14 @@ export!(
     }
 
     #[symbols(cuCtxSynchronize)]
-    pub(crate) fn synchronize() -> Status {
+    fn synchronize() -> Status {
         synchronize_given(0)
     }
 
     #[symbols(cuCtxSynchronize_v2)]
     fn synchronize_given(handle: Handle) -> Status {
         let context = given_or_current(handle)?;
+        capture::check_context_wait(context.handle)?;
         stream::wait_for_all(&context);
         context.report()
     }

@@ -15,12 +15,13 @@ fn now(transfer: Status<Transfer>) -> Status {
     if transfer.to.is_on_host() || transfer.from.is_on_host() { stream.finish() } else { Ok(()) }
 }
 
-/// A copy on a stream. The host waits only for one into pageable memory.
+/// A copy on a stream. The host waits only for one into pageable memory, or from host to host.
 fn later(transfer: Status<Transfer>, stream: Handle) -> Status {
     let (stream, transfer) = (Stream::get(stream)?, transfer?);
     stream.submit(Work::Copy(transfer))?;
     let captured = stream.recording.lock().is_some();
-    if transfer.to.is_pageable() && !captured { stream.finish() } else { Ok(()) }
+    let within_host = transfer.to.stays_on_host() && transfer.from.stays_on_host();
+    if (transfer.to.is_pageable() || within_host) && !captured { stream.finish() } else { Ok(()) }
 }
 
 fn upload(to: End, from: usize, len: usize) -> Status<Transfer> {

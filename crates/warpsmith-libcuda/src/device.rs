@@ -35,6 +35,9 @@ export!(
     #[symbols(cuInit)]
     fn initialize(flags: u32) -> Status {
         require(flags == 0)?;
+        if DEVICE.get().is_none() {
+            crate::fork::watch();
+        }
         DEVICE.get_or_init(open).as_ref().map(drop).map_err(|&code| code)
     }
 

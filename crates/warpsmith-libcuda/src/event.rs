@@ -1,7 +1,7 @@
 //! Events.
 
 use crate::abi::{Out, require};
-use crate::capture::Recording;
+use crate::capture::{self, Recording};
 use crate::context::{self, Context};
 use crate::device::emulator;
 use crate::export::lacks;
@@ -76,8 +76,8 @@ export!(
         let (event, record) = get(handle)?;
         match record {
             Record::None => {}
-            Record::Done(mark, _) => mark.synchronize(),
-            Record::Captured(_) => return Err(Code::CAPTURED_EVENT),
+            Record::Done(mark, _) => capture::check_unsafe_call().map(|()| mark.synchronize())?,
+            Record::Captured(recording) => return Err(recording.spoil(Code::CAPTURED_EVENT)),
         }
         Context::any(event.context)?.report()
     }
@@ -106,7 +106,7 @@ export!(
                 if let Some(recording) = &*stream.recording.lock() {
                     return Err(recording.spoil(Code::STREAM_CAPTURE_ISOLATION));
                 }
-                stream.queue(&*Context::get(stream.context)?).wait(&mark);
+                stream.queue(&*Context::get(stream.context)?)?.wait(&mark);
                 Ok(())
             }
         }

@@ -30,6 +30,9 @@ thread_local! {
 
 /// Runs one call, and turns its result, or a panic, into a `CUresult`.
 pub(crate) fn enter(symbol: &'static str, call: impl FnOnce() -> Status) -> u32 {
+    if crate::fork::refuses(symbol) {
+        return Code::NOT_INITIALIZED.0;
+    }
     let outer = SYMBOL.replace(symbol);
     let result = panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or(Err(Code::UNKNOWN));
     SYMBOL.set(outer);

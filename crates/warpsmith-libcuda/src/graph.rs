@@ -254,6 +254,6 @@ export!(
         stream.refuse_capture("launching a graph during stream capture")?;
         let executable = EXECUTABLES.get(executable).map_err(|_| Code::INVALID_VALUE)?;
         let context = Context::get(stream.context)?;
-        executable.run(&context, stream.queue(&context))
+        executable.run(&context, stream.queue(&context)?)
     }
 );

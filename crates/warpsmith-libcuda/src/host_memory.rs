@@ -1,6 +1,7 @@
 //! Pinned, registered and managed memory: host memory that kernels reach at its own address.
 
 use crate::abi::{Out, require};
+use crate::capture::check_unsafe_call;
 use crate::context;
 use crate::device::emulator;
 use crate::handle::Handle;
@@ -56,6 +57,7 @@ fn is_mapped(address: usize, len: usize) -> bool {
 
 fn allocate(out: Out<usize>, len: usize, kind: Kind, flags: u32) -> Status {
     let context = context::current()?;
+    check_unsafe_call()?;
     out.set_with(|| {
         let pages = Pages::new(len)?;
         let host = ptr::with_exposed_provenance_mut(pages.address);
@@ -96,7 +98,8 @@ export!(
         if address == 0 {
             return Ok(());
         }
-        let waited = context::synchronize();
+        check_unsafe_call()?;
+        let waited = context::wait_before_freeing();
         Block::free(address, &[Kind::Pinned]).and(waited)
     }
 
@@ -121,7 +124,7 @@ export!(
     #[symbols(cuMemHostUnregister)]
     fn unregister(address: usize) -> Status {
         emulator()?;
-        let waited = context::synchronize();
+        let waited = context::wait_before_freeing();
         let freed = Block::free(address, &[Kind::Registered]);
         freed.map_err(|_| Code::HOST_MEMORY_NOT_REGISTERED).and(waited)
     }

@@ -15,6 +15,7 @@ mod copy;
 mod device;
 mod event;
 mod fill;
+mod fork;
 mod function;
 mod graph;
 mod handle;

@@ -1,6 +1,7 @@
 //! Device memory, and the register of every allocation.
 
 use crate::abi::{Out, require};
+use crate::capture::check_unsafe_call;
 use crate::context::{self, Context};
 use crate::device::emulator;
 use crate::handle::{Handle, Table, fresh};
@@ -87,6 +88,7 @@ export!(
     fn allocate(out: Out<usize>, len: usize) -> Status {
         let context = context::current()?;
         require(len > 0)?;
+        check_unsafe_call()?;
         out.set_with(|| {
             let address = emulator()?.alloc(len)? as usize;
             Ok(Block::register(&context, (address, len), (Kind::Device, 0), None))
@@ -115,6 +117,7 @@ export!(
         }
         emulator()?;
         let owner = Context::any(BLOCKS.get(address).map_err(|_| Code::INVALID_VALUE)?.context)?;
+        check_unsafe_call()?;
         crate::stream::wait_for_all(&owner);
         Block::free(address, &[Kind::Device, Kind::Managed]).and(owner.report())
     }

@@ -1,7 +1,7 @@
 //! Streams, and the implicit order between a context's default stream and its others.
 
 use crate::abi::{Out, require};
-use crate::capture::Recording;
+use crate::capture::{self, Recording};
 use crate::context::{self, Context};
 use crate::device::emulator;
 use crate::export::{lacks, per_thread};
@@ -11,7 +11,7 @@ use crate::work::Work;
 use parking_lot::Mutex;
 use std::cell::Cell;
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use warpsmith_emu::{Event as Mark, Stream as Queue};
 
 pub(crate) static STREAMS: Table<Stream> = Table::new();
@@ -31,7 +31,8 @@ pub(crate) struct Stream {
 /// A context's default streams.
 pub(crate) struct Defaults {
     legacy: Arc<Stream>,
-    per_thread: Mutex<HashMap<usize, Handle>>,
+    /// Each thread's stream, with a token that is dropped when the thread ends.
+    per_thread: Mutex<HashMap<usize, (Handle, Weak<()>)>>,
     /// By flags, a queue that ends after the work of all streams that have been destroyed.
     destroyed: [OnceLock<Queue>; 2],
 }
@@ -46,15 +47,24 @@ impl Defaults {
     }
 
     fn of_this_thread(&self) -> Status<Arc<Stream>> {
-        thread_local!(static THREAD: Cell<usize> = Cell::new(fresh()));
+        thread_local!(static ALIVE: Arc<()> = Arc::new(()));
         let mut streams = self.per_thread.lock();
-        if let Some(&handle) = streams.get(&THREAD.get()) {
+        if let Some(&(handle, _)) = streams.get(&this_thread()) {
             return STREAMS.get(handle);
         }
+        let ended = streams.extract_if(|_, (_, alive)| alive.strong_count() == 0);
+        ended.for_each(|(_, (handle, _))| _ = destroy(handle));
         let stream = Stream::new(self.legacy.context, 0)?;
-        streams.insert(THREAD.get(), stream.handle);
+        let alive = ALIVE.try_with(Arc::downgrade).unwrap_or_default();
+        streams.insert(this_thread(), (stream.handle, alive));
         Ok(stream)
     }
+}
+
+/// A number that no other thread ever has. It is there even while the thread's destructors run.
+pub(crate) fn this_thread() -> usize {
+    thread_local!(static THREAD: Cell<usize> = Cell::new(fresh()));
+    THREAD.get()
 }
 
 /// The host waits for all of a context's work, that of destroyed streams included.
@@ -91,9 +101,15 @@ impl Stream {
         self.handle == context.streams.legacy.handle
     }
 
+    /// Whether the legacy default stream of `context` and this one wait for each other.
+    pub(crate) fn blocks_legacy_of(&self, context: Handle) -> bool {
+        self.context == context && self.flags == 0
+    }
+
     /// The queue, once it has been made to wait as the legacy default stream demands.
-    pub(crate) fn queue(&self, context: &Context) -> &Queue {
+    pub(crate) fn queue(&self, context: &Context) -> Status<&Queue> {
         if self.is_legacy(context) {
+            capture::check_legacy_use(self.context)?;
             let streams = STREAMS.owned_by(self.context);
             let blocking = streams.iter().filter(|s| s.flags == 0 && s.handle != self.handle);
             let queues =
@@ -102,11 +118,11 @@ impl Stream {
         } else if self.flags == 0 {
             self.queue.wait(&context.streams.legacy.queue.record());
         }
-        &self.queue
+        Ok(&self.queue)
     }
 
     pub(crate) fn mark(&self) -> Status<Mark> {
-        Ok(self.queue(&*Context::get(self.context)?).record())
+        Ok(self.queue(&*Context::get(self.context)?)?.record())
     }
 
     /// Runs work, or records it if the stream is being captured.
@@ -115,7 +131,7 @@ impl Stream {
             return recording.add(work);
         }
         let context = Context::get(self.context)?;
-        work.run(&context, self.queue(&context))
+        work.run(&context, self.queue(&context)?)
     }
 
     /// The host waits for the stream.
@@ -124,7 +140,7 @@ impl Stream {
             return Err(recording.spoil(Code::STREAM_CAPTURE_UNSUPPORTED));
         }
         let context = Context::any(self.context)?;
-        self.queue(&context).synchronize();
+        self.queue(&context)?.synchronize();
         context.report()
     }
 
@@ -151,6 +167,7 @@ export!(
     fn destroy(handle: Handle) -> Status {
         emulator()?;
         let stream = STREAMS.remove(handle)?;
+        capture::abandon(&stream);
         let context = Context::any(stream.context)?;
         let heir =
             context.streams.destroyed[stream.flags as usize].get_or_init(|| stream.queue.clone());
@@ -161,7 +178,9 @@ export!(
     /// A query finds the work done, and so orders the host after it as a wait does.
     #[symbols(cuStreamSynchronize, cuStreamSynchronize_ptsz, cuStreamQuery, cuStreamQuery_ptsz)]
     fn synchronize(handle: Handle) -> Status {
-        Stream::get_in_any_health(handle)?.finish()
+        let stream = Stream::get_in_any_health(handle)?;
+        capture::check_unsafe_call()?;
+        stream.finish()
     }
 
     #[symbols(cuStreamGetFlags, cuStreamGetFlags_ptsz)]
@@ -208,7 +227,7 @@ export!(
         let (stream, callback) = (Stream::get(handle)?, callback.ok_or(Code::INVALID_VALUE)?);
         require(flags == 0).and(stream.refuse_capture("a callback during stream capture"))?;
         let context = Context::get(stream.context)?;
-        stream.queue(&context).synchronize();
+        stream.queue(&context)?.synchronize();
         let status = context.failure().unwrap_or(Code::SUCCESS);
         // SAFETY: the caller gave this function and its argument.
         unsafe { callback(handle, status.0, data) };

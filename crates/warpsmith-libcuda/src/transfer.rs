@@ -54,6 +54,12 @@ impl End {
         self.pageable || Block::holding(self.address).is_some_and(|b| b.kind != Kind::Device)
     }
 
+    /// Whether it is the host's own memory, pageable or pinned, and not managed memory.
+    pub(crate) fn stays_on_host(&self) -> bool {
+        let is_pinned = |kind| matches!(kind, Kind::Pinned | Kind::Registered);
+        self.pageable || Block::holding(self.address).is_some_and(|block| is_pinned(block.kind))
+    }
+
     fn at(&self, row: usize, slice: usize) -> usize {
         self.address + row * self.strides[0] + slice * self.strides[1]
     }

@@ -111,3 +111,56 @@ fn lookup_gives_the_version_that_was_asked_for() {
     }
     assert!(look_up(c"cuNothing", 12_000, 0).is_null() && look_up(c"cuserid", 12_000, 0).is_null());
 }
+
+#[test]
+fn a_child_forked_after_initialisation_gets_errors() {
+    let None = in_child(&[("WARPSMITH_CHECK", "")]) else { return };
+    let session = Session::new();
+    let (kernel, words) = (session.kernel(c"advance"), upload(&[0]));
+    ok!(launch(kernel, 1, 0, null_mut(), &[words]));
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            // The alarm ends a child that hangs.
+            libc::alarm(60);
+            let codes = [cuInit(0), launch(kernel, 1, 0, null_mut(), &[words]), cuCtxSynchronize()];
+            libc::_exit((codes != [CUDA_ERROR_NOT_INITIALIZED; 3]).into());
+        }
+        let mut status = -1;
+        assert_eq!((libc::waitpid(child, &mut status, 0), status), (child, 0));
+    }
+    assert_eq!(download(words), [1]);
+}
+
+#[test]
+fn closing_the_last_context_empties_the_heap() {
+    let None = in_child(&[]) else { return };
+    // It takes blocks of 1 MiB until none is left, and stores how many it got.
+    const HOARD: &CStr = c".version 6.3 .target sm_75 .address_size 64
+        .extern .func (.param .b64 block) malloc(.param .b64 bytes);
+        .visible .entry hoard(.param .u64 out) {
+            .reg .pred %p; .reg .b32 %r; .reg .b64 %rd;
+            mov.u32 %r, -1;
+        AGAIN:
+            add.u32 %r, %r, 1;
+            {
+                .param .b64 bytes; .param .b64 block;
+                st.param.b64 [bytes], 1048576;
+                call.uni (block), malloc, (bytes);
+                ld.param.b64 %rd, [block];
+            }
+            setp.ne.u64 %p, %rd, 0;
+            @%p bra AGAIN;
+            ld.param.u64 %rd, [out];
+            st.u32 [%rd], %r;
+            ret;
+        }";
+    for _ in 0..2 {
+        let _session = Session::new();
+        let module = unsafe { get!(cuModuleLoadData(HOARD.as_ptr().cast())) };
+        let kernel = unsafe { get!(cuModuleGetFunction(module, c"hoard".as_ptr())) };
+        let count = upload(&[0]);
+        ok!(launch(kernel, 1, 0, null_mut(), &[count]));
+        assert_ne!(download(count), [0]);
+    }
+}

@@ -153,3 +153,57 @@ fn a_pitch_of_zero_means_packed_rows() {
     unsafe { ok!(cuMemcpy2D_v2(copy.as_ptr().cast())) };
     assert_eq!(download(to), [1, 2, 3, 4]);
 }
+
+#[test]
+fn zeros_take_no_host_memory() {
+    let None = in_child(&[("WARPSMITH_CHECK", "")]) else { return };
+    const BYTES: usize = 256 << 20;
+    let _session = Session::new();
+    unsafe {
+        for address in [get!(cuMemAlloc_v2(BYTES)), get!(cuMemAllocManaged(BYTES, 1))] {
+            ok!(cuMemsetD32_v2(address, 0, BYTES / 4));
+            ok!(cuMemsetD2D8_v2(address, 8192, 0, 8000, BYTES / 8192));
+        }
+    }
+    // The file counts pages of 4 KB: first all that are mapped, then those that are resident.
+    let sizes = std::fs::read_to_string("/proc/self/statm").unwrap();
+    let resident: usize = sizes.split(' ').nth(1).unwrap().parse().unwrap();
+    assert!(resident * 4096 < BYTES / 2, "{resident} pages");
+}
+
+#[test]
+fn the_stream_of_a_thread_that_has_ended_is_destroyed() {
+    let context = Session::new();
+    let address = context.context.addr();
+    let stream_of_new_thread = || {
+        let thread = std::thread::spawn(move || unsafe {
+            ok!(cuCtxSetCurrent(address as _));
+            let mut id = 0;
+            ok!(cuStreamGetId(2 as _, &mut id));
+            id
+        });
+        // Here a stream's id is its handle.
+        thread.join().unwrap() as CUstream
+    };
+    let streams = [stream_of_new_thread(), stream_of_new_thread()];
+    let results = streams.map(|stream| unsafe { cuStreamSynchronize(stream) });
+    assert_eq!(results, [CUDA_ERROR_INVALID_HANDLE, CUDA_SUCCESS]);
+}
+
+#[test]
+fn a_file_may_have_a_byte_order_mark_but_not_be_utf_16() {
+    if let Some(output) = in_child(&[]) {
+        return assert_eq!(output.matches("UTF-16 or UTF-32 text; save it").count(), 2, "{output}");
+    }
+    let (_session, file) = (Session::new(), tempfile::NamedTempFile::new().unwrap());
+    let path = std::ffi::CString::new(file.path().to_str().unwrap()).unwrap();
+    let load = |bytes: Vec<u8>| {
+        std::fs::write(file.path(), bytes).unwrap();
+        unsafe { cuModuleLoad(&mut null_mut(), path.as_ptr()) }
+    };
+    let marked = format!("\u{FEFF}{}", PTX.replace('\n', "\r\n"));
+    for encode in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_eq!(load(marked.encode_utf16().flat_map(encode).collect()), CUDA_ERROR_INVALID_PTX);
+    }
+    ok!(load(marked.into_bytes()));
+}

@@ -5,6 +5,7 @@
 
 #![allow(clippy::undocumented_unsafe_blocks, reason = "every test is a series of driver calls")]
 
+mod captures;
 mod clusters;
 mod contexts;
 mod emulator;
