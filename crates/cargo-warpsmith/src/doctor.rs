@@ -4,11 +4,9 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use warpsmith_build::internal::{Installation, RELEASE};
+use warpsmith_manifest::requirements::{INSTALL, check_driver, check_gpu};
 
 use crate::driver::{self, Driver, Trouble};
-
-const INSTALL: &str =
-    "install NVIDIA's driver, version 525 or later; the CUDA toolkit is not needed";
 
 enum Finding {
     Good(String),
@@ -52,7 +50,7 @@ fn rust() -> [(&'static str, Finding); 2] {
 
 fn nvidia() -> Vec<(&'static str, Finding)> {
     let no_gpu = |help: &str| ("GPU", Absent(format!("kernels will run on the emulator{help}")));
-    let Driver { version: (major, minor), gpus } = match driver::probe() {
+    let Driver { version, gpus } = match driver::probe() {
         Ok(driver) => driver,
         Err(Trouble::Absent(why)) => {
             let advice = format!(
@@ -70,20 +68,14 @@ fn nvidia() -> Vec<(&'static str, Finding)> {
             return vec![("driver", Bad(advice)), ("GPU", gpu)];
         }
     };
-    let driver = match major {
-        12.. => Good(format!("for CUDA {major}.{minor}")),
-        _ => Bad(format!("it is for CUDA {major}.{minor}, and 12.0 is needed\nhelp: {INSTALL}")),
-    };
-    let mut findings = vec![("driver", driver)];
+    let mut findings = vec![("driver", check_driver(version).map_or_else(Bad, Good))];
     if gpus.is_empty() {
         findings.push(no_gpu(
             "\nhelp: the driver finds no GPU; check `nvidia-smi` and CUDA_VISIBLE_DEVICES",
         ));
     }
     findings.extend(gpus.iter().enumerate().map(|(ordinal, gpu)| {
-        let text = format!("cuda:{ordinal} is {}, sm_{}", gpu.name, gpu.sm);
-        let advice = "and sm_75 is needed\nhelp: set WARPSMITH_DEVICE to a newer GPU, or to `emu`";
-        ("GPU", if gpu.sm >= 75 { Good(text) } else { Bad(format!("{text}, {advice}")) })
+        ("GPU", check_gpu(ordinal, &gpu.name, gpu.sm).map_or_else(Bad, Good))
     }));
     findings
 }

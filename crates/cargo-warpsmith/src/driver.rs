@@ -13,15 +13,15 @@ const CAPABILITY_MAJOR: c_int = 75;
 const CAPABILITY_MINOR: c_int = 76;
 
 pub(crate) struct Driver {
-    /// The newest CUDA version that it supports.
-    pub(crate) version: (c_int, c_int),
+    /// The newest CUDA version that it supports, as in 12040 for 12.4.
+    pub(crate) version: u32,
     pub(crate) gpus: Vec<Gpu>,
 }
 
 pub(crate) struct Gpu {
     pub(crate) name: String,
     /// As in 75 for `sm_75`.
-    pub(crate) sm: c_int,
+    pub(crate) sm: u32,
 }
 
 /// Why there is no driver to use.
@@ -73,7 +73,7 @@ pub(crate) fn probe() -> Result<Driver, Trouble> {
             call!(cuDeviceGetAttribute(digit => *mut c_int, attribute => c_int, device => c_int));
         }
         let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy();
-        gpus.push(Gpu { name: name.into_owned(), sm: digits[0] * 10 + digits[1] });
+        gpus.push(Gpu { name: name.into_owned(), sm: (digits[0] * 10 + digits[1]) as u32 });
     }
-    Ok(Driver { version: (version / 1000, version % 1000 / 10), gpus })
+    Ok(Driver { version: version as u32, gpus })
 }

@@ -39,6 +39,8 @@ impl Manifest {
 
     /// Reads the manifest in `ptx`; `None` if it has none.
     pub fn from_ptx(ptx: &str) -> Result<Option<Self>, Error> {
+        // Some editors start a file with a byte order mark, and the manifest is the first line.
+        let ptx = ptx.trim_start_matches('\u{FEFF}');
         let Some(line) = ptx.lines().find_map(|line| line.strip_prefix(PREFIX)) else {
             return Ok(None);
         };
@@ -61,7 +63,9 @@ mod tests {
         let line = manifest.to_comment();
         assert!(line.bytes().all(|byte| (b' '..=b'~').contains(&byte)));
         let ptx = format!("// other\r\n{line}\r\n.version 6.3\r\n");
-        assert_eq!(Manifest::from_ptx(&ptx).unwrap(), Some(manifest));
+        for ptx in [ptx, format!("\u{FEFF}{line}\n")] {
+            assert_eq!(Manifest::from_ptx(&ptx).unwrap().as_ref(), Some(&manifest));
+        }
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod fitted;
 mod message;
 mod names;
 pub mod record;
+pub mod requirements;
 
 use serde::{Deserialize, Serialize};
 

@@ -59,11 +59,21 @@ pub fn parse_statements(text: &str) -> Result<Vec<Statement<'_>>> {
     cursor(text)?.statements(1, lexer::Token::End)
 }
 
+/// `text` without the byte order mark that some editors write. It is an error if the text is what
+/// reading a UTF-16 or UTF-32 file as UTF-8 gives.
+pub fn plain_text(text: &str) -> Result<&str> {
+    // Their marks are not UTF-8, and become replacement characters. ASCII has zero bytes in both.
+    if text.starts_with("\u{FFFD}\u{FFFD}") || text.bytes().take(2).any(|byte| byte == 0) {
+        let message = "the PTX seems to be UTF-16 or UTF-32 text; save it as UTF-8".into();
+        return Err(Error { line: 1, message });
+    }
+    Ok(text.trim_start_matches('\u{FEFF}'))
+}
+
 fn cursor(text: &str) -> Result<lexer::Cursor<'_>> {
     if text.len() > MAX_BYTES {
         let message = format!("{} bytes of PTX exceed the limit of {MAX_BYTES}", text.len());
         return Err(Error { line: 1, message });
     }
-    // Some editors start a file with a byte order mark.
-    Ok(lexer::Cursor::new(text.strip_prefix('\u{FEFF}').unwrap_or(text)))
+    plain_text(text).map(lexer::Cursor::new)
 }
