@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::backend::Backend;
 use crate::backend::cuda::Cuda;
 use crate::backend::emu::Emu;
-use crate::schedule::{Context, Queue};
+use crate::schedule::{Context, Hold, Queue};
 use crate::{Checks, DeviceInfo, DeviceKind, Error, Result, Selector, Stream};
 
 /// A GPU or an emulator. Clones are handles to the same device.
@@ -36,10 +36,16 @@ impl Device {
     }
 
     /// Opens every device of the selector's kind, in order. There is at least one.
+    ///
+    /// A GPU that is too old is left out. If all are, that is the error.
     #[doc(alias = "cudaGetDeviceCount")]
     pub fn all(selector: Selector) -> Result<Vec<Self>> {
         let (kind, _, count) = selector.resolve()?;
-        (0..count).map(|ordinal| Self::new(kind, ordinal)).collect()
+        let mut devices: Vec<_> = (0..count).map(|ordinal| Self::new(kind, ordinal)).collect();
+        if devices.iter().any(Result::is_ok) {
+            devices.retain(|device| !matches!(device, Err(Error::TooOld { .. })));
+        }
+        devices.into_iter().collect()
     }
 
     fn new(kind: DeviceKind, ordinal: usize) -> Result<Self> {
@@ -51,7 +57,7 @@ impl Device {
 
     pub(crate) fn on(backend: Box<dyn Backend>) -> Result<Self> {
         let queue = Queue::new(Context::new(backend)?)?;
-        Ok(Self { stream: Stream::live(queue.clone()), queue })
+        Ok(Self { stream: Stream::live(Hold::new(queue.clone())), queue })
     }
 
     pub(crate) fn context(&self) -> &Arc<Context> {
@@ -78,10 +84,12 @@ impl Device {
     /// Makes a stream, whose work may overlap that of the others.
     #[doc(alias = "cudaStreamCreate")]
     pub fn new_stream(&self) -> Result<Stream> {
-        Queue::new(self.context().clone()).map(Stream::live)
+        Queue::new(self.context().clone()).map(Hold::new).map(Stream::live)
     }
 
     /// Waits for all of the device's streams. A panic returned here counts as reported to each.
+    ///
+    /// It does not wait for other libraries' streams, unless they are borrowed.
     #[doc(alias = "cudaDeviceSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
         self.context().synchronize()

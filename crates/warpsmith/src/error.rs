@@ -44,6 +44,11 @@ pub enum Error {
     #[non_exhaustive]
     DriverBroken { reason: String },
 
+    /// The driver is for a CUDA before 12.0, or the GPU is below `sm_75`.
+    #[error("the {what} is too old: {why}")]
+    #[non_exhaustive]
+    TooOld { what: &'static str, why: String },
+
     /// The driver lacks a function.
     #[error("the NVIDIA driver has no `{symbol}`; install one for CUDA 12.0 or later")]
     #[non_exhaustive]
@@ -208,8 +213,9 @@ pub struct DriverError {
 /// A panic in a kernel, as the first thread to fail recorded it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "kernel panicked at {file}:{line}:{column} in block {block:?}, thread {thread:?}: {message}{}",
-    if *device_lost { " (the device cannot be used again)" } else { "" }
+    "kernel panicked at {file}:{line}:{column} in block {block:?}, thread {thread:?}: {message}{}{}",
+    if *device_lost { " (the device cannot be used again)" } else { "" },
+    heap_advice(*heap_panics)
 )]
 #[non_exhaustive]
 pub struct Panic {
@@ -227,4 +233,20 @@ pub struct Panic {
     pub thread: [u32; 3],
     /// Whether the kernel had to trap, which ends the device.
     pub device_lost: bool,
+    /// If the kernel found the heap full, how many earlier panics may have filled it. Otherwise 0.
+    pub(crate) heap_panics: usize,
+}
+
+fn heap_advice(heap_panics: usize) -> String {
+    let (launches, their) = match heap_panics {
+        0 => return String::new(),
+        1 => ("launch", "its"),
+        _ => ("launches", "their"),
+    };
+    format!(
+        "\nnote: at least {heap_panics} earlier {launches} panicked and did not free {their} heap \
+         memory, because a thread that panics runs no destructors\nhelp: to empty the heap, drop \
+         every `Device` on this GPU or emulator and all that was made from them, then open it \
+         again; if another library shares the GPU's context, restart the process"
+    )
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::Result;
 use crate::backend::Handle;
-use crate::schedule::Queue;
+use crate::schedule::{Queue, WAITS_FOR_CAPTURE};
 
 /// A point in a stream, made by [`Stream::record`](crate::Stream::record).
 #[doc(alias = "cudaEvent_t")]
@@ -15,18 +15,26 @@ pub struct Event {
     handle: Handle,
     /// The event completes after this operation of its stream.
     ticket: u64,
+    /// Whether it went into the graph of a borrowed stream's owner, and so never completes.
+    captured: bool,
 }
 
 impl Event {
     pub(crate) fn record(queue: &Arc<Queue>) -> Result<Self> {
         let ticket = queue.last_ticket();
+        let captured = queue.context.call(|_| queue.is_capturing())?;
         let handle = queue.context.call(|backend| backend.record_event(queue.handle, true))?;
-        Ok(Self { queue: queue.clone(), handle, ticket })
+        Ok(Self { queue: queue.clone(), handle, ticket, captured })
+    }
+
+    /// The driver would answer a question about a captured event by spoiling the capture.
+    fn check_not_captured(&self) -> Result<()> {
+        if self.captured { Err(WAITS_FOR_CAPTURE) } else { Ok(()) }
     }
 
     pub(crate) fn block(&self, waiter: &Arc<Queue>) -> Result<()> {
         if Arc::ptr_eq(&waiter.context, &self.queue.context) {
-            waiter.wait(&self.queue, self.ticket, self.handle)
+            waiter.wait(&self.queue, self.ticket, self.handle, self.captured)
         } else {
             self.synchronize()
         }
@@ -35,6 +43,7 @@ impl Event {
     /// Waits for the work before the event, and returns a panic or fault of its stream.
     #[doc(alias = "cudaEventSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
+        self.check_not_captured()?;
         self.queue.context.call(|backend| backend.synchronize_event(self.handle))?;
         self.queue.outcome(self.ticket)
     }
@@ -42,6 +51,7 @@ impl Event {
     /// Whether the work before the event has ended. If it has, its panic or fault is returned.
     #[doc(alias = "cudaEventQuery")]
     pub fn is_done(&self) -> Result<bool> {
+        self.check_not_captured()?;
         if !self.queue.context.call(|backend| backend.event_done(self.handle))? {
             return Ok(false);
         }

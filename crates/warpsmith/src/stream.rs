@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::backend::Command;
 use crate::graph::Recorder;
-use crate::schedule::{BorrowedQueue, Context, Queue, Use};
+use crate::schedule::{Context, Hold, Queue, Use};
 use crate::{Error, Event, Result};
 
 /// A queue of launches and copies that run in order. Clones are handles to the same stream.
@@ -18,18 +18,14 @@ pub struct Stream(Target);
 
 #[derive(Clone)]
 enum Target {
-    /// With what keeps the handle valid, if another library owns it.
-    Live(Arc<Queue>, #[expect(dead_code, reason = "held for its drop")] Option<Arc<BorrowedQueue>>),
+    /// Clones share the hold, whose drop tells the runtime that the stream gets no more work.
+    Live(Arc<Queue>, #[expect(dead_code, reason = "held for its drop")] Arc<Hold>),
     Capture(Arc<Recorder>),
 }
 
 impl Stream {
-    pub(crate) fn live(queue: Arc<Queue>) -> Self {
-        Self(Target::Live(queue, None))
-    }
-
-    pub(crate) fn borrowed(borrow: BorrowedQueue) -> Self {
-        Self(Target::Live(borrow.0.clone(), Some(Arc::new(borrow))))
+    pub(crate) fn live(hold: Hold) -> Self {
+        Self(Target::Live(hold.0.clone(), Arc::new(hold)))
     }
 
     pub(crate) fn capturing(recorder: Arc<Recorder>) -> Self {

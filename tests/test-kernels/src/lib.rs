@@ -8,6 +8,7 @@ pub mod atomics;
 pub mod collectives;
 pub mod fitted;
 pub mod floats;
+pub mod heap;
 pub mod layouts;
 pub mod loops;
 pub mod naming;

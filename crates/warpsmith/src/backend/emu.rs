@@ -3,13 +3,13 @@
 //! Work runs when it is submitted, so streams and waits only tell the race check what is ordered.
 //! A fault is held back until the next wait, which is where a GPU reports it.
 
-use std::alloc::{self, Layout};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{ptr, slice};
 
+use memmap2::MmapMut;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use warpsmith_emu as emu;
@@ -25,7 +25,10 @@ pub(crate) struct Emu {
     ordinal: usize,
     fault: OnceLock<Error>,
     stack_bytes: AtomicUsize,
+    heap_panics: AtomicUsize,
     next_handle: AtomicU64,
+    /// The pages of pinned and managed memory, by device address. They start as untouched zeros.
+    mapped: Mutex<HashMap<u64, MmapMut>>,
     streams: Mutex<HashMap<u64, emu::Stream>>,
     events: Mutex<HashMap<u64, (emu::Event, Instant)>>,
     modules: Mutex<HashMap<u64, (emu::Module, Arc<ParamNames>)>>,
@@ -42,7 +45,9 @@ impl Emu {
             ordinal,
             fault: OnceLock::new(),
             stack_bytes: AtomicUsize::new(0),
+            heap_panics: AtomicUsize::new(0),
             next_handle: AtomicU64::new(0),
+            mapped: Mutex::default(),
             streams: Mutex::default(),
             events: Mutex::default(),
             modules: Mutex::default(),
@@ -77,22 +82,13 @@ impl Emu {
     fn map(&self, space: Space, bytes: usize) -> Result<Allocation> {
         // The host would grant far more than it has, and kill the process when it is touched.
         let fits = bytes <= self.device.properties().total_memory;
-        let layout =
-            host_layout(bytes).filter(|_| fits).ok_or(Error::out_of_memory(space, bytes))?;
-        // SAFETY: the trait rules out a size of 0.
-        let host = unsafe { alloc::alloc(layout) };
-        if host.is_null() {
-            return Err(Error::out_of_memory(space, bytes));
-        }
+        let pages = fits.then(|| MmapMut::map_anon(bytes).ok()).flatten();
+        let mut pages = pages.ok_or(Error::out_of_memory(space, bytes))?;
+        let host = pages.as_mut_ptr();
         // SAFETY: `free` unmaps the bytes first, and the runtime keeps the host and kernels apart.
-        match unsafe { self.device.map_host(host, bytes) } {
-            Ok(address) => Ok(Allocation { space, bytes, address, host: Some(host as usize) }),
-            Err(error) => {
-                // SAFETY: allocated above with this layout.
-                unsafe { alloc::dealloc(host, layout) };
-                Err(refused(error))
-            }
-        }
+        let address = unsafe { self.device.map_host(host, bytes) }.map_err(refused)?;
+        self.mapped.lock().insert(address, pages);
+        Ok(Allocation { space, bytes, address, host: Some(host as usize) })
     }
 
     /// # Safety
@@ -117,10 +113,6 @@ impl Emu {
             }
         }
     }
-}
-
-fn host_layout(bytes: usize) -> Option<Layout> {
-    Layout::from_size_align(bytes, ALLOCATION_ALIGN).ok()
 }
 
 fn destroyed() -> Error {
@@ -183,28 +175,30 @@ impl Backend for Emu {
         Ok(self.device.memory_info().0 as u64)
     }
 
-    fn synchronize(&self) -> Result<()> {
-        self.device.synchronize();
-        self.outcome()
+    fn heap_panics(&self) -> &AtomicUsize {
+        &self.heap_panics
+    }
+
+    fn allocates_zeros(&self) -> bool {
+        true
     }
 
     fn allocate(&self, space: Space, bytes: usize) -> Result<Allocation> {
         if space != Space::Global {
             return self.map(space, bytes);
         }
-        let address = self.device.alloc(bytes).map_err(refused)?;
+        let address = self.device.alloc_zeros(bytes).map_err(refused)?;
         Ok(Allocation { space, bytes, address, host: None })
     }
 
     // The emulator refuses only an address that it did not give out.
     unsafe fn free(&self, allocation: Allocation) {
-        let (Some(host), Some(layout)) = (allocation.host, host_layout(allocation.bytes)) else {
+        if allocation.space == Space::Global {
             let _ = self.device.free(allocation.address);
-            return;
-        };
-        let _ = self.device.unmap_host(allocation.address);
-        // SAFETY: `map` allocated it with this layout.
-        unsafe { alloc::dealloc(host as *mut u8, layout) };
+        } else {
+            let _ = self.device.unmap_host(allocation.address);
+            self.mapped.lock().remove(&allocation.address);
+        }
     }
 
     fn create_stream(&self) -> Result<Handle> {

@@ -6,6 +6,7 @@ pub(crate) mod emu;
 mod emu_names;
 mod emu_pool;
 
+use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
 use crate::texture::TextureLayout;
@@ -123,7 +124,9 @@ pub(crate) enum Command<'a> {
 pub(crate) trait Backend: Send + Sync {
     fn info(&self) -> Result<DeviceInfo>;
     fn free_memory(&self) -> Result<u64>;
-    fn synchronize(&self) -> Result<()>;
+    /// How many panics may have left blocks in the device heap. Devices that share a heap share
+    /// the count.
+    fn heap_panics(&self) -> &AtomicUsize;
 
     /// The driver's side of the device, for sharing it with other libraries.
     fn cuda(&self) -> Result<&cuda::Cuda> {
@@ -131,7 +134,9 @@ pub(crate) trait Backend: Send + Sync {
         Err(crate::Error::Unsupported { what })
     }
 
-    /// The contents are unspecified. `bytes` is not 0.
+    /// Whether [`allocate`](Self::allocate) gives zeros.
+    fn allocates_zeros(&self) -> bool;
+    /// `bytes` is not 0.
     fn allocate(&self, space: Space, bytes: usize) -> Result<Allocation>;
     /// # Safety
     /// Nothing uses the allocation, now or later.

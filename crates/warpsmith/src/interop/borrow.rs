@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use crate::backend::Handle;
 use crate::backend::cuda::Cuda;
-use crate::schedule::BorrowedQueue;
+use crate::schedule::Hold;
 use crate::{Buffer, Device, Result, Stream};
 
 impl Device {
@@ -43,7 +43,7 @@ impl Device {
         // SAFETY: the caller's promise.
         let handle =
             self.context().call(|b| unsafe { b.cuda()?.admit_stream(Handle::of(stream)) })?;
-        Ok(Stream::borrowed(BorrowedQueue::new(self.context(), handle)))
+        Ok(Stream::live(Hold::borrow(self.context(), handle)))
     }
 
     /// Uses `len` values in device or managed memory that another library allocated, with no copy.

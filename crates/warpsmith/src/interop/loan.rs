@@ -80,23 +80,22 @@ impl<'a> Loan<'a> {
         self.queue.context.check_owns(region.context(), "the lent buffer")?;
         let used = region.used(access);
         let lease = used.resource.reserve(used.span.clone());
-        self.note(&used)?;
+        self.note(std::slice::from_ref(&used))?;
         self.lent.borrow_mut().push((used, lease));
         Ok(region.address())
     }
 
-    fn note(&self, used: &Use<'_>) -> Result<()> {
-        self.queue.run(std::slice::from_ref(used), true, |_| Ok(()))
+    fn note(&self, uses: &[Use<'_>]) -> Result<()> {
+        self.queue.run(uses, true, |_| Ok(()))
     }
 }
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
         // A wait for the stream may have settled the first note before the library's work came.
-        for (used, _) in self.lent.borrow().iter() {
-            // Nothing can have come to conflict with it, so this fails only on a dead device.
-            let _ = self.note(used);
-        }
+        let uses: Vec<_> = self.lent.borrow().iter().map(|(used, _)| used.clone()).collect();
+        // Nothing can have come to conflict with them, so this fails only on a dead device.
+        let _ = self.note(&uses);
     }
 }
 

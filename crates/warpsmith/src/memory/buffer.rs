@@ -85,7 +85,7 @@ impl Device {
     pub fn pinned<T: Pod>(&self, len: usize) -> Result<Buffer<T, Pinned>> {
         let storage = Storage::new::<T>(self, Space::Pinned, len)?;
         let region = storage.region();
-        if let Some(host) = region.host() {
+        if let Some(host) = region.host().filter(|_| !self.context().backend.allocates_zeros()) {
             // SAFETY: these are the new allocation's bytes, which nothing else can reach yet.
             unsafe { std::ptr::write_bytes(host as *mut u8, 0, region.bytes) };
         }
@@ -109,8 +109,12 @@ impl<T: Pod> Buffer<T> {
 
 impl<T: Pod, M: Memory> Buffer<T, M> {
     fn zeroed(device: &Device, len: usize) -> Result<Self> {
-        // SAFETY: the command fills the buffer and touches nothing else.
-        unsafe { Self::new(device, len, |address, bytes| Command::Zero { address, bytes }) }
+        // An empty fill touches no page, and still reports an earlier fault, as it would on a GPU.
+        let is_zero = device.context().backend.allocates_zeros();
+        let fill =
+            |address, bytes| Command::Zero { address, bytes: if is_zero { 0 } else { bytes } };
+        // SAFETY: the command fills the buffer unless it holds zeros, and touches nothing else.
+        unsafe { Self::new(device, len, fill) }
     }
 
     /// The filling is waited for, so that a new buffer ties no stream to another.

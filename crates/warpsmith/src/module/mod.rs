@@ -97,6 +97,7 @@ impl Device {
     /// If the text has a Warpsmith manifest, the manifest must be true of it, as it is in the
     /// compiler's unedited output: kernels that it calls safe are launched from safe code.
     pub unsafe fn load_ptx(&self, ptx: &str) -> Result<Module> {
+        let ptx = warpsmith_ptx::plain_text(ptx).map_err(|cause| invalid!("{}", cause.message))?;
         let manifest = Manifest::from_ptx(ptx).map_err(Error::manifest)?;
         let prints = match &manifest {
             Some(manifest) => manifest.kernels.iter().any(|kernel| kernel.prints),
@@ -115,7 +116,9 @@ impl Device {
             manifest.carried.iter().map(|it| carried::Lazy::new(it.unpack(ptx))).collect();
         let module = Module::new(self, handle, manifest, carried);
         if !module.0.manifest.messages.is_empty() {
-            Watch::start(&module.0.resource, PanicRecord::attach(&module)?);
+            let uses_heap =
+                own.lines().any(|it| it.starts_with(".extern") && it.contains("malloc"));
+            Watch::start(&module.0.resource, PanicRecord::attach(&module, uses_heap)?);
         }
         Ok(module)
     }

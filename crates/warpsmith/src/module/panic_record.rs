@@ -8,7 +8,11 @@ use warpsmith_manifest::{Manifest, record};
 
 use super::Module;
 use crate::backend::{Command, Place};
+use crate::schedule::Context;
 use crate::{Buffer, Error, Panic, Pinned, Result};
+
+/// How the device crate's messages end when an allocation, or a long printed line, finds no room.
+const HEAP_FULL: [&str; 2] = ["the device heap is full", "the device heap full"];
 
 pub(crate) struct PanicRecord {
     _memory: Buffer<u8, Pinned>,
@@ -16,11 +20,13 @@ pub(crate) struct PanicRecord {
     /// The device address of the word that picks the thread that writes.
     lock: u64,
     manifest: Arc<Manifest>,
+    /// Whether the module's kernels can allocate from the device heap.
+    uses_heap: bool,
 }
 
 impl PanicRecord {
     /// Allocates a record, and tells a module that has run nothing yet where it is.
-    pub(super) fn attach(module: &Module) -> Result<Self> {
+    pub(super) fn attach(module: &Module, uses_heap: bool) -> Result<Self> {
         let slot = module.variable(record::ADDRESS_SYMBOL, size_of::<u64>())?;
         let lock = module.variable(record::LOCK_SYMBOL, size_of::<u32>())?;
         let memory = module.device().pinned::<u8>(record::SIZE)?;
@@ -31,7 +37,7 @@ impl PanicRecord {
         let store = Command::Copy { from, to: Place::Device(slot), bytes: size_of::<u64>() };
         // SAFETY: both ends are a `u64`, and no kernel of the module is running.
         unsafe { module.device().context().run_now(&store) }?;
-        Ok(Self { _memory: memory, host, lock, manifest: module.0.manifest.clone() })
+        Ok(Self { _memory: memory, host, lock, manifest: module.0.manifest.clone(), uses_heap })
     }
 
     /// May be called while kernels run.
@@ -41,7 +47,8 @@ impl PanicRecord {
         ready.load(Ordering::Acquire) != 0
     }
 
-    pub(crate) fn read(&self, device_lost: bool) -> Option<Arc<Panic>> {
+    /// The panic, if there is one. Each must be read once, since it counts as a leak of the heap.
+    pub(crate) fn read(&self, context: &Context, device_lost: bool) -> Option<Arc<Panic>> {
         if !self.is_filled() {
             return None;
         }
@@ -49,7 +56,20 @@ impl PanicRecord {
         let bytes = unsafe { &*(self.host as *const [u8; record::SIZE]) };
         let record::Panic { message, file, line, column, block, thread } =
             self.manifest.decode_panic(bytes)?;
-        Some(Arc::new(Panic { message, file, line, column, block, thread, device_lost }))
+        let earlier =
+            context.backend.heap_panics().fetch_add(self.uses_heap.into(), Ordering::Relaxed);
+        let is_full = HEAP_FULL.iter().any(|ending| message.ends_with(ending));
+        let heap_panics = if is_full { earlier } else { 0 };
+        Some(Arc::new(Panic {
+            message,
+            file,
+            line,
+            column,
+            block,
+            thread,
+            device_lost,
+            heap_panics,
+        }))
     }
 
     /// Empties the record, and gives the command that frees the module's lock.

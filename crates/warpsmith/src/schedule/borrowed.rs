@@ -1,41 +1,34 @@
 //! Streams that another library owns.
 //!
-//! The uses that a resource has noted outlive the borrow, and by then the owner may have destroyed
-//! the stream. So once it is returned its handle is never used, and waiting for it means waiting for
-//! the whole context.
+//! The uses that a resource has noted outlive the borrow. By then the owner may have destroyed the
+//! stream, or begun to capture it. So an event of our own, the mark, is recorded after each
+//! operation that is not captured, and it stands in for the stream whenever the handle cannot.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock};
 
-use super::{Context, Queue};
+use super::{Context, Hold, Queue};
 use crate::backend::Handle;
 use crate::{Error, Result};
 
-/// A queue whose handle is valid until this is dropped.
-pub(crate) struct BorrowedQueue(pub Arc<Queue>);
+/// Refuses a wait across the edge of the owner's capture, which the driver would answer by
+/// spoiling that capture.
+pub(super) const CROSSES_CAPTURE: Error = Error::Capture {
+    reason: "work inside a borrowed stream's capture conflicts with work outside it; call \
+             `Device::synchronize` before the capture, and keep other streams off its buffers",
+};
 
-impl BorrowedQueue {
+/// Refuses the host's wait for work that only goes into the owner's graph.
+pub(crate) const WAITS_FOR_CAPTURE: Error = Error::Capture {
+    reason: "the host cannot wait for a borrowed stream while its owner captures it",
+};
+
+impl Hold {
     /// Every borrow of one stream gets the same queue. A caller that borrows it for each launch
-    /// then never waits for itself, and leaves a bounded number of uses behind.
-    pub(crate) fn new(context: &Arc<Context>, handle: Handle) -> Self {
+    /// then never waits for itself.
+    pub(crate) fn borrow(context: &Arc<Context>, handle: Handle) -> Self {
         let _lock = context.lock();
-        let is_same = |queue: &Arc<Queue>| queue.is_borrowed() && queue.handle == handle;
-        let known = context.queues.lock().iter().filter_map(Weak::upgrade).find(is_same);
-        let queue = known
-            .unwrap_or_else(|| Queue::register(context.clone(), handle, Some(AtomicUsize::new(0))));
-        if let Some(borrows) = &queue.borrows {
-            borrows.fetch_add(1, Relaxed);
-        }
-        Self(queue)
-    }
-}
-
-impl Drop for BorrowedQueue {
-    fn drop(&mut self) {
-        let _lock = self.0.context.lock();
-        if let Some(borrows) = &self.0.borrows {
-            borrows.fetch_sub(1, Relaxed);
-        }
+        let known = context.queues.borrowed(handle);
+        Self::new(known.unwrap_or_else(|| Queue::register(context, handle, Some(OnceLock::new()))))
     }
 }
 
@@ -43,38 +36,47 @@ impl Context {
     /// Whether the owner of a stream that is borrowed now is capturing it.
     pub(crate) fn is_in_capture(&self) -> Result<bool> {
         let _lock = self.lock();
-        let queues: Vec<_> = self.queues.lock().iter().filter_map(Weak::upgrade).collect();
-        queues.iter().try_fold(false, |found, queue| Ok(found || queue.is_capturing()?))
+        self.queues.all().iter().try_fold(false, |found, queue| Ok(found || queue.is_capturing()?))
     }
 }
 
 impl Queue {
+    #[inline]
     pub(super) fn is_borrowed(&self) -> bool {
-        self.borrows.is_some()
+        self.mark.is_some()
     }
 
-    /// The answer holds for as long as the caller has the device's lock.
+    /// Whether the handle may be dangling. The answer holds while the caller has the device's lock.
     pub(super) fn is_returned(&self) -> bool {
-        self.borrows.as_ref().is_some_and(|borrows| borrows.load(Relaxed) == 0)
+        self.is_borrowed() && self.is_dropped()
     }
 
-    /// The caller has the device's lock.
-    fn is_capturing(&self) -> Result<bool> {
-        if !self.is_borrowed() || self.is_returned() {
+    /// The caller has the device's lock, or a hold on the stream.
+    pub(crate) fn is_capturing(&self) -> Result<bool> {
+        if !self.is_borrowed() || self.is_dropped() {
             return Ok(false);
         }
         self.context.backend.cuda()?.is_capturing(self.handle)
     }
 
-    /// Refuses a wait across the edge of the owner's capture, which the driver would answer by
-    /// spoiling that capture. The caller has the device's lock.
-    pub(super) fn check_can_follow(&self, other: &Self) -> Result<()> {
-        if self.is_capturing()? == other.is_capturing()? {
+    /// The event after the last operation that a borrowed stream ran, if there was one.
+    pub(super) fn last_mark(&self) -> Option<Handle> {
+        self.mark.as_ref()?.get().copied()
+    }
+
+    /// Moves a borrowed stream's mark to the end of its work. The caller has the device's lock,
+    /// and a hold on the stream.
+    #[inline]
+    pub(super) fn move_mark(&self) -> Result<()> {
+        let Some(mark) = &self.mark else { return Ok(()) };
+        if self.is_capturing()? {
             return Ok(());
         }
-        let reason = "work inside a borrowed stream's capture conflicts with work outside it; call \
-                      `Device::synchronize` before the capture, and keep other streams off its buffers";
-        Err(Error::Capture { reason })
+        let backend = &self.context.backend;
+        match mark.get() {
+            Some(&event) => backend.cuda()?.record_again(event, self.handle),
+            None => backend.record_event(self.handle, false).map(|event| _ = mark.set(event)),
+        }
     }
 
     /// Waits for the work given so far. The caller does not have the device's lock.
@@ -86,17 +88,30 @@ impl Queue {
         let lock = self.context.lock();
         if self.is_returned() {
             drop(lock);
-            return backend.synchronize();
+            return self.drain_own_work();
         }
         if self.is_capturing()? {
-            let reason = "the host cannot wait for a borrowed stream while its owner captures it";
-            return Err(Error::Capture { reason });
+            return Err(WAITS_FOR_CAPTURE);
         }
         // Another thread may return the stream during the wait, but the event stays ours.
         let event = backend.record_event(self.handle, false)?;
+        // The owner's thread may have begun a capture just before the event was recorded.
+        let captured = self.is_capturing();
         drop(lock);
-        let result = backend.synchronize_event(event);
+        let result = captured.and_then(|captured| {
+            if captured { Err(WAITS_FOR_CAPTURE) } else { backend.synchronize_event(event) }
+        });
         backend.destroy_event(event);
         result
+    }
+
+    /// Waits for the runtime's work in the stream. It needs no lock, and is legal in a capture.
+    pub(super) fn drain_own_work(&self) -> Result<()> {
+        let backend = &self.context.backend;
+        if self.is_borrowed() {
+            self.last_mark().map_or(Ok(()), |mark| backend.synchronize_event(mark))
+        } else {
+            backend.synchronize_stream(self.handle)
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! What the streams and resources of one opened device share.
 
 use std::io::Write;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
 
 use super::Queue;
 use super::health::Health;
+use super::registry::Registry;
 use crate::backend::{Backend, Command, Handle};
 use crate::{DeviceInfo, DeviceKind, Error, Result};
 
@@ -15,7 +16,7 @@ pub(crate) struct Context {
     pub info: DeviceInfo,
     /// Carries work that the caller waits for at once, so that it does not queue behind kernels.
     pub service: Handle,
-    pub(super) queues: Mutex<Vec<Weak<Queue>>>,
+    pub(super) queues: Registry,
     /// The device's lock. A resource must not be dropped under it.
     health: Mutex<Health>,
     lost: OnceLock<Arc<Error>>,
@@ -63,7 +64,7 @@ impl Context {
         if let Err(lost) = self.check_alive() {
             return lost;
         }
-        let cause = health.fatal_panic().map_or(error, Error::Panic);
+        let cause = health.fatal_panic(self).map_or(error, Error::Panic);
         self.lost.get_or_init(|| Arc::new(cause.clone()));
         cause
     }
@@ -87,10 +88,22 @@ impl Context {
         self.backend.synchronize_stream(self.service)
     }
 
+    /// Waits for all of the device's work. `queues` are its streams, and `drain` waits for one.
+    pub(super) fn wait_for(
+        &self,
+        queues: &[Arc<Queue>],
+        drain: fn(&Queue) -> Result<()>,
+    ) -> Result<()> {
+        // A stream that the program holds may have work from a library that it was lent to.
+        let busy = queues.iter().filter(|queue| !queue.is_dropped() || !queue.is_settled());
+        busy.map(|queue| &**queue).try_for_each(drain)?;
+        self.queues.existing_tail().map_or(Ok(()), |tail| self.backend.synchronize_stream(tail))
+    }
+
     pub(crate) fn synchronize(&self) -> Result<()> {
-        let queues: Vec<_> = self.queues.lock().iter().filter_map(Weak::upgrade).collect();
+        let queues = self.queues.all();
         let tickets: Vec<_> = queues.iter().map(|queue| queue.last_ticket()).collect();
-        self.call(|backend| backend.synchronize())?;
+        self.call(|_| self.wait_for(&queues, Queue::drain))?;
         let mut health = self.lock();
         health.collect(self)?;
         let panic = health.report_to_all();
@@ -106,10 +119,12 @@ impl Drop for Context {
         // Otherwise a test that launches a kernel and reads nothing back would hide what is wrong.
         if self.info.kind != DeviceKind::Cuda
             && self.lost.get().is_none()
-            && let Err(fault) = self.backend.synchronize()
+            && let Err(fault) = self.backend.synchronize_stream(self.service)
         {
             let _ = writeln!(std::io::stderr(), "warpsmith: no call returned this error: {fault}");
         }
-        self.backend.destroy_stream(self.service);
+        for stream in self.queues.existing_tail().into_iter().chain([self.service]) {
+            self.backend.destroy_stream(stream);
+        }
     }
 }

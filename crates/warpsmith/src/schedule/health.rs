@@ -5,7 +5,8 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
-use super::usage::Usage;
+use super::tickets::Tickets;
+use super::usage::{Timeline, Usage};
 use super::{Access, Context, Queue, Resource, Span};
 use crate::module::PanicRecord;
 use crate::{Error, Panic, Result};
@@ -15,39 +16,57 @@ pub(crate) struct Watch {
     record: PanicRecord,
     /// The module's uses, which tell whose launches a panic may have come from.
     usage: Arc<Mutex<Usage<Queue>>>,
+    /// Other streams that such a panic concerns, each from its ticket on: those that were made to
+    /// wait for a launch, and those whose uses have gone to the successor.
+    others: Tickets,
 }
 
 impl Watch {
     /// The part of a module that every launch reads and nothing writes, so that no later use hides
     /// a launch.
     pub(crate) const CODE: Span = Span { range: 0..1, access: Access::Read };
+    /// What conflicts with every launch.
+    const ALL_CODE: Span = Span { access: Access::Write, ..Self::CODE };
 
     /// Watches `record` until `module` is dropped.
     pub(crate) fn start(module: &Resource, record: PanicRecord) {
-        module.context.lock().watches.push(Self { record, usage: module.usage.clone() });
+        let (usage, others) = (module.usage.clone(), Tickets::default());
+        module.context.lock().watches.push(Self { record, usage, others });
     }
 
-    /// The streams that launched from the module and have not learnt the outcome.
-    fn launchers(&self) -> impl Iterator<Item = Arc<Queue>> + use<> {
-        let launches = self.usage.lock().blockers(&Span { access: Access::Write, ..Self::CODE });
-        launches.into_iter().map(|(queue, _)| queue)
+    /// Whether `queue` depends on a launch from the module, and has not learnt the outcome.
+    fn concerns(&self, queue: &Arc<Queue>) -> bool {
+        self.others.get(queue).is_some_and(|ticket| ticket > queue.settled())
+            || self.usage.lock().is_blocker(queue, &Self::ALL_CODE)
+    }
+
+    /// Every stream that it [`concerns`](Self::concerns). The device is idle, so it forgets them.
+    fn take_concerned(&mut self) -> Tickets {
+        let (mut usage, others) = (self.usage.lock(), std::mem::take(&mut self.others));
+        let unsettled = others.iter().filter(|(queue, ticket)| *ticket > queue.settled());
+        let mut concerned = Tickets::default();
+        for (queue, ticket) in unsettled.chain(usage.blockers(&Self::ALL_CODE)) {
+            concerned.set(&queue, ticket);
+        }
+        usage.clear();
+        concerned
     }
 }
 
 struct Report {
     panic: Arc<Panic>,
     /// Streams that have not returned it yet.
-    waiting: Vec<Weak<Queue>>,
+    waiting: Tickets,
     returned: bool,
 }
 
 impl Report {
     fn concerns(&self, queue: &Queue) -> bool {
-        self.waiting.iter().any(|waiting| std::ptr::eq(waiting.as_ptr(), queue))
+        self.waiting.get(queue).is_some()
     }
 
     fn is_due(&self) -> bool {
-        !self.returned || self.waiting.iter().any(|queue| queue.strong_count() > 0)
+        !self.returned || self.waiting.iter().next().is_some()
     }
 }
 
@@ -55,6 +74,8 @@ impl Report {
 pub(crate) struct Health {
     watches: Vec<Watch>,
     reports: Vec<Report>,
+    /// The stream that stands in for those that resources have forgotten, while any resource names it.
+    pub(super) successor: Weak<Queue>,
 }
 
 impl Health {
@@ -65,14 +86,14 @@ impl Health {
             return Ok(());
         }
         // The failing kernel may still be running, and may be about to trap.
-        context.backend.synchronize().map_err(|error| context.explain(self, error))?;
+        let idle = context.wait_for(&context.queues.all(), Queue::drain_own_work);
+        idle.map_err(|error| context.explain(self, error))?;
         for index in 0..self.watches.len() {
             let watch = &mut self.watches[index];
-            let Some(panic) = watch.record.read(false) else { continue };
+            let Some(panic) = watch.record.read(context, false) else { continue };
             // SAFETY: the device is idle, and the lock keeps it so.
             let cleared = unsafe { context.service(&watch.record.reset()) };
-            let waiting = watch.launchers().map(|queue| Arc::downgrade(&queue)).collect();
-            watch.usage.lock().clear();
+            let waiting = watch.take_concerned();
             self.reports.push(Report { panic, waiting, returned: false });
             cleared.map_err(|error| context.explain(self, error))?;
         }
@@ -80,8 +101,8 @@ impl Health {
     }
 
     /// The panic that a fault came with, if any.
-    pub(super) fn fatal_panic(&self) -> Option<Arc<Panic>> {
-        self.watches.iter().find_map(|watch| watch.record.read(true))
+    pub(super) fn fatal_panic(&self, context: &Context) -> Option<Arc<Panic>> {
+        self.watches.iter().find_map(|watch| watch.record.read(context, true))
     }
 
     /// Puts the oldest panic due to `queue` in `found`. One call returns one panic, so if `found`
@@ -91,7 +112,7 @@ impl Health {
             report.concerns(queue) && found.as_ref().is_none_or(|p| Arc::ptr_eq(p, &report.panic))
         };
         if let Some(report) = self.reports.iter_mut().find(wanted) {
-            report.waiting.retain(|waiting| !std::ptr::eq(waiting.as_ptr(), queue));
+            report.waiting.remove(queue);
             report.returned = true;
             *found = Some(report.panic.clone());
             self.reports.retain(Report::is_due);
@@ -109,22 +130,18 @@ impl Health {
 
     /// From `ticket` on, `heir` consumes what `source` made, so it must hear of the same panics.
     pub(super) fn inherit(&mut self, heir: &Arc<Queue>, ticket: u64, source: &Arc<Queue>) {
-        for watch in &self.watches {
-            if watch.launchers().any(|queue| Arc::ptr_eq(&queue, source)) {
-                watch.usage.lock().record(heir, ticket, &Watch::CODE);
-            }
+        for watch in self.watches.iter_mut().filter(|watch| watch.concerns(source)) {
+            watch.others.set(heir, ticket);
         }
-        for report in &mut self.reports {
-            if report.concerns(source) && !report.concerns(heir) {
-                report.waiting.push(Arc::downgrade(heir));
-            }
+        for report in self.reports.iter_mut().filter(|report| report.concerns(source)) {
+            report.waiting.set(heir, ticket);
         }
     }
 
     /// Stops watching an idle module, keeping any panic that it holds.
     pub(super) fn retire(&mut self, module: &Resource) -> Option<PanicRecord> {
         if let Err(Error::Panic(panic)) = self.collect(&module.context) {
-            self.reports.push(Report { panic, waiting: Vec::new(), returned: false });
+            self.reports.push(Report { panic, waiting: Tickets::default(), returned: false });
         }
         let index = self.watches.iter().position(|w| Arc::ptr_eq(&w.usage, &module.usage))?;
         Some(self.watches.swap_remove(index).record)

@@ -10,13 +10,18 @@
 mod borrowed;
 mod context;
 mod health;
+mod hold;
 mod queue;
+mod registry;
 mod resource;
+mod successor;
+mod tickets;
 mod usage;
 
-pub(crate) use borrowed::BorrowedQueue;
+pub(crate) use borrowed::WAITS_FOR_CAPTURE;
 pub(crate) use context::Context;
 pub(crate) use health::Watch;
+pub(crate) use hold::Hold;
 pub(crate) use queue::Queue;
 pub(crate) use resource::{Lease, Owned, Resource, Use};
 pub(crate) use usage::{Access, Span};

@@ -2,11 +2,14 @@
 
 use std::cmp;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, MutexGuard};
 
+use super::borrowed::CROSSES_CAPTURE;
 use super::health::Health;
+use super::successor::MAX_DROPPED;
+use super::tickets::Tickets;
 use super::usage::Timeline;
 use super::{Context, Use};
 use crate::backend::{Backend, Handle};
@@ -15,14 +18,16 @@ use crate::{Error, Panic, Result};
 pub(crate) struct Queue {
     pub context: Arc<Context>,
     pub handle: Handle,
-    /// For another library's stream, how many borrows of it are live. It changes only under the
-    /// device's lock, and at 0 the handle may be dangling.
-    pub(super) borrows: Option<AtomicUsize>,
+    /// How many [`Hold`](super::Hold)s the program has. For another library's stream it changes
+    /// only under the device's lock, and at 0 the handle may be dangling.
+    pub(super) holds: AtomicUsize,
+    /// Only another library's stream has this: the event after its last operation, once it has one.
+    pub(super) mark: Option<OnceLock<Handle>>,
     /// The last ticket given out. It changes only under the device's lock.
-    submitted: AtomicU64,
+    pub(super) submitted: AtomicU64,
     settled: AtomicU64,
     /// The tickets of other streams that this one is already ordered after.
-    after: Mutex<Vec<(Weak<Queue>, u64)>>,
+    after: Mutex<Tickets>,
 }
 
 impl Timeline for Queue {
@@ -35,21 +40,23 @@ impl Timeline for Queue {
 impl Queue {
     pub(crate) fn new(context: Arc<Context>) -> Result<Arc<Self>> {
         let handle = context.call(|backend| backend.create_stream())?;
-        Ok(Self::register(context, handle, None))
+        Ok(Self::register(&context, handle, None))
     }
 
     pub(super) fn register(
-        context: Arc<Context>,
+        context: &Arc<Context>,
         handle: Handle,
-        borrows: Option<AtomicUsize>,
+        mark: Option<OnceLock<Handle>>,
     ) -> Arc<Self> {
-        let (submitted, settled, after) = Default::default();
-        let queue = Arc::new(Self { context, handle, borrows, submitted, settled, after });
-        let mut queues = queue.context.queues.lock();
-        queues.retain(|queue| queue.strong_count() > 0);
-        queues.push(Arc::downgrade(&queue));
-        drop(queues);
+        let (context, (holds, submitted, settled, after)) = (context.clone(), Default::default());
+        let queue = Arc::new(Self { context, handle, holds, mark, submitted, settled, after });
+        queue.context.queues.add(&queue);
         queue
+    }
+
+    /// Whether the host has waited for all that the stream was given.
+    pub(super) fn is_settled(&self) -> bool {
+        self.settled() >= self.submitted.load(Ordering::Relaxed)
     }
 
     /// The last ticket whose operation the back end has.
@@ -59,7 +66,7 @@ impl Queue {
     }
 
     #[inline]
-    fn next_ticket(&self, _lock: &Health) -> u64 {
+    pub(super) fn next_ticket(&self, _lock: &Health) -> u64 {
         let ticket = self.submitted.load(Ordering::Relaxed) + 1;
         self.submitted.store(ticket, Ordering::Relaxed);
         ticket
@@ -88,12 +95,14 @@ impl Queue {
             if !borrowed && uses.iter().any(|u| u.resource.usage.lock().is_leased(&u.span)) {
                 return Err(Error::InUse);
             }
+            // The mark moves even after a failure, since some uses and waits may have been noted.
+            let finish = |health: &Health, result: Result<()>| {
+                result.and(self.move_mark()).map_err(|error| context.explain(health, error))
+            };
             let elsewhere = match self.note(&mut health, uses) {
-                Ok(Some(queue)) => queue,
-                Ok(None) => {
-                    return enqueue(&*context.backend).map_err(|e| context.explain(&health, e));
-                }
-                Err(error) => return Err(context.explain(&health, error)),
+                Ok(Some(queue)) => finish(&health, Ok(())).map(|()| queue)?,
+                Ok(None) => return finish(&health, enqueue(&*context.backend)),
+                Err(error) => return finish(&health, Err(error)),
             };
             drop((below, health, above));
             // The host waits for another device: that works between back ends, and passes on a
@@ -119,59 +128,72 @@ impl Queue {
                 }
                 usage = resource.usage.lock();
             }
-            usage.record(self, ticket, span);
+            if usage.record(self, ticket, span) && usage.len() > MAX_DROPPED {
+                drop(usage);
+                self.thin_out(health, resource)?;
+            }
         }
         Ok(None)
     }
 
     /// Orders later work after `ticket` of a stream of the same device, which `event` marks.
+    /// `captured` says whether the event was recorded in a capture of that stream's owner.
     pub(crate) fn wait(
         self: &Arc<Self>,
         other: &Arc<Self>,
         ticket: u64,
         event: Handle,
+        captured: bool,
     ) -> Result<()> {
         let mut health = self.context.lock();
         self.context.check_alive()?;
+        if !captured && !self.is_after(other, ticket) && self.is_capturing()? {
+            return Err(CROSSES_CAPTURE);
+        }
         self.next_ticket(&health);
         let result = self.follow(&mut health, other, ticket, Some(event));
-        result.map_err(|error| self.context.explain(&health, error))
+        result.and(self.move_mark()).map_err(|error| self.context.explain(&health, error))
     }
 
     /// An event for each operation would add half to a launch's cost. So without `event`, one is
     /// made now, and the wait covers all that `other` has been given.
-    fn follow(
+    pub(super) fn follow(
         self: &Arc<Self>,
         health: &mut Health,
         other: &Arc<Self>,
         mut ticket: u64,
         event: Option<Handle>,
     ) -> Result<()> {
-        let is_other = |queue: &Weak<Self>| queue.as_ptr() == Arc::as_ptr(other);
-        let mut after = self.after.lock();
-        if Arc::ptr_eq(self, other) || after.iter().any(|(q, seen)| is_other(q) && *seen >= ticket)
-        {
+        if self.is_after(other, ticket) {
             return Ok(());
         }
-        let backend = &self.context.backend;
         if let Some(event) = event {
-            backend.wait_event(self.handle, event)?;
-        } else {
+            self.context.backend.wait_event(self.handle, event)?;
+        } else if self.is_capturing()? == other.is_capturing()? {
             ticket = other.submitted.load(Ordering::Relaxed);
-            self.check_can_follow(other)?;
-            if other.is_returned() {
-                backend.synchronize()?;
-            } else {
-                let event = backend.record_event(other.handle, false)?;
-                let result = backend.wait_event(self.handle, event);
-                backend.destroy_event(event);
-                result?;
-            }
+            other.precede(self.handle)?;
+        } else {
+            return Err(CROSSES_CAPTURE);
         }
-        after.retain(|(queue, _)| !is_other(queue) && queue.strong_count() > 0);
-        after.push((Arc::downgrade(other), ticket));
+        self.after.lock().set(other, ticket);
         health.inherit(self, self.submitted.load(Ordering::Relaxed), other);
         Ok(())
+    }
+
+    fn is_after(&self, other: &Self, ticket: u64) -> bool {
+        std::ptr::eq(self, other) || self.after.lock().get(other).is_some_and(|seen| seen >= ticket)
+    }
+
+    /// Makes the stream `waiter` wait for all that this one has been given.
+    fn precede(&self, waiter: Handle) -> Result<()> {
+        let backend = &self.context.backend;
+        if self.is_returned() {
+            return self.last_mark().map_or(Ok(()), |mark| backend.wait_event(waiter, mark));
+        }
+        let event = backend.record_event(self.handle, false)?;
+        let result = backend.wait_event(waiter, event);
+        backend.destroy_event(event);
+        result
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
@@ -212,10 +234,19 @@ impl Queue {
     }
 }
 
+// This may run under the device's lock, so it must not take it.
 impl Drop for Queue {
     fn drop(&mut self) {
+        let (backend, queues) = (&*self.context.backend, &self.context.queues);
+        if !self.is_settled() && queues.tail(backend).and_then(|tail| self.precede(tail)).is_err() {
+            // Nothing could wait for the work later. If this fails too, the device is dead.
+            let _ = self.drain_own_work();
+        }
+        queues.remove(self);
         if !self.is_borrowed() {
-            self.context.backend.destroy_stream(self.handle);
+            backend.destroy_stream(self.handle);
+        } else if let Some(mark) = self.last_mark() {
+            backend.destroy_event(mark);
         }
     }
 }

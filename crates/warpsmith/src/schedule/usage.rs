@@ -1,5 +1,6 @@
 //! Which streams may still be using which bytes of one resource.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -75,14 +76,18 @@ impl<S> Default for Usage<S> {
 impl<S: Timeline> Usage<S> {
     /// The work in flight that must end before `span` is accessed.
     pub(crate) fn blockers(&self, span: &Span) -> Blockers<S> {
-        let mut blockers = Blockers::new();
-        for entry in self.entries.iter().filter(|e| e.span.conflicts(span) && e.in_flight()) {
-            match blockers.iter_mut().find(|(stream, _)| Arc::ptr_eq(stream, &entry.stream)) {
-                Some((_, ticket)) => *ticket = entry.ticket.max(*ticket),
-                None => blockers.push((entry.stream.clone(), entry.ticket)),
-            }
-        }
+        let entries = self.entries.iter().filter(|e| e.span.conflicts(span) && e.in_flight());
+        let mut blockers: Blockers<S> = entries.map(|e| (e.stream.clone(), e.ticket)).collect();
+        blockers.sort_unstable_by_key(|(stream, ticket)| (Arc::as_ptr(stream), Reverse(*ticket)));
+        blockers.dedup_by_key(|(stream, _)| Arc::as_ptr(stream));
         blockers
+    }
+
+    /// Whether `stream` is one of the blockers of `span`.
+    pub(crate) fn is_blocker(&self, stream: &Arc<S>, span: &Span) -> bool {
+        self.entries
+            .iter()
+            .any(|e| Arc::ptr_eq(&e.stream, stream) && e.span.conflicts(span) && e.in_flight())
     }
 
     /// Whether `span` has a blocker other than `stream`.
@@ -94,21 +99,33 @@ impl<S: Timeline> Usage<S> {
     }
 
     /// Notes a use by `stream`, which must already be ordered after the blockers of `span`.
+    /// Returns whether that took a new entry.
     #[inline]
-    pub(crate) fn record(&mut self, stream: &Arc<S>, ticket: u64, span: &Span) {
-        let same = |e: &&mut Entry<S>| Arc::ptr_eq(&e.stream, stream) && e.span == *span;
-        match self.entries.iter_mut().find(same) {
-            Some(entry) => entry.ticket = ticket,
-            None => self.insert(stream, ticket, span.clone()),
+    pub(crate) fn record(&mut self, stream: &Arc<S>, ticket: u64, span: &Span) -> bool {
+        let is_new = !self.renew(stream, ticket, span);
+        if is_new {
+            self.insert(stream, ticket, span);
         }
+        is_new
     }
 
-    fn insert(&mut self, stream: &Arc<S>, ticket: u64, mut span: Span) {
+    /// Gives `ticket` to the entry that `stream` has for exactly `span`, if it has one.
+    #[inline]
+    fn renew(&mut self, stream: &Arc<S>, ticket: u64, span: &Span) -> bool {
+        let same = |e: &&mut Entry<S>| Arc::ptr_eq(&e.stream, stream) && e.span == *span;
+        self.entries.iter_mut().find(same).map(|entry| entry.ticket = ticket).is_some()
+    }
+
+    fn insert(&mut self, stream: &Arc<S>, ticket: u64, span: &Span) {
         // Waiting for this use implies waiting for those that it is ordered after.
         self.entries.retain(|e| {
             let earlier = Arc::ptr_eq(&e.stream, stream) || span.conflicts(&e.span);
             e.in_flight() && !(earlier && span.covers(&e.span))
         });
+        self.push(stream, ticket, span.clone());
+    }
+
+    fn push(&mut self, stream: &Arc<S>, ticket: u64, mut span: Span) {
         if self.entries.len() >= MAX_ENTRIES {
             self.entries.retain(|e| {
                 let merge = Arc::ptr_eq(&e.stream, stream) && e.span.access == span.access;
@@ -120,6 +137,37 @@ impl<S: Timeline> Usage<S> {
             });
         }
         self.entries.push(Entry { stream: stream.clone(), ticket, span });
+    }
+
+    /// The number of entries, which is at least that of the streams.
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Up to `count` different streams that `wanted` accepts, in the order of their first use.
+    pub(crate) fn oldest_streams(
+        &self,
+        count: usize,
+        wanted: impl Fn(&Arc<S>) -> bool,
+    ) -> Vec<Arc<S>> {
+        let mut found = Vec::new();
+        for stream in self.entries.iter().map(|e| &e.stream).filter(|stream| wanted(stream)) {
+            if found.len() < count && !found.iter().any(|known| Arc::ptr_eq(known, stream)) {
+                found.push(stream.clone());
+            }
+        }
+        found
+    }
+
+    /// Makes the uses by `streams` those of `successor`, whose `ticket` is ordered after them all.
+    pub(crate) fn hand_over(&mut self, streams: &[Arc<S>], successor: &Arc<S>, ticket: u64) {
+        let is_theirs = |e: &mut Entry<S>| streams.iter().any(|it| Arc::ptr_eq(it, &e.stream));
+        let spans: Vec<_> = self.entries.extract_if(.., is_theirs).map(|e| e.span).collect();
+        for span in spans {
+            if !self.renew(successor, ticket, &span) {
+                self.push(successor, ticket, span);
+            }
+        }
     }
 
     /// Forgets every use, once the device is idle.

@@ -1,29 +1,9 @@
 //! Panics, faults, and whatever else needs a process of its own.
 
-use std::process::Command;
-use std::{env, thread};
-
 use warpsmith::{Device, Error, Panic, RawArg, Result, Selector};
 
-use crate::assert_fails;
 use crate::fixture::{self, open};
-
-/// Runs the calling test again in a child process, where it runs `body`. The parent gets the
-/// child's stdout and stderr.
-fn in_child(vars: &[(&str, &str)], body: fn() -> Result<()>) -> Option<(String, String)> {
-    const CHILD: &str = "WARPSMITH_TEST_CHILD";
-    if env::var_os(CHILD).is_some() {
-        body().unwrap();
-        println!("the child finished");
-        return None;
-    }
-    let mut command = Command::new(env::current_exe().unwrap());
-    command.args([thread::current().name().unwrap(), "--exact", "--nocapture"]);
-    let output = command.env(CHILD, "1").envs(vars.iter().copied()).output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
-    assert!(output.status.success() && stdout.contains("the child finished"), "{stdout}{stderr}");
-    Some((stdout, stderr))
-}
+use crate::{assert_fails, in_child};
 
 #[track_caller]
 fn panic_of<T>(result: Result<T>) -> Panic {
@@ -85,6 +65,49 @@ fn each_stream_involved_hears_of_a_panic_once() -> Result<()> {
     panic_of(bystander.synchronize());
     [failing, bystander, consumer].iter().try_for_each(|stream| stream.synchronize())?;
     device.synchronize()
+}
+
+#[test]
+fn each_of_many_dropped_streams_hears_of_its_panic_once() -> Result<()> {
+    let (device, module) = open()?;
+    let (fail, elsewhere) = (module.get(fixture::fail)?, device.upload(&[1])?);
+    let (mut outputs, mut unrelated) = (Vec::new(), device.zeros(1)?);
+    for _ in 0..100 {
+        let mut out = device.zeros(1)?;
+        fail.cover(1).stream(&device.new_stream()?).launch(&mut out, 1, 0)?;
+        outputs.push(out);
+    }
+    device.new_stream()?.copy(&elsewhere, &mut unrelated)?;
+    assert_eq!(unrelated.to_vec()?, [1]);
+    for out in &outputs {
+        panic_of(out.to_vec());
+        out.to_vec()?;
+    }
+    device.synchronize()
+}
+
+#[test]
+fn a_forked_child_can_open_an_emulator() {
+    in_child(&[("WARPSMITH_DEVICE", "emu")], || {
+        let count = || {
+            let (_device, module) = open()?;
+            module.get(fixture::count)?.grid(4).block(32).launch()?;
+            module.read(&fixture::THREADS)
+        };
+        assert_eq!(count()?, 128);
+        // SAFETY: the other threads are idle, and the child never returns to the test harness.
+        unsafe {
+            let child = libc::fork();
+            if child == 0 {
+                // The alarm ends a child that hangs.
+                libc::alarm(60);
+                libc::_exit((count().ok() != Some(128)).into());
+            }
+            let mut status = -1;
+            assert_eq!((libc::waitpid(child, &mut status, 0), status), (child, 0));
+        }
+        Ok(())
+    });
 }
 
 #[test]

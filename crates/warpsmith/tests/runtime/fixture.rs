@@ -60,6 +60,10 @@ pub(crate) unsafe fn store(address: *mut u32, value: u32) {}
 #[kernel]
 pub(crate) fn greet() {}
 
+/// Only a mock driver launches it, so it has no entry in the PTX.
+#[kernel]
+pub(crate) fn tiles(matrix: tensor::TensorMap<u32, 4, 8>) {}
+
 fn element(element: abi::Element) -> manifest::Element {
     let (size, align) = (element.size as u64, element.align as u64);
     manifest::Element { name: short_type_name((element.name)()), size, align, fields: vec![] }
@@ -87,8 +91,8 @@ fn describe<P, S>(kernel: fn(Query<'static>) -> Entry<P, S>, symbol: &str) -> ma
     }
 }
 
-/// Loads the kernels with a manifest that `edit` has changed. `add` is the first.
-pub(crate) fn load_edited(device: &Device, edit: impl FnOnce(&mut Manifest)) -> Result<Module> {
+/// The kernels, with a manifest that `edit` has changed. `add` is the first.
+pub(crate) fn with_manifest(edit: impl FnOnce(&mut Manifest)) -> String {
     let variable = |symbol: &str, constant| manifest::Static {
         path: format!("{}::{symbol}", module_path!()),
         symbol: symbol.into(),
@@ -110,13 +114,18 @@ pub(crate) fn load_edited(device: &Device, edit: impl FnOnce(&mut Manifest)) -> 
             describe(fail, "fail"),
             describe(store, "store"),
             describe(greet, "greet"),
+            describe(tiles, "tiles"),
         ],
         statics: vec![variable("STEP", true), variable("THREADS", false)],
         messages: vec![Message(vec![Piece::Text("it broke".into())])],
     };
     edit(&mut manifest);
+    format!("{}\n{PTX}", manifest.to_comment())
+}
+
+pub(crate) fn load_edited(device: &Device, edit: impl FnOnce(&mut Manifest)) -> Result<Module> {
     // SAFETY: the manifest describes the PTX, or differs so that no kernel can be had from it.
-    unsafe { device.load_ptx(&format!("{}\n{PTX}", manifest.to_comment())) }
+    unsafe { device.load_ptx(&with_manifest(edit)) }
 }
 
 pub(crate) fn open() -> Result<(Device, Module)> {

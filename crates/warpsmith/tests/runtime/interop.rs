@@ -8,7 +8,7 @@ use libloading::Library;
 use warpsmith::{Device, Error, Module, Result, Selector};
 
 use crate::other_library::{self as other, DRIVER, Raw, call};
-use crate::{assert_fails, fixture, numbers};
+use crate::{assert_fails, fixture, in_child, numbers};
 
 const LEN: usize = 1 << 15;
 
@@ -212,6 +212,101 @@ fn driver_captures_hold_launches_and_survive_refusals() -> Result<()> {
     }
     assert_eq!(other::read(a, LEN, stream), [6; LEN]);
     Ok(())
+}
+
+#[test]
+#[ignore = "needs a driver"]
+fn driver_captures_survive_every_wait_of_ours() -> Result<()> {
+    let (device, module) = open()?;
+    let (add, fail) = (module.get(fixture::add)?, module.get(fixture::fail)?);
+    let (stream, input) = (other::new_stream(), device.upload(&[1; LEN])?);
+    let mut buffers = Vec::new();
+    for _ in 0..4 {
+        let mut out = device.zeros(LEN)?;
+        // SAFETY: the stream is never destroyed.
+        add.cover(LEN)
+            .stream(&unsafe { device.borrow_stream(stream) }?)
+            .launch(&input, &mut out)?;
+        buffers.push(out);
+    }
+    let before = device.default_stream().record()?;
+    other::capture(stream, || {
+        let mut waits = || {
+            drop(buffers.pop());
+            let [first, second, third] = &mut buffers[..] else { unreachable!() };
+            add.cover(LEN).launch(&*first, &mut *second)?;
+            assert_eq!((third.to_vec()?, second.to_vec()?), (vec![2; LEN], vec![3; LEN]));
+            fail.cover(1).launch(first, 7, 0)?;
+            assert_fails(device.synchronize(), "it broke");
+
+            // SAFETY: the stream is never destroyed.
+            let borrowed = unsafe { device.borrow_stream(stream) }?;
+            assert_fails(device.synchronize(), "while its owner captures it");
+            assert_fails(borrowed.record()?.synchronize(), "while its owner captures it");
+            assert_fails(borrowed.wait(&before), "conflicts with work outside it");
+            before.synchronize()
+        };
+        waits().unwrap();
+    });
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a driver"]
+fn driver_streams_are_waited_for_when_nothing_else_remembers_them() -> Result<()> {
+    let (device, _) = open()?;
+    let (stream, reader) = (other::new_stream(), other::new_stream());
+    let words = other::filled(LEN, 5, stream);
+    // SAFETY: neither is ever freed, and the memory is used in the stream's order.
+    unsafe { device.borrow_stream(stream)?.zero(&mut device.borrow_buffer(words, LEN)?) }?;
+    device.synchronize()?;
+    assert_eq!(other::read(words, LEN, reader), [0; LEN]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a driver"]
+fn driver_streams_that_are_borrowed_once_do_not_pile_up() {
+    in_child(&[], || {
+        let (device, module) = open()?;
+        let (count, mut rounds) = (module.get(fixture::count)?, 0);
+        crate::footprint::assert_steady(|| {
+            rounds += 1;
+            // SAFETY: the stream is never destroyed.
+            let stream = unsafe { device.borrow_stream(other::new_stream()) }?;
+            count.grid(1).block(1).stream(&stream).launch()
+        })?;
+        assert_eq!(module.read(&fixture::THREADS)?, rounds);
+        Ok(())
+    });
+}
+
+/// A call that waited would return the fault of the launch before it.
+#[test]
+#[ignore = "needs a driver"]
+fn driver_copies_between_pinned_buffers_do_not_wait() {
+    in_child(&[], || {
+        let (device, module) = open()?;
+        let (from, mut to) = (device.pinned::<u32>(LEN)?, device.pinned(LEN)?);
+        let (store, stream) = (module.get_raw("store")?, device.default_stream());
+        // On a GPU this holds the stream back, so that the fault cannot arrive early by itself.
+        extern "C" fn pause(_: Raw) {
+            std::thread::sleep(std::time::Duration::from_secs(1));
+        }
+        stream.lend(|loan| {
+            call!(
+                DRIVER,
+                cuLaunchHostFunc(loan.stream(), pause as extern "C" fn(_), null_mut::<()>())
+            );
+            Ok(())
+        })?;
+        let args = [warpsmith::RawArg::value(&8u64), warpsmith::RawArg::value(&1u32)];
+        // SAFETY: nothing is mapped at this address, so the store only faults.
+        unsafe { store.grid(1).block(1).launch(&args, 0) }?;
+        stream.copy(&from, &mut to)?;
+        assert!(matches!(stream.synchronize(), Err(Error::Fault { .. })));
+        Ok(())
+    });
 }
 
 #[test]

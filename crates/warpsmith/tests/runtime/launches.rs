@@ -177,3 +177,23 @@ fn rejected_ptx_shows_the_reason() -> Result<()> {
     assert_fails(unsafe { device.load_ptx("// warpsmith-manifest 1 {") }, "bad manifest");
     Ok(())
 }
+
+#[test]
+fn ptx_that_a_windows_editor_saved_loads_or_names_its_encoding() -> Result<()> {
+    let device = Device::auto()?;
+    let plain = fixture::with_manifest(|_| {});
+    let marked = format!("\u{FEFF}{}", plain.replace('\n', "\r\n"));
+    // SAFETY: the manifest describes the PTX.
+    let module = unsafe { device.load_ptx(&marked) }?;
+    let (from, mut to) = (device.upload(&[1])?, device.zeros(1)?);
+    module.get(fixture::add)?.cover(1).launch(&from, &mut to)?;
+    assert_eq!(to.to_vec()?, [2]);
+    for text in [plain, marked] {
+        for encode in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes: Vec<_> = text.encode_utf16().flat_map(encode).collect();
+            // SAFETY: the text is refused.
+            assert_fails(unsafe { device.load_ptx(&String::from_utf8_lossy(&bytes)) }, "UTF-16");
+        }
+    }
+    Ok(())
+}

@@ -7,6 +7,7 @@ mod collectives;
 mod debug;
 mod fitted;
 mod floats;
+mod heap;
 mod layouts;
 mod loops;
 mod naming;

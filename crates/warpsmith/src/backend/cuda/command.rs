@@ -7,6 +7,7 @@ use cudarc::driver::sys::*;
 use smallvec::SmallVec;
 
 use super::driver::Driver;
+use super::host_copy::HostCopy;
 use crate::Result;
 use crate::backend::{Command, Dispatch, Part, Place};
 use crate::launch::MAX_PARTS;
@@ -50,7 +51,7 @@ pub(super) unsafe fn submit(driver: &Driver, stream: CUstream, command: &Command
                     driver.cuMemcpyDtoDAsync_v2(to, from, bytes, stream)
                 }
                 (Place::Host(from), Place::Host(to)) => {
-                    driver.cuMemcpyAsync(to as u64, from as u64, bytes, stream)
+                    HostCopy { from, to, bytes }.submit(driver, stream)
                 }
             },
             Command::Zero { address, bytes } => driver.cuMemsetD8Async(address, 0, bytes, stream),

@@ -1,16 +1,16 @@
 //! A context on a GPU, and making it current on the calling thread.
 
-use std::ffi::CStr;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
 
-use cudarc::driver::sys::CUdevice_attribute_enum::*;
-use cudarc::driver::sys::{CUcontext, CUdevice, CUdevice_attribute, CUlimit, CUresult};
+use cudarc::driver::sys::{CUcontext, CUdevice, CUlimit, CUresult, CUstreamCaptureMode};
 use parking_lot::Mutex;
 
 use super::driver::{Driver, unless};
+use super::info::check_age;
 use crate::error::invalid;
-use crate::{DeviceInfo, DeviceKind, Error, Result};
+use crate::{Error, Result};
 
 pub(crate) struct Cuda {
     pub(super) driver: &'static Driver,
@@ -20,6 +20,9 @@ pub(crate) struct Cuda {
     /// Whether anything has been borrowed, so that another library minds which context is current.
     pub(super) guest: AtomicBool,
     pub(super) ordinal: usize,
+    /// The compute capability, as `major * 10 + minor`.
+    pub(super) sm: u32,
+    pub(super) heap_panics: Arc<AtomicUsize>,
     /// Whether this is the primary context, retained until `self` is dropped.
     retained: bool,
     /// GPUs to which peer access has been asked for.
@@ -47,13 +50,25 @@ impl Cuda {
     pub(crate) fn open(ordinal: usize) -> Result<Self> {
         let driver = Driver::get()?;
         let (mut device, mut context) = (0, ptr::null_mut());
-        // SAFETY: the pointers are to locals.
-        unsafe {
-            driver.cuDeviceGet(&mut device, ordinal as i32)?;
-            driver.cuDevicePrimaryCtxRetain(&mut context, device)?;
-        }
+        // SAFETY: the pointer is to a local.
+        unsafe { driver.cuDeviceGet(&mut device, ordinal as i32) }?;
+        let sm = check_age(driver, device, ordinal)?;
+        // SAFETY: the pointer is to a local.
+        unsafe { driver.cuDevicePrimaryCtxRetain(&mut context, device) }?;
         let (prints, guest, peers) = Default::default();
-        Ok(Self { driver, device, context, prints, guest, ordinal, retained: true, peers })
+        let (heap_panics, retained) = (heap_panics_of(context), true);
+        Ok(Self {
+            driver,
+            device,
+            context,
+            prints,
+            guest,
+            ordinal,
+            sm,
+            heap_panics,
+            retained,
+            peers,
+        })
     }
 
     /// # Safety
@@ -63,9 +78,20 @@ impl Cuda {
             return Err(invalid!("cannot borrow a null context: its owner has not made one yet"));
         }
         let (driver, guest) = (Driver::get()?, AtomicBool::new(true));
-        let (device, prints, ordinal, peers) = Default::default();
-        let mut cuda =
-            Self { driver, device, context, prints, guest, ordinal, retained: false, peers };
+        let (device, prints, ordinal, sm, peers) = Default::default();
+        let (heap_panics, retained) = (heap_panics_of(context), false);
+        let mut cuda = Self {
+            driver,
+            device,
+            context,
+            prints,
+            guest,
+            ordinal,
+            sm,
+            heap_panics,
+            retained,
+            peers,
+        };
         let mut device = 0;
         // SAFETY: the pointer is to a local.
         cuda.enter(|driver| unsafe { driver.cuCtxGetDevice(&mut device) })?;
@@ -73,17 +99,36 @@ impl Cuda {
             // SAFETY: the pointer is to a field of a local.
             unsafe { driver.cuDeviceGet(&mut cuda.device, ordinal as i32) }?;
             if cuda.device == device {
-                cuda.ordinal = ordinal;
+                (cuda.ordinal, cuda.sm) = (ordinal, check_age(driver, device, ordinal)?);
                 return Ok(cuda);
             }
         }
         Err(invalid!("cannot borrow the context: the driver does not list its GPU"))
     }
 
+    /// Runs `calls` with this context current, and with the thread's capture mode relaxed.
+    ///
+    /// While another library captures a graph, the driver by default refuses waits and allocations
+    /// on any stream and thread, and spoils the capture. Ours are never meant to be in that graph.
+    pub(super) fn enter<T>(&self, calls: impl FnOnce(&Driver) -> Result<T>) -> Result<T> {
+        self.enter_strictly(|driver| {
+            let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
+            let mode = ptr::from_mut(&mut mode).cast();
+            // SAFETY: the pointer is to a local of the enum's size, which holds a valid mode.
+            let exchange = || unsafe { driver.cuThreadExchangeStreamCaptureMode(mode) }.is_ok();
+            let relaxed = exchange();
+            let result = calls(driver);
+            if relaxed {
+                exchange();
+            }
+            result
+        })
+    }
+
     /// Runs `calls` with this context current, then puts back what the thread had. Until something
     /// is borrowed, a thread that had none keeps ours, which saves two calls each time.
     #[inline]
-    pub(super) fn enter<T>(&self, calls: impl FnOnce(&Driver) -> Result<T>) -> Result<T> {
+    pub(super) fn enter_strictly<T>(&self, calls: impl FnOnce(&Driver) -> Result<T>) -> Result<T> {
         let mut previous = ptr::null_mut();
         // SAFETY: the pointer is to a local.
         unsafe { self.driver.cuCtxGetCurrent(&mut previous) }?;
@@ -139,70 +184,19 @@ impl Cuda {
         peers.push(peer.device);
         Ok(())
     }
+}
 
-    pub(super) fn query_info(&self) -> Result<DeviceInfo> {
-        let get = |attribute: CUdevice_attribute| {
-            let mut value = 0;
-            // SAFETY: the pointer is to a local.
-            unsafe { self.driver.cuDeviceGetAttribute(&mut value, attribute, self.device) }?;
-            Ok::<_, Error>(value as u32)
-        };
-        let (mut name, mut version, mut total) = ([0u8; 256], 0, 0);
-        // SAFETY: the pointers are to locals, and `name` has room for 255 bytes and a terminator.
-        unsafe {
-            self.driver.cuDeviceGetName(name.as_mut_ptr().cast(), 255, self.device)?;
-            self.driver.cuDriverGetVersion(&mut version)?;
-            self.driver.cuDeviceTotalMem_v2(&mut total, self.device)?;
-        }
-        Ok(DeviceInfo {
-            kind: DeviceKind::Cuda,
-            ordinal: self.ordinal,
-            name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into(),
-            compute_capability: (
-                get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
-                get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
-            ),
-            driver_version: (version as u32 / 1000, version as u32 % 1000 / 10),
-            clock_khz: get(CU_DEVICE_ATTRIBUTE_CLOCK_RATE)?,
-            total_memory: total as u64,
-            constant_memory: get(CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY)?,
-            multiprocessors: get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
-            shared_memory_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK)?,
-            max_shared_memory_per_block: get(
-                CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
-            )?,
-            registers_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK)?,
-            warp_size: get(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
-            max_threads_per_block: get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
-            max_block: [
-                get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X)?,
-                get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y)?,
-                get(CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z)?,
-            ],
-            max_grid: [
-                get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X)?,
-                get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y)?,
-                get(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z)?,
-            ],
-            max_pitch: get(CU_DEVICE_ATTRIBUTE_MAX_PITCH)?,
-            texture_alignment: get(CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT)?,
-            max_texture_1d: get(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE1D_WIDTH)?,
-            max_texture_2d: [
-                get(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_WIDTH)?,
-                get(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_HEIGHT)?,
-            ],
-            max_texture_3d: [
-                get(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_WIDTH)?,
-                get(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_HEIGHT)?,
-                get(CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE3D_DEPTH)?,
-            ],
-            copy_overlap: get(CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT)? != 0,
-            concurrent_kernels: get(CU_DEVICE_ATTRIBUTE_CONCURRENT_KERNELS)? != 0,
-            run_time_limit: get(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0,
-            cooperative_launch: get(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH)? != 0,
-            managed_memory: get(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS)? != 0,
-        })
-    }
+/// The count that all open devices in `context` share, as they share its heap.
+fn heap_panics_of(context: CUcontext) -> Arc<AtomicUsize> {
+    static COUNTS: Mutex<Vec<(usize, Weak<AtomicUsize>)>> = Mutex::new(Vec::new());
+    let mut counts = COUNTS.lock();
+    counts.retain(|(_, count)| count.strong_count() > 0);
+    let mut same = counts.iter().filter(|(owner, _)| *owner == context.addr());
+    same.find_map(|(_, count)| count.upgrade()).unwrap_or_else(|| {
+        let count = Arc::default();
+        counts.push((context.addr(), Arc::downgrade(&count)));
+        count
+    })
 }
 
 impl Drop for Cuda {

@@ -16,19 +16,23 @@ use crate::{DriverError, Error, Result};
 // The unversioned `libcuda.so` is often the toolkit's stub, which is only for linking.
 const LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
-/// Codes after which every call in the context fails.
-const FATAL: [CUresult; 11] = [
-    CUresult::CUDA_ERROR_ECC_UNCORRECTABLE,
-    CUresult::CUDA_ERROR_NVLINK_UNCORRECTABLE,
-    CUresult::CUDA_ERROR_ILLEGAL_ADDRESS,
-    CUresult::CUDA_ERROR_LAUNCH_TIMEOUT,
-    CUresult::CUDA_ERROR_ASSERT,
-    CUresult::CUDA_ERROR_HARDWARE_STACK_ERROR,
-    CUresult::CUDA_ERROR_ILLEGAL_INSTRUCTION,
-    CUresult::CUDA_ERROR_MISALIGNED_ADDRESS,
-    CUresult::CUDA_ERROR_INVALID_ADDRESS_SPACE,
-    CUresult::CUDA_ERROR_INVALID_PC,
-    CUresult::CUDA_ERROR_LAUNCH_FAILED,
+/// Codes after which every call in the context fails. Two are newer than cudarc's CUDA 12.0 enum.
+const FATAL: [u32; 15] = [
+    CUresult::CUDA_ERROR_ECC_UNCORRECTABLE as u32,
+    CUresult::CUDA_ERROR_NVLINK_UNCORRECTABLE as u32,
+    226, // CUDA_ERROR_CONTAINED
+    CUresult::CUDA_ERROR_ILLEGAL_ADDRESS as u32,
+    CUresult::CUDA_ERROR_LAUNCH_TIMEOUT as u32,
+    CUresult::CUDA_ERROR_ASSERT as u32,
+    CUresult::CUDA_ERROR_HARDWARE_STACK_ERROR as u32,
+    CUresult::CUDA_ERROR_ILLEGAL_INSTRUCTION as u32,
+    CUresult::CUDA_ERROR_MISALIGNED_ADDRESS as u32,
+    CUresult::CUDA_ERROR_INVALID_ADDRESS_SPACE as u32,
+    CUresult::CUDA_ERROR_INVALID_PC as u32,
+    CUresult::CUDA_ERROR_LAUNCH_FAILED as u32,
+    721, // CUDA_ERROR_TENSOR_MEMORY_LEAK
+    CUresult::CUDA_ERROR_MPS_CLIENT_TERMINATED as u32,
+    CUresult::CUDA_ERROR_EXTERNAL_DEVICE as u32,
 ];
 
 type Describe = unsafe extern "C" fn(c_uint, *mut *const c_char) -> c_uint;
@@ -87,7 +91,6 @@ entry_points! {
     cuCtxGetCurrent(context: *mut CUcontext);
     cuCtxSetCurrent(context: CUcontext);
     cuCtxGetDevice(device: *mut CUdevice);
-    cuCtxSynchronize();
     cuCtxGetLimit(value: *mut usize, limit: CUlimit);
     cuCtxSetLimit(limit: CUlimit, value: usize);
     cuCtxEnablePeerAccess(peer: CUcontext, flags: c_uint);
@@ -120,6 +123,8 @@ entry_points! {
     cuStreamIsCapturing(stream: CUstream, status: *mut CUstreamCaptureStatus);
     cuStreamSynchronize(stream: CUstream);
     cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);
+    cuThreadExchangeStreamCaptureMode(mode: *mut CUstreamCaptureMode);
+    cuLaunchHostFunc(stream: CUstream, function: CUhostFn, data: *mut c_void);
     cuEventCreate(event: *mut CUevent, flags: c_uint);
     cuEventDestroy_v2(event: CUevent);
     cuEventRecord(event: CUevent, stream: CUstream);
@@ -219,11 +224,7 @@ impl Driver {
             name: self.describe("cuGetErrorName", code).unwrap_or_else(|| format!("code {code}")),
             description: self.describe("cuGetErrorString", code).unwrap_or("unknown error".into()),
         };
-        if FATAL.iter().any(|&fatal| fatal as u32 == code) {
-            Error::fault(error)
-        } else {
-            Error::Driver(error.into())
-        }
+        if FATAL.contains(&code) { Error::fault(error) } else { Error::Driver(error.into()) }
     }
 
     fn describe(&self, symbol: &str, code: u32) -> Option<String> {

@@ -6,9 +6,10 @@ use std::ptr;
 use std::sync::atomic::Ordering;
 
 use cudarc::driver::sys::CUpointer_attribute_enum::*;
-use cudarc::driver::sys::{CUmemorytype, CUstreamCaptureStatus};
+use cudarc::driver::sys::{CUmemorytype, CUresult, CUstream, CUstreamCaptureStatus};
 
 use super::Cuda;
+use super::driver::{Driver, unless};
 use crate::Result;
 use crate::backend::Handle;
 use crate::error::invalid;
@@ -30,6 +31,19 @@ struct Mapping {
     bytes: usize,
 }
 
+/// Whether work given to `stream` would meet a capture. For the legacy stream, that is the capture
+/// of any stream that it waits for.
+///
+/// # Safety
+/// `stream` is live, and its context is current.
+pub(super) unsafe fn is_capturing(driver: &Driver, stream: CUstream) -> Result<bool> {
+    const NONE: u32 = CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE as u32;
+    let mut status = NONE;
+    // SAFETY: the caller's promise, and the pointer is to a local of the enum's size.
+    let asked = unsafe { driver.cuStreamIsCapturing(stream, ptr::from_mut(&mut status).cast()) };
+    Ok(unless(CUresult::CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, asked)?.is_none() || status != NONE)
+}
+
 impl Cuda {
     pub(crate) fn raw_context(&self) -> *mut c_void {
         self.context.cast()
@@ -37,7 +51,7 @@ impl Cuda {
 
     /// Runs another library's calls with the context current.
     pub(crate) fn with_context<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.enter(|_| calls())
+        self.enter_strictly(|_| calls())
     }
 
     /// Checks that a stream is of this context, and gives the one handle by which it is known.
@@ -71,11 +85,14 @@ impl Cuda {
 
     /// Whether work given to the stream goes into its owner's graph.
     pub(crate) fn is_capturing(&self, stream: Handle) -> Result<bool> {
-        let mut status = CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE as u32;
-        let out = ptr::from_mut(&mut status).cast();
-        // SAFETY: the handle is live, and the pointer is to a local of the enum's size.
-        self.enter(|driver| unsafe { driver.cuStreamIsCapturing(stream.raw(), out) })?;
-        Ok(status != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE as u32)
+        // SAFETY: the handle is live, and the context is current.
+        self.enter_strictly(|driver| unsafe { is_capturing(driver, stream.raw()) })
+    }
+
+    /// Moves `event` to the end of the work now in `stream`. Waits already made on it do not move.
+    pub(crate) fn record_again(&self, event: Handle, stream: Handle) -> Result<()> {
+        // SAFETY: the handles are live.
+        self.enter_strictly(|driver| unsafe { driver.cuEventRecord(event.raw(), stream.raw()) })
     }
 
     /// Checks that kernels of this context can reach `address..end`, which is not empty.

@@ -4,13 +4,15 @@ mod command;
 mod context;
 mod driver;
 mod foreign;
+mod host_copy;
+mod info;
 mod tensor;
 mod texture;
 mod version;
 
 use std::ffi::{CStr, CString};
 use std::ptr;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 pub(crate) use context::Cuda;
@@ -49,9 +51,12 @@ impl Backend for Cuda {
         Ok(free as u64)
     }
 
-    fn synchronize(&self) -> Result<()> {
-        // SAFETY: the call has no arguments.
-        self.wait(|driver| unsafe { driver.cuCtxSynchronize() })
+    fn heap_panics(&self) -> &AtomicUsize {
+        &self.heap_panics
+    }
+
+    fn allocates_zeros(&self) -> bool {
+        false
     }
 
     fn cuda(&self) -> Result<&Cuda> {
@@ -117,7 +122,7 @@ impl Backend for Cuda {
 
     unsafe fn submit(&self, stream: Handle, command: &Command<'_>) -> Result<()> {
         // SAFETY: the caller's promise, and the context is current.
-        self.enter(|driver| unsafe { command::submit(driver, stream.raw(), command) })
+        self.enter_strictly(|driver| unsafe { command::submit(driver, stream.raw(), command) })
     }
 
     fn reaches(&self, other: &dyn Backend) -> bool {
@@ -296,7 +301,7 @@ impl Backend for Cuda {
     }
 
     fn encode_tensor_map(&self, layout: &TensorLayout) -> Result<[u8; 128]> {
-        self.enter(|driver| tensor::encode(driver, layout))
+        self.enter(|driver| tensor::encode(driver, layout, self.sm))
     }
 
     fn create_texture(
@@ -334,6 +339,6 @@ impl Backend for Cuda {
 
     unsafe fn launch_graph(&self, stream: Handle, graph: Handle) -> Result<()> {
         // SAFETY: the caller's promise, and the handles are live.
-        self.enter(|driver| unsafe { driver.cuGraphLaunch(graph.raw(), stream.raw()) })
+        self.enter_strictly(|driver| unsafe { driver.cuGraphLaunch(graph.raw(), stream.raw()) })
     }
 }

@@ -11,7 +11,8 @@ use crate::backend::TensorLayout;
 #[repr(align(128))]
 struct Aligned([u8; 128]);
 
-pub(super) fn encode(driver: &Driver, layout: &TensorLayout) -> Result<[u8; 128]> {
+/// `sm` is the GPU's compute capability, as `major * 10 + minor`.
+pub(super) fn encode(driver: &Driver, layout: &TensorLayout, sm: u32) -> Result<[u8; 128]> {
     // A copy only moves bytes, so the size is all that matters of a type.
     let element = match layout.element_bytes {
         1 => CU_TENSOR_MAP_DATA_TYPE_UINT8,
@@ -47,5 +48,26 @@ pub(super) fn encode(driver: &Driver, layout: &TensorLayout) -> Result<[u8; 128]
             CUtensorMapFloatOOBfill::CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE,
         )
     }?;
+    if is_wrongly_marked_large(layout, sm) {
+        map.0[LARGE_BIT / 8] &= !(1 << (LARGE_BIT % 8));
+    }
     Ok(map.0)
+}
+
+/// On Blackwell, this bit of a tensor map must be set only for a tensor of [`LARGE_BYTES`] or more.
+const LARGE_BIT: usize = 85;
+const LARGE_BYTES: usize = 128 << 10;
+
+/// Whether the driver may have set [`LARGE_BIT`] in error, so that TMA sometimes faults.
+///
+/// NVIDIA lists this among the known issues of driver 595.71.05, for small tensors that are not
+/// dense. No driver version is tested, because none is known to have the fix, and a fixed driver
+/// leaves the bit clear itself. Other architectures may use the bit for something else.
+fn is_wrongly_marked_large(layout: &TensorLayout, sm: u32) -> bool {
+    let [rows, columns] = layout.shape;
+    let width = columns.saturating_mul(layout.element_bytes);
+    // This is the distance from the first byte to the last, which no allocation is smaller than.
+    let extent = rows.saturating_sub(1).saturating_mul(layout.row_bytes).saturating_add(width);
+    let is_blackwell = (100..130).contains(&sm);
+    is_blackwell && layout.row_bytes != width && extent < LARGE_BYTES
 }
