@@ -108,7 +108,7 @@ impl Generator {
     pub(super) fn fill(&mut self, template: &str, level: Level, depth: u8) -> String {
         // An array that the template borrows is not free for its operands.
         let outer = self.free.clone();
-        let array = template.contains('@').then(|| self.borrow_array()).unwrap_or_default();
+        let array = if template.contains('@') { self.borrow_array() } else { "" };
         let piece = |mark| match mark {
             '$' => self.value(level, depth),
             'V' => self.value(Level::Thread, 0),

@@ -7,6 +7,12 @@ use super::{Generator, ROWS};
 const READS: &[&str] = &[
     "@[$]", "@[$]", "@[$]", "@[$]", "@[$]", "m[[$, $]]", "m.row($)[$]", "@.get($).map_or(7, |&it| it)",
 ];
+/// A loop gets a version without checks only for indices as plain as these.
+#[rustfmt::skip]
+const AFFINE_READS: &[&str] = &[
+    "@[$]", "@[$ + $]", "@[$ * U + $]", "@[$ * C + $ - 1]", "@[x + U * C - $]", "@[($ + $) / C]",
+    "@[($ as u32 * w + $ as u32) as usize]", "@[($ as i32 + s) as usize]", "m[[$, $]]",
+];
 #[rustfmt::skip]
 const SLICES: &[&str] = &[
     "&@[$..]", "&@[$..]", "&@[$..][..U + $]", "&@[..$ + U * C]", "&@[$..=$ + U * C]", "@.split_at($).1", "m.row($)",
@@ -29,7 +35,7 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u8) -> String {
-        match self.dice.rng.u8(..if depth == 0 { 7 } else { 14 }) {
+        match self.dice.rng.u8(..if depth == 0 { 7 } else { 17 }) {
             0 | 1 => {
                 let (name, value) = (self.dice.name("i"), self.index(2));
                 self.indices.push(name.clone());
@@ -84,6 +90,10 @@ impl Generator {
         if self.layout == ROWS && self.dice.one_in(3) {
             let template = self.dice.pick(&["$", "$ % out.len()", "$.min(out.len() - 1)"]);
             return format!("out[{}] += h;\n", self.fill(template, 0));
+        }
+        if self.in_loop && self.dice.rng.bool() {
+            let template = self.dice.pick(AFFINE_READS);
+            return format!("h = h * 31 ^ {} as u32;\n", self.with_slice(template, 0));
         }
         let (template, depth) = (self.dice.pick(READS), self.dice.rng.u8(1..=2));
         let depth = if template.starts_with('m') { 1 } else { depth };
