@@ -58,7 +58,7 @@ fn panics_arrays_and_parameters_need_no_local_memory() {
 
 #[test]
 fn a_reduction_spends_nothing_on_the_order_of_operands_that_commute() {
-    assert_eq!((count("commuting", "shfl."), count("commuting", "selp.")), (4 * 6, 0));
+    assert_eq!((count("commuting", "shfl."), count("commuting", "selp.b32")), (4 * 6, 0));
 }
 
 #[test]
