@@ -31,7 +31,18 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
     let passed: Vec<_> =
         params.iter().filter(|param| !param.static_shared).map(|param| &param.ty).collect();
 
+    // An instance's parameter types cannot be written out, so rustc infers them from this function.
     let markers = passed.iter().map(|_| quote!(::core::marker::PhantomData));
+    let types = (!passed.is_empty()).then(|| {
+        quote! {
+            #[allow(dead_code)]
+            fn __warpsmith_types #generics(
+                _: ::warpsmith_device::abi::Query<'_>,
+            ) -> (#(::core::marker::PhantomData<#passed>,)*) #bounds {
+                (#(#markers,)*)
+            }
+        }
+    });
 
     let count = params.len();
     let descriptions = params.iter().map(|param| {
@@ -74,13 +85,7 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
                 [#(#descriptions),*]
             }
 
-            // An instance's parameter types cannot be written out, so rustc infers them from this.
-            #[allow(dead_code)]
-            fn __warpsmith_types #generics(
-                _: ::warpsmith_device::abi::Query<'_>,
-            ) -> (#(::core::marker::PhantomData<#passed>,)*) #bounds {
-                (#(#markers,)*)
-            }
+            #types
 
             const fn __warpsmith_limits #generics() -> ([u32; 3], u32, u32, u32, [u32; 3]) #bounds {
                 #limits
