@@ -224,9 +224,8 @@ fn driver_captures_survive_every_wait_of_ours() -> Result<()> {
     for _ in 0..4 {
         let mut out = device.zeros(LEN)?;
         // SAFETY: the stream is never destroyed.
-        add.cover(LEN)
-            .stream(&unsafe { device.borrow_stream(stream) }?)
-            .launch(&input, &mut out)?;
+        let borrowed = unsafe { device.borrow_stream(stream) }?;
+        add.cover(LEN).stream(&borrowed).launch(&input, &mut out)?;
         buffers.push(out);
     }
     let before = device.default_stream().record()?;

@@ -55,20 +55,16 @@ impl Cuda {
         let sm = check_age(driver, device, ordinal)?;
         // SAFETY: the pointer is to a local.
         unsafe { driver.cuDevicePrimaryCtxRetain(&mut context, device) }?;
-        let (prints, guest, peers) = Default::default();
-        let (heap_panics, retained) = (heap_panics_of(context), true);
-        Ok(Self {
-            driver,
-            device,
-            context,
-            prints,
-            guest,
-            ordinal,
-            sm,
-            heap_panics,
-            retained,
-            peers,
-        })
+        let mut cuda = Self::in_context(driver, context);
+        (cuda.device, cuda.ordinal, cuda.sm, cuda.retained) = (device, ordinal, sm, true);
+        Ok(cuda)
+    }
+
+    /// The caller fills in which GPU it is.
+    fn in_context(driver: &'static Driver, context: CUcontext) -> Self {
+        let (device, prints, guest, ordinal, sm, retained, peers) = Default::default();
+        let heap_panics = heap_panics_of(context);
+        Self { driver, device, context, prints, guest, ordinal, sm, heap_panics, retained, peers }
     }
 
     /// # Safety
@@ -77,21 +73,9 @@ impl Cuda {
         if context.is_null() {
             return Err(invalid!("cannot borrow a null context: its owner has not made one yet"));
         }
-        let (driver, guest) = (Driver::get()?, AtomicBool::new(true));
-        let (device, prints, ordinal, sm, peers) = Default::default();
-        let (heap_panics, retained) = (heap_panics_of(context), false);
-        let mut cuda = Self {
-            driver,
-            device,
-            context,
-            prints,
-            guest,
-            ordinal,
-            sm,
-            heap_panics,
-            retained,
-            peers,
-        };
+        let driver = Driver::get()?;
+        let mut cuda = Self::in_context(driver, context);
+        cuda.guest = AtomicBool::new(true);
         let mut device = 0;
         // SAFETY: the pointer is to a local.
         cuda.enter(|driver| unsafe { driver.cuCtxGetDevice(&mut device) })?;
