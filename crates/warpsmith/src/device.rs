@@ -89,7 +89,8 @@ impl Device {
 
     /// Waits for all of the device's streams. A panic returned here counts as reported to each.
     ///
-    /// It does not wait for other libraries' streams, unless they are borrowed.
+    /// On a GPU it also waits for other libraries' work in the context, until the device has borrowed
+    /// a stream. From then on it leaves their streams alone, but for those that are borrowed now.
     #[doc(alias = "cudaDeviceSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
         self.context().synchronize()

@@ -58,7 +58,7 @@ cases! { |n, data, tile|
     loop_by_steps { (0..n * 64).step_by(64).map(|_| block_sum(1)).sum() }
     loop_over_array { let mut sum = 0; for x in [1, n, 4] { sum += block_sum(x); } sum }
     loop_over_chosen_array { let (a, b) = ([1, n], [n, 2, 3]); (if n > 2 { &b[..] } else { &a[..] }).iter().map(|&x| block_sum(x)).sum() }
-    loop_over_listed_arrays { let (a, b) = ([1, n], [n, 2, 3]); [&a[..], &b[..]][n as usize % 2].iter().rev().enumerate().map(|(_, &x)| block_sum(x)).sum() }
+    loop_over_listed_arrays { [&data[..2], &tile.read()[..3]][n as usize % 2].iter().rev().map(|_| block_sum(1)).sum() }
     loop_to_constant { (0..*ROUNDS).map(|_| block_sum(1)).sum() }
     loop_to_table_entry { (0..TABLE[block::rank() % 3]).map(|_| block_sum(1)).sum() }
     early_return { if block::rank() >= 2 { return 7; } block_sum(1) }

@@ -47,9 +47,16 @@ pub(crate) fn is_approximate(instruction: Value) -> bool {
 pub(super) fn is_unstable(instruction: Value, floats: Floats) -> bool {
     is_arithmetic(instruction)
         && (floats != Floats::Exact
+            || instruction.may_round_otherwise()
             || is_extreme(instruction)
             || is_approximate(instruction)
             || instruction.users().into_iter().any(sees_nan_bits))
+}
+
+/// Whether an unstable operation can be [pinned](crate::passes::pins). A vector's cannot, nor one that
+/// the source itself leaves free, as `algebraic_add` does.
+pub(super) fn can_be_pinned(operation: Value) -> bool {
+    !operation.ty().is_aggregate() && !operation.may_round_otherwise()
 }
 
 /// Whether the result of `user` may depend on the sign or payload of a NaN among its operands.

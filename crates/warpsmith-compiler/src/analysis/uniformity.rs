@@ -8,7 +8,7 @@ use super::cfg::Cfg;
 use super::dataflow::{Flow, Level, Sources};
 use super::effects::{self, Effect, is_collective};
 use super::flatten::{OPAQUE, Originals};
-use super::floats::{is_target_arithmetic, is_unstable};
+use super::floats::{can_be_pinned, is_target_arithmetic, is_unstable};
 use super::ranks::Ranks;
 use crate::diagnostic::{Diagnostic, user_frames};
 use crate::exports::{Floats, Kernel};
@@ -147,7 +147,7 @@ pub(super) fn check(
     // Pinning has a price, so first see whether the proof can do without.
     let (mut flow, mut trusted_floats) = (Flow::solve(function, &cfg, &hardware), Vec::new());
     if first_error(&flow).is_some() {
-        hardware.unstable.retain(|&it| it.ty().is_aggregate() || originals.of(it).is_none());
+        hardware.unstable.retain(|&it| !can_be_pinned(it) || originals.of(it).is_none());
         flow = Flow::solve(function, &cfg, &hardware);
         first_error(&flow).map_or(Ok(()), Err)?;
         let uniform = unstable.filter(|&operation| flow.level(operation) < Level::Thread);

@@ -161,6 +161,12 @@ impl Value {
         llvm!(core::LLVMCanValueUseFastMathFlags(self.0)) != 0
     }
 
+    /// Whether float arithmetic may be fused, reordered or approximated.
+    pub(crate) fn may_round_otherwise(self) -> bool {
+        self.is_float_arithmetic()
+            && llvm!(core::LLVMGetFastMathFlags(self.0)) & !llvm_sys::LLVMFastMathNoSignedZeros != 0
+    }
+
     pub(crate) fn allow_float_changes(self, flags: u32) {
         llvm!(core::LLVMSetFastMathFlags(
             self.0,

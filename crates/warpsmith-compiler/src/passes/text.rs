@@ -10,10 +10,9 @@ pub(crate) fn run(ptx: &str, source_root: &Path) -> String {
         let line = if line.starts_with("\t.file\t") {
             // An escaped backslash comes first, since one may stand before the closing quote.
             line.replacen(&prefix, " \"", 1).replace(r"\\", r"\134").replace(r#"\""#, r"\042")
-        } else if let Some((variable, value)) =
-            line.split_once(" = ").filter(|_| line.starts_with('.'))
-        {
-            format!("{variable} = {}", with_offsets_as_sums(value))
+        } else if line.starts_with('.') {
+            // In an initialiser, an offset can only be added.
+            line.replace(")-", ")+-")
         } else {
             line.to_owned()
         };
@@ -21,17 +20,6 @@ pub(crate) fn run(ptx: &str, source_root: &Path) -> String {
         line.replace(|c: char| !c.is_ascii(), "?")
     };
     ptx.split_inclusive('\n').map(tidy).collect()
-}
-
-/// Makes `table-12` into `table+-12`, the only form of it that `ptxas` reads in an initialiser.
-fn with_offsets_as_sums(value: &str) -> String {
-    let piece = |piece: &str| match piece.strip_suffix('-') {
-        Some(name) if name.ends_with(|c: char| c.is_ascii_alphanumeric() || ")_$".contains(c)) => {
-            format!("{name}+-")
-        }
-        _ => piece.to_owned(),
-    };
-    value.split_inclusive('-').map(piece).collect()
 }
 
 /// As LLVM writes a string.

@@ -57,7 +57,6 @@ impl Monitor {
         let warps = grid.thread_indices.len();
         BlockWatch {
             number,
-            rank,
             order: BlockOrder::new(self.launched.layout, number, warps),
             pages: Vec::new(),
             written: Written::new(if rank == 0 { grid.cluster.shared_bytes } else { 0 }),
@@ -117,7 +116,6 @@ pub(crate) fn transfer(
 
 pub(crate) struct BlockWatch {
     pub(super) number: u64,
-    pub(super) rank: u32,
     pub(super) order: BlockOrder,
     /// These three are of the whole cluster's shared memory, while this block runs.
     pub(super) pages: Vec<Page>,

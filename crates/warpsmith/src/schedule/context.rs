@@ -103,7 +103,11 @@ impl Context {
     pub(crate) fn synchronize(&self) -> Result<()> {
         let queues = self.queues.all();
         let tickets: Vec<_> = queues.iter().map(|queue| queue.last_ticket()).collect();
-        self.call(|_| self.wait_for(&queues, Queue::drain))?;
+        self.call(|backend| match backend.cuda() {
+            // A program that only lends its buffers counts on this to cover the other library's work.
+            Ok(cuda) if !self.queues.has_borrowed() => cuda.synchronize_context(),
+            _ => self.wait_for(&queues, Queue::drain),
+        })?;
         let mut health = self.lock();
         health.collect(self)?;
         let panic = health.report_to_all();

@@ -1,9 +1,10 @@
-//! Every stream of one device, so that a wait for the device covers them and nothing else.
+//! Every stream of one device, so that a wait can cover them and nothing else.
 //!
 //! The driver's own wait, `cuCtxSynchronize`, would be shorter. But other libraries share the
 //! context, and that call spoils a graph capture that any of them has begun.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -20,10 +21,17 @@ pub(super) struct Registry {
     queues: Mutex<BTreeMap<Key, Weak<Queue>>>,
     /// A stream that waits for the unfinished work of every stream that has been freed.
     tail: Mutex<Option<Handle>>,
+    has_borrowed: AtomicBool,
 }
 
 impl Registry {
+    /// Whether a stream has ever been borrowed. Its owner may capture it at any time from then on.
+    pub(super) fn has_borrowed(&self) -> bool {
+        self.has_borrowed.load(Relaxed)
+    }
+
     pub(super) fn add(&self, queue: &Arc<Queue>) {
+        self.has_borrowed.fetch_or(queue.is_borrowed(), Relaxed);
         self.queues.lock().insert((queue.handle.0, queue.is_borrowed()), Arc::downgrade(queue));
     }
 

@@ -61,6 +61,22 @@ fn driver_memory_and_streams_are_used_in_place_and_left_alive() -> Result<()> {
 
 #[test]
 #[ignore = "needs a driver"]
+fn driver_work_of_others_ends_before_a_device_that_borrows_no_stream_is_idle() -> Result<()> {
+    let (device, _) = open()?;
+    let stream = other::new_stream();
+    let words = other::filled(1 << 26, 1, stream);
+    for value in 2..10_u32 {
+        call!(DRIVER, cuMemsetD32Async(words, value, 1_usize << 26, stream));
+    }
+    device.synchronize()?;
+    // This fails while the stream has work left.
+    call!(DRIVER, cuStreamQuery(stream));
+    call!(DRIVER, cuMemFree_v2(words));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a driver"]
 fn driver_contexts_are_left_as_they_were_found() -> Result<()> {
     let context = other::new_context();
     let stream = other::new_stream();

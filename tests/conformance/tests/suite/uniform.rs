@@ -28,7 +28,7 @@ fn conditions_that_all_threads_agree_on() -> Result<()> {
         loop_by_steps [192; 6],
         loop_over_array [512; 6],
         loop_over_chosen_array [512; 6],
-        loop_over_listed_arrays [512; 6],
+        loop_over_listed_arrays [192; 6],
         loop_to_constant [192; 6],
         loop_to_table_entry [128, 128, 0, 0, 320, 320],
         early_return [64, 64, 64, 64, 7, 7],

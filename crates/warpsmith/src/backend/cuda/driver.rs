@@ -91,6 +91,7 @@ entry_points! {
     cuCtxGetCurrent(context: *mut CUcontext);
     cuCtxSetCurrent(context: CUcontext);
     cuCtxGetDevice(device: *mut CUdevice);
+    cuCtxSynchronize();
     cuCtxGetLimit(value: *mut usize, limit: CUlimit);
     cuCtxSetLimit(limit: CUlimit, value: usize);
     cuCtxEnablePeerAccess(peer: CUcontext, flags: c_uint);

@@ -54,6 +54,12 @@ impl Cuda {
         self.enter_strictly(|_| calls())
     }
 
+    /// Waits for every library's work in the context. It spoils any capture that one has begun.
+    pub(crate) fn synchronize_context(&self) -> Result<()> {
+        // SAFETY: the call takes no arguments.
+        self.wait(|driver| unsafe { driver.cuCtxSynchronize() })
+    }
+
     /// Checks that a stream is of this context, and gives the one handle by which it is known.
     ///
     /// # Safety
