@@ -74,12 +74,7 @@ fn derived(mut pointers: Vec<Value>, mut reloaded: &[Value]) -> HashSet<Value> {
 /// Whether a user of a pointer gives a result that changes when the memory moves.
 fn shows_address(user: Value) -> bool {
     match user.opcode() {
-        // Iterators subtract their ends, and compare them.
-        Some(Opcode::LLVMPtrToInt) => !user.users().into_iter().all(|difference| {
-            difference.is(Opcode::LLVMSub)
-                && difference.operands().iter().all(|it| it.is(Opcode::LLVMPtrToInt))
-                && move_together([0, 1].map(|side| difference.operand(side).operand(0)))
-        }),
+        Some(Opcode::LLVMPtrToInt) => true,
         Some(Opcode::LLVMICmp) => {
             let sides = [0, 1].map(|side| user.operand(side));
             let is_slot_or_null = |it: Value| it.is(Opcode::LLVMAlloca) || it == it.ty().zero();
@@ -91,6 +86,16 @@ fn shows_address(user: Value) -> bool {
         }
         _ => false,
     }
+}
+
+/// The two pointers, if `instruction` subtracts one address from another and the result stays the
+/// same when their memory moves. An iterator finds its length so.
+pub(super) fn distance_between(instruction: Value) -> Option<[Value; 2]> {
+    let is_address = |side: &Value| side.is(Opcode::LLVMPtrToInt);
+    let is_distance =
+        instruction.is(Opcode::LLVMSub) && instruction.operands().iter().all(is_address);
+    let pointers = is_distance.then(|| [0, 1].map(|side| instruction.operand(side).operand(0)))?;
+    move_together(pointers).then_some(pointers)
 }
 
 /// Whether two pointers are the same distance apart wherever their memory lies.

@@ -92,6 +92,9 @@ impl Sources for Hardware {
     }
 
     fn level(&self, instruction: Value, flow: &Flow<'_>) -> Option<Level> {
+        if let Some([end, start]) = addresses::distance_between(instruction) {
+            return Some(flow.level(end).max(flow.level(start)));
+        }
         match instruction.opcode()? {
             Opcode::LLVMCall => self.call(instruction, flow),
             // It picks any value for an undefined one, thread by thread.
