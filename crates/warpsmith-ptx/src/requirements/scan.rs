@@ -92,6 +92,7 @@ impl<'a> Iterator for Scanner<'a> {
                 (Token::Name(opcode), Token::Dotted(_)) => self.words(&[opcode]),
                 (Token::Dotted(directive), _) => self.words(&["", directive]),
                 (Token::Name("generic"), Token::Punct('(')) => vec!["generic()"],
+                (Token::Name(name @ "inlined_at"), Token::Number(_)) => vec![name],
                 // This is a special register, unless the text has declared it.
                 (Token::Name(name), _) if name.starts_with('%') => {
                     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());

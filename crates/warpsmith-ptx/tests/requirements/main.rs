@@ -28,6 +28,7 @@ fn a_requirement_can_depend_on_the_target_the_order_of_modifiers_or_the_operands
         ("min.f32 ${0}, ${1}, ${2}, (1 << 3) * 2;", "sm_100", "8.8 sm_100"),
         (".reg .b64 %rd<3>; st.bulk [%rd1], %rd2, 0;", "sm_100", "8.6 sm_100"),
         (".reg .b32 %r<3>; st.bulk [a], %r2, 0;", "sm_100", "9.0 sm_100"),
+        (".loc 1 2 1, function_name text, inlined_at 1 1 1", "sm_75", "7.0 sm_20"),
         ("@!p mov.u32 a,%aggr_smem_size;", "sm_90", "8.1 sm_90"),
         (".pragma \"nounroll\", \"used_bytes_mask 0xf\";", "sm_75", "8.3 sm_50"),
     ] {
