@@ -58,6 +58,10 @@ cases! { |n, data, tile|
     loop_by_steps { (0..n * 64).step_by(64).map(|_| block_sum(1)).sum() }
     loop_over_array { let mut sum = 0; for x in [1, n, 4] { sum += block_sum(x); } sum }
     loop_over_chosen_array { let (a, b) = ([1, n], [n, 2, 3]); (if n > 2 { &b[..] } else { &a[..] }).iter().map(|&x| block_sum(x)).sum() }
+    loop_over_local_array { let mut sum = 0; for x in &[1, thread::rank() % 2, n] { sum += block_sum(*x); } sum }
+    loop_over_either_array { let (a, b, mut sum) = ([1, n], [n, 2], 0); for x in if n > 2 { &b } else { &a } { sum += block_sum(*x); } sum }
+    loop_over_local_adaptors { let (a, mut sum) = ([1, n, 2, 5], 0); for (pair, x) in a.windows(2).zip(a.iter().rev().skip(1)) { sum += block_sum(pair[1] * x); } sum }
+    on_local_element { [1, n].get(n as usize % 2).map_or(0, |&x| block_sum(x)) }
     loop_over_listed_arrays { [&data[..2], &tile.read()[..3]][n as usize % 2].iter().rev().map(|_| block_sum(1)).sum() }
     loop_to_constant { (0..*ROUNDS).map(|_| block_sum(1)).sum() }
     loop_to_table_entry { (0..TABLE[block::rank() % 3]).map(|_| block_sum(1)).sum() }

@@ -21,7 +21,7 @@ fn odd_names_are_written_as_ptxas_reads_them() {
     assert!(module.files.iter().any(|(_, path)| path == "src/a\"b\\\"c.rs"));
     let names = module.functions.iter().map(|it| it.name);
     for name in names.chain(module.variables.iter().map(|it| it.name)) {
-        assert!(!["WARP_SZ", "named_param_0", "param0"].contains(&name), "{name}");
+        assert!(!["WARP_SZ", "named_param_0", "named_param_1", "param0"].contains(&name), "{name}");
     }
 }
 

@@ -114,8 +114,9 @@ fn a_reduction_has_one_barrier() {
 }
 
 #[test]
-fn a_barrier_stays_for_a_thread_that_reads_for_ever_but_not_for_a_bounds_check() {
-    assert_eq!(["reads_for_ever", "checks_between_phases"].map(|it| count(it, "bar.sync")), [3, 2]);
+fn a_barrier_stays_for_a_thread_that_reads_on_a_dead_end_but_not_for_a_bounds_check() {
+    let kernels = ["reads_for_ever", "prints_shared_text", "checks_between_phases"];
+    assert_eq!(kernels.map(|kernel| count(kernel, "bar.sync")), [3, 3, 2]);
 }
 
 #[test]

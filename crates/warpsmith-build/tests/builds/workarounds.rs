@@ -24,6 +24,9 @@ fn holds(ptx: &str, function: &str, test: fn(&[&Instruction<'_>]) -> bool) -> bo
             }
         }
     }
+    let hopper: String =
+        ptx.split_inclusive('\n').filter_map(|it| it.strip_prefix("//sm_90|")).collect();
+    let ptx = if hopper.contains(function) { &hopper } else { ptx };
     let (module, mut code) = (warpsmith_ptx::parse(ptx).unwrap(), Vec::new());
     let named = module.functions.iter().filter(|it| it.name.contains(function));
     gather(named.filter_map(|it| it.body.as_ref()).next().unwrap(), &mut code);
@@ -124,7 +127,11 @@ fn extremes_over_a_negation_are_kept_apart() {
         let is_extreme = |it: &Instruction<'_>| matches!(it.opcode, "min" | "max");
         feeds(code, is_extreme, is_extreme)
     }
-    check("negated-extremes", &["negated_minimum", "subtracted_maximum"], are_chained);
+    check(
+        "negated-extremes",
+        &["negated_minimum", "rectified_minimum", "subtracted_maximum"],
+        are_chained,
+    );
     assert!(holds(&PTX, "plain_minimum", are_chained));
 }
 

@@ -10,6 +10,9 @@ mod quoted;
 #[kernel]
 pub fn A7() {}
 
+#[kernel]
+pub fn named_param_1() {}
+
 #[constant]
 pub static named_param_0: u64 = 1;
 

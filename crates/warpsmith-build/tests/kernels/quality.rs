@@ -177,3 +177,11 @@ pub fn checks_between_phases(data: &[u32], mut array: Shared<[u32; 64]>, out: Sl
     array.write().set(value);
     out.set(array.read()[7]);
 }
+
+#[kernel(block = 64)]
+pub fn prints_shared_text(failing: u32, mut array: Shared<[u8; 64]>, out: Slot<u8>) {
+    let text = unsafe { core::str::from_utf8_unchecked(array.read()) };
+    assert!(thread::rank() != failing, "{text} is there");
+    array.write().set(2);
+    out.set(array.read()[7]);
+}

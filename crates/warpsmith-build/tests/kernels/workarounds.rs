@@ -66,3 +66,8 @@ pub fn subtracted_maximum(x: &[i16; 4], out: Slot<i16>) {
 pub fn plain_minimum(x: &[i32; 3], out: Slot<i32>) {
     out.set(x[0].min(x[1]).min(x[2]));
 }
+
+#[kernel(arch = "sm_90")]
+pub fn rectified_minimum(x: &[i32; 3], out: Slot<i32>) {
+    out.set(x[1].min(x[0].wrapping_neg()).min(x[2]).max(0));
+}

@@ -288,3 +288,14 @@ pub fn on_a_listed_address(i: usize, data: &[u32; 4], mut tile: Shared<[u32; 4]>
 pub fn on_a_stack_address(n: u32) {
     if (&raw const n).addr() & 16 == 0 { block::sync(); } //~ `kernels::on_a_stack_address`
 }
+
+#[kernel(arch = "sm_90", cluster = 2)]
+pub fn on_a_wrapped_null(back: usize, mut tile: Shared<[u32; 4]>) {
+    if tile.read().as_ptr().wrapping_byte_sub(back).is_null() { cluster::sync(); } //~ `kernels::on_a_wrapped_null`
+}
+
+#[kernel]
+pub fn on_neighbouring_locals(n: u32) {
+    let (a, b) = ([n; 4], [n + 1; 4]);
+    if a.as_ptr_range().end == b.as_ptr() { block::sync(); } //~ `kernels::on_neighbouring_locals`
+}

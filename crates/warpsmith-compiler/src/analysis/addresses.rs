@@ -8,10 +8,13 @@
 use std::collections::{HashMap, HashSet};
 
 use super::dataflow::Level;
-use super::pointers::{offset_from, origins};
+use super::pointers::origins;
 use crate::llvm::{Module, Opcode, Predicate, Value};
 use crate::markers::{READ_PHASE, SCRATCH, WRITE_PHASE};
 use crate::passes::shared;
+
+/// How many phis and selects deep to compare two pointers.
+const MOST_CHOICES: usize = 6;
 
 /// The values in a flattened kernel that depend on an address, and how much each varies for that.
 pub(super) fn exposed(module: &Module, kernel: Value) -> HashMap<Value, Level> {
@@ -29,8 +32,10 @@ pub(super) fn exposed(module: &Module, kernel: Value) -> HashMap<Value, Level> {
 
     let mut levels = HashMap::new();
     for (pointers, level) in [(in_shared, Level::Block), (on_stack, Level::Thread)] {
+        let offsets = pointers.iter().copied().filter(|it| it.is(Opcode::LLVMGetElementPtr));
+        let moved = derived(offsets.collect(), &reloaded);
         let users = pointers.into_iter().flat_map(Value::users);
-        let mut stack: Vec<_> = users.filter(|&user| shows_address(user)).collect();
+        let mut stack: Vec<_> = users.filter(|&user| shows_address(user, &moved)).collect();
         while let Some(value) = stack.pop() {
             // The data flow follows instructions, but does not look inside constant expressions.
             if levels.insert(value, level) != Some(level) && value.is_constant() {
@@ -49,8 +54,10 @@ fn is_shared(origin: Value) -> bool {
     }
 }
 
-/// The `pointers`, and the values that may hold an offset from one of them. Once one is stored,
-/// that includes all the `reloaded` pointers.
+/// The `pointers`, and the values that may hold an offset from one of them.
+///
+/// Memory is not followed. If one of them is stored, as in `let lists = [a, b]`, then every pointer
+/// in `reloaded`, such as `lists[i]`, may be that one.
 fn derived(mut pointers: Vec<Value>, mut reloaded: &[Value]) -> HashSet<Value> {
     let mut found = HashSet::new();
     while let Some(pointer) = pointers.pop() {
@@ -71,31 +78,48 @@ fn derived(mut pointers: Vec<Value>, mut reloaded: &[Value]) -> HashSet<Value> {
     found
 }
 
-/// Whether a user of a pointer gives a result that changes when the memory moves.
-fn shows_address(user: Value) -> bool {
+/// Whether a user of a pointer gives a result that can change when the memory moves. The pointers in
+/// `moved` may have an offset, and the others are the start of a variable.
+fn shows_address(user: Value, moved: &HashSet<Value>) -> bool {
     match user.opcode() {
         Some(Opcode::LLVMPtrToInt) => true,
+        // An offset that may leave its variable, as `wrapping_add` makes, can land on null or on
+        // another variable. Taking it to vary lets the tests for equality below be exempt.
+        Some(Opcode::LLVMGetElementPtr) => !user.stays_in_bounds(),
         Some(Opcode::LLVMICmp) => {
             let sides = [0, 1].map(|side| user.operand(side));
-            let is_slot_or_null = |it: Value| it.is(Opcode::LLVMAlloca) || it == it.ty().zero();
-            let tests_identity =
-                matches!(user.predicate(), Predicate::LLVMIntEQ | Predicate::LLVMIntNE)
-                    && (sides.contains(&sides[0].ty().zero())
-                        || sides.into_iter().flat_map(origins).all(is_slot_or_null));
-            !tests_identity && !move_together(sides)
+            // No variable starts at null or at another's start, but one may start at another's end.
+            let is_identity = is_equality(user)
+                && (sides.contains(&sides[0].ty().zero())
+                    || (sides.into_iter().flat_map(origins).all(is_variable)
+                        && !sides.iter().any(|side| moved.contains(side))));
+            !is_identity && !move_together(sides)
         }
         _ => false,
     }
 }
 
-/// The two pointers, if `instruction` subtracts one address from another and the result stays the
-/// same when their memory moves. An iterator finds its length so.
-pub(super) fn distance_between(instruction: Value) -> Option<[Value; 2]> {
-    let is_address = |side: &Value| side.is(Opcode::LLVMPtrToInt);
-    let is_distance =
-        instruction.is(Opcode::LLVMSub) && instruction.operands().iter().all(is_address);
-    let pointers = is_distance.then(|| [0, 1].map(|side| instruction.operand(side).operand(0)))?;
-    move_together(pointers).then_some(pointers)
+fn is_equality(comparison: Value) -> bool {
+    comparison.is(Opcode::LLVMICmp)
+        && matches!(comparison.predicate(), Predicate::LLVMIntEQ | Predicate::LLVMIntNE)
+}
+
+/// Whether `origin` is the start of a stack slot, a shared array or a static.
+fn is_variable(origin: Value) -> bool {
+    origin.is(Opcode::LLVMAlloca) || origin.is_variable() || is_shared(origin)
+}
+
+/// If `instruction` takes addresses as numbers, and yet gives the same result wherever their memory
+/// lies, the pointers that decide its result. An iterator subtracts its ends to find its length, and
+/// rustc tells `Some(&x)` from `None` by comparing the address with 0.
+pub(super) fn cancelled_in(instruction: Value) -> Option<Vec<Value>> {
+    let pointer = |side: Value| side.is(Opcode::LLVMPtrToInt).then(|| side.operand(0));
+    let [left, right] = instruction.operands()[..] else { return None };
+    if is_equality(instruction) && right.as_int() == Some(0) && left.ty().int_bits() == Some(64) {
+        return Some(vec![pointer(left)?]);
+    }
+    let ends = [pointer(left)?, pointer(right)?];
+    (instruction.is(Opcode::LLVMSub) && move_together(ends)).then(|| ends.to_vec())
 }
 
 /// Whether two pointers are the same distance apart wherever their memory lies.
@@ -103,8 +127,50 @@ fn move_together([left, right]: [Value; 2]) -> bool {
     let all: HashSet<_> = [left, right].into_iter().flat_map(origins).collect();
     all.len() == 1
         || all.into_iter().all(is_shared)
-        || offset_from(left, without_offsets(right))
-        || offset_from(right, without_offsets(left))
+        || in_one_object([left, right], &mut Vec::new())
+}
+
+/// Whether two pointers are offsets into one object, whichever that is, as the ends of
+/// `if c { a.iter() } else { b.iter() }` are. `assumed` holds the pairs that led to this one.
+fn in_one_object(pair: [Value; 2], assumed: &mut Vec<[Value; 2]>) -> bool {
+    let pair @ [left, right] = pair.map(without_offsets);
+    if left == right || assumed.contains(&pair) {
+        return true;
+    }
+    if assumed.len() == MOST_CHOICES {
+        return false;
+    }
+    assumed.push(pair);
+    let (lefts, rights) = (choices(left), choices(right));
+    let mut all = |pairs: Vec<[Value; 2]>| {
+        !pairs.is_empty() && pairs.into_iter().all(|pair| in_one_object(pair, assumed))
+    };
+    // Two phis of one block, or two selects on one condition, choose alike.
+    let alike = lefts.iter().map(|&(left, cause)| {
+        rights.iter().find(|other| other.1 == cause).map(|&(right, _)| [left, right])
+    });
+    let found = all(alike.collect::<Option<_>>().unwrap_or_default())
+        || all(lefts.iter().map(|&(left, _)| [left, right]).collect())
+        || all(rights.iter().map(|&(right, _)| [left, right]).collect());
+    assumed.pop();
+    found
+}
+
+/// What a phi or select may choose, each with what makes it do so: an edge, or a condition's value.
+fn choices(pointer: Value) -> Vec<(Value, [Value; 2])> {
+    match pointer.opcode() {
+        Some(Opcode::LLVMPHI) => (pointer.incoming().into_iter())
+            .map(|(value, from)| (value, [from.as_value(), pointer.block().as_value()]))
+            .collect(),
+        Some(Opcode::LLVMSelect) => {
+            let condition = pointer.operand(0);
+            let choice = |index, truth| {
+                (pointer.operand(index), [condition, condition.ty().constant(truth)])
+            };
+            vec![choice(1, 1), choice(2, 0)]
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn without_offsets(mut pointer: Value) -> Value {

@@ -6,18 +6,9 @@ use crate::llvm::{Opcode, Place, Value};
 
 /// The values that `pointer` may be an offset from.
 pub(crate) fn origins(pointer: Value) -> Vec<Value> {
-    origins_up_to(pointer, None)
-}
-
-/// Whether `pointer` is always an offset from `base`, which may itself be a choice of pointers.
-pub(super) fn offset_from(pointer: Value, base: Value) -> bool {
-    origins_up_to(pointer, Some(base)) == [base]
-}
-
-fn origins_up_to(pointer: Value, last: Option<Value>) -> Vec<Value> {
     let (mut seen, mut stack, mut found) = (HashSet::from([pointer]), vec![pointer], Vec::new());
     while let Some(value) = stack.pop() {
-        let sources = match value.opcode().filter(|_| Some(value) != last) {
+        let sources = match value.opcode() {
             Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast | Opcode::LLVMFreeze) => {
                 vec![value.operand(0)]
             }

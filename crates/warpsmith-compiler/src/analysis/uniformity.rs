@@ -92,8 +92,8 @@ impl Sources for Hardware {
     }
 
     fn level(&self, instruction: Value, flow: &Flow<'_>) -> Option<Level> {
-        if let Some([end, start]) = addresses::distance_between(instruction) {
-            return Some(flow.level(end).max(flow.level(start)));
+        if let Some(pointers) = addresses::cancelled_in(instruction) {
+            return pointers.into_iter().map(|pointer| flow.level(pointer)).max();
         }
         match instruction.opcode()? {
             Opcode::LLVMCall => self.call(instruction, flow),

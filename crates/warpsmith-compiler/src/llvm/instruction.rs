@@ -116,6 +116,11 @@ impl Value {
         llvm!(core::LLVMGEPGetNoWrapFlags(self.0))
     }
 
+    /// Whether an offset promises to stay within the object that it starts in.
+    pub(crate) fn stays_in_bounds(self) -> bool {
+        self.offset_promises() & llvm_sys::LLVMGEPFlagInBounds != 0
+    }
+
     pub(crate) fn predicate(self) -> Predicate {
         llvm!(core::LLVMGetICmpPredicate(self.0))
     }

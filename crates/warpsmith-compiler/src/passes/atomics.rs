@@ -8,7 +8,7 @@ use crate::llvm::{AtomicOp, Builder, Linkage, Module, Opcode, Ordering, Value};
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
     for fence in module.instructions().into_iter().filter(|it| it.is(Opcode::LLVMFence)) {
         if fence.is_single_threaded() {
-            // It only holds back the optimiser, and this does the same for the back end.
+            // Such a fence only keeps a compiler from moving accesses past it, as empty assembly does.
             let (builder, nothing) =
                 (Builder::before(module.context, fence), module.context.void());
             builder.assembly_with_effects(nothing, "", "~{memory}", &[]);

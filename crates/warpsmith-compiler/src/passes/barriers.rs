@@ -3,7 +3,10 @@
 
 use std::collections::HashSet;
 
+use warpsmith_manifest::record;
+
 use super::panics;
+use crate::analysis::calls::reachable;
 use crate::analysis::loops::Loops;
 use crate::analysis::pointers::origins;
 use crate::exports::Kernel;
@@ -13,11 +16,12 @@ use crate::markers::BARRIER;
 /// Deletes each barrier that has no access to memory to order: none since the barrier before it, or
 /// since the kernel's start.
 ///
-/// That includes the accesses of a thread that turns off to panic or to loop for ever. It never comes
-/// to the barrier, which is what keeps the others from overwriting what it reads.
+/// That includes the accesses of a thread that turns off to panic or to loop for ever. The other threads
+/// then wait at the next barrier for ever, and so cannot overwrite what that thread reads.
 pub(crate) fn merge(module: &Module, kernels: &[&Kernel]) {
     let Some(barrier) = module.function(BARRIER) else { return };
-    // Only there are all threads known to come by the same barriers.
+    // Barriers in different basic blocks are merged only in a safe kernel's own body, where all
+    // threads are known to pass the same ones.
     let safe = kernels.iter().filter(|kernel| !kernel.manifest.is_unsafe);
     let safe: HashSet<_> = safe.map(|kernel| kernel.function(module)).collect();
     for function in module.definitions() {
@@ -76,8 +80,17 @@ fn only_reports_panic(call: Value) -> bool {
         let is_fixed = |origin: Value| origin.is_variable() && origin.is_read_only();
         let mut pointers = call.arguments().into_iter().filter(|it| it.ty().is_pointer());
         pointers.all(|pointer| origins(pointer).into_iter().all(is_fixed))
+            // LLVM moves an argument that is always the same into the function.
+            && !reachable(callee).into_iter().any(is_users_variable)
             && (panics::message_of(callee).is_some() || forwards_panic(callee))
     })
+}
+
+/// Whether `symbol` is a variable that a kernel can write, other than the panic record's own.
+fn is_users_variable(symbol: Value) -> bool {
+    symbol.is_variable()
+        && !symbol.is_read_only()
+        && ![record::ADDRESS_SYMBOL, record::LOCK_SYMBOL].contains(&symbol.name().as_str())
 }
 
 /// Whether `function` does nothing but record a panic with its own arguments, as `core`'s do.

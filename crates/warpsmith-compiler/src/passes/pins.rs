@@ -19,7 +19,7 @@ pub(crate) fn run(module: &Module, operations: &[Value]) {
         }
     }
     // `ptxas` works out approximations too, so no copy of one may get a constant operand of its own.
-    // This marks the assembly before it as convergent, and LLVM does not copy such code.
+    // LLVM does not copy convergent code, so the assembly that hides the operands is marked as such.
     if operations.iter().any(|&operation| is_approximate(operation)) {
         convergence::run(module);
     }

@@ -58,7 +58,12 @@ pub(crate) fn assign(
                 .into());
         }
         *symbol = identifier(bare(path));
-        let may_be_hidden = |symbol: &str| entry.is_none() && is_parameter(symbol);
+        // `ptxas` also crashes on a kernel that has the name of another kernel's parameter.
+        let may_be_hidden = |symbol: &str| {
+            let owner = symbol.rsplit_once("_param_").map(|(owner, _)| owner);
+            is_parameter(symbol)
+                && (entry.is_none() || owner.is_some_and(|it| claims.contains_key(it)))
+        };
         if claims[symbol] > 1 || taken.contains(symbol) || symbol.starts_with("__") {
             *symbol = identifier(path);
         }

@@ -44,7 +44,8 @@ pub(super) fn compile(job: &Job, unit: &Unit<'_>) -> Result<Option<Compiled>> {
     })?
 }
 
-/// The error for something that no check here has caught and LLVM cannot do, less LLVM's reason.
+/// The error for something that no check here has caught and LLVM cannot do. LLVM's own reason
+/// is added when it is known.
 fn llvm_refusal(unit: &Unit<'_>, module: &Module) -> Diagnostic {
     let help = "look for an unstable feature, an intrinsic or assembly that the GPU may lack";
     let error = Diagnostic::new("LLVM cannot compile this for the GPU", help);
@@ -91,8 +92,9 @@ fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<C
     Ok(Some(Compiled { kernels, messages, text }))
 }
 
-/// Not if it needs a formatter that was left out, or calls through a pointer: for each such kernel
-/// the driver compiles every function whose address is taken, so there must be few copies of those.
+/// Whether this kernel can be compiled apart from the others. It cannot if it needs a formatter that
+/// was left out, or calls through a pointer: for each such kernel the driver compiles every function
+/// whose address is taken, so there must be few copies of those.
 fn stands_alone(module: &Module) -> bool {
     let is_left_out =
         |function: Value| function.is_declaration() && function.name().starts_with("_R");

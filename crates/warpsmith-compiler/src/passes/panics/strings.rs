@@ -14,6 +14,9 @@ const TWIN: &str = "panic.string_of.";
 /// How many formatters may hand the work on to each other, as that of `&T` does to that of `T`.
 const DEPTH: u32 = 4;
 
+/// How many basic blocks may lie between the last call and the return. A loop exceeds any number.
+const LAST_BLOCKS: u32 = 8;
+
 /// How the string is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Writing {
@@ -38,7 +41,8 @@ fn writer(function: Value) -> Option<(Writing, usize)> {
     }
 }
 
-/// Whether `function` is a formatter that writes one string.
+/// Whether `function` is a formatter that writes one string. To find out, this may move the
+/// function's variables into registers.
 pub(crate) fn writes_one_string(module: &Module, function: Value) -> bool {
     writing(module, function, DEPTH).is_some()
 }
@@ -67,7 +71,7 @@ fn is_last(call: Value) -> bool {
     let mut rest: Vec<_> =
         call.block().instructions().into_iter().skip_while(|&it| it != call).collect();
     rest.remove(0);
-    for _ in 0..8 {
+    for _ in 0..LAST_BLOCKS {
         let is_work = |it: &Value| it.is(Opcode::LLVMCall) && !is_lifetime_marker(*it);
         let Some(end) = rest.last().filter(|_| !rest.iter().any(is_work)) else { break };
         match end.block().successors()[..] {
