@@ -46,6 +46,11 @@ export! {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn cuCtxSynchronize() -> i32 {
+    cuStreamSynchronize()
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn cuStreamSynchronize() -> i32 {
     said("MOCK_WAIT", 0)
 }
