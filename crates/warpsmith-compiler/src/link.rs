@@ -73,7 +73,7 @@ fn on_demand(context: Context, bitcode: &[u8]) -> Result<Module, Error> {
     forget_used(&module);
     for symbol in module.symbols() {
         if !symbol.is_declaration() && !symbol.is_local() {
-            symbol.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+            symbol.set_linkage(Linkage::LinkOnceOdr);
         }
     }
     Ok(module)

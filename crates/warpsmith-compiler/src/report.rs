@@ -11,7 +11,7 @@ use crate::analysis::loops::Loops;
 use crate::analysis::pointers::origins;
 use crate::diagnostic::user_frames;
 use crate::exports::Kernel;
-use crate::llvm::{Module, Opcode, Place, Value};
+use crate::llvm::{Intrinsic, Module, Opcode, Place, Value};
 use crate::passes::{bounds, panics};
 
 pub(crate) fn write(
@@ -56,7 +56,7 @@ pub(crate) fn write(
                         format!(
                             "{}{}",
                             if is_bounds { "bounds check" } else { "check" },
-                            whereabouts(&loops, instruction)
+                            frequency(&loops, instruction)
                         ),
                     );
                 } else if let Some(bytes) = stack_slot(instruction)
@@ -86,7 +86,7 @@ fn is_about_bounds(message: &Message) -> bool {
 }
 
 /// How often the branches that lead to a panic run.
-fn whereabouts(loops: &Loops, panic: Value) -> &'static str {
+fn frequency(loops: &Loops, panic: Value) -> &'static str {
     let branches = || loops.predecessors(panic.block());
     if branches().all(bounds::is_fallback) && branches().next().is_some() {
         ", only if a test before its loop fails"
@@ -100,13 +100,11 @@ fn whereabouts(loops: &Loops, panic: Value) -> &'static str {
 /// The variable on the stack that an instruction reads, writes or hands on.
 fn stack_slot(instruction: Value) -> Option<Value> {
     let is_use = match instruction.opcode()? {
-        Opcode::LLVMLoad | Opcode::LLVMStore => true,
-        Opcode::LLVMCall => {
-            !instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime"))
-        }
+        Opcode::Load | Opcode::Store => true,
+        Opcode::Call => !instruction.calls(Intrinsic::Lifetime),
         _ => false,
     };
     let pointers =
         instruction.operands().into_iter().filter(|operand| is_use && operand.ty().is_pointer());
-    pointers.flat_map(origins).find(|origin| origin.is(Opcode::LLVMAlloca))
+    pointers.flat_map(origins).find(|origin| origin.is(Opcode::Alloca))
 }

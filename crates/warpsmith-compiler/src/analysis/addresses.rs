@@ -19,11 +19,11 @@ const MOST_CHOICES: usize = 6;
 /// The values in a flattened kernel that depend on an address, and how much each varies for that.
 pub(super) fn exposed(module: &Module, kernel: Value) -> HashMap<Value, Level> {
     let instructions = kernel.instructions();
-    let slots = instructions.iter().copied().filter(|slot| slot.is(Opcode::LLVMAlloca));
+    let slots = instructions.iter().copied().filter(|slot| slot.is(Opcode::Alloca));
     let mut on_stack = derived(slots.collect(), &[]);
     // A pointer that is read from any other writable memory varies anyway.
     let reloaded: Vec<_> = (instructions.iter().copied())
-        .filter(|load| load.is(Opcode::LLVMLoad) && on_stack.contains(&load.operand(0)))
+        .filter(|load| load.is(Opcode::Load) && on_stack.contains(&load.operand(0)))
         .filter(|load| load.ty().is_pointer())
         .collect();
     on_stack = derived(on_stack.into_iter().collect(), &reloaded);
@@ -32,7 +32,7 @@ pub(super) fn exposed(module: &Module, kernel: Value) -> HashMap<Value, Level> {
 
     let mut levels = HashMap::new();
     for (pointers, level) in [(in_shared, Level::Block), (on_stack, Level::Thread)] {
-        let offsets = pointers.iter().copied().filter(|it| it.is(Opcode::LLVMGetElementPtr));
+        let offsets = pointers.iter().copied().filter(|it| it.is(Opcode::GetElementPtr));
         let moved = derived(offsets.collect(), &reloaded);
         let users = pointers.into_iter().flat_map(Value::users);
         let mut stack: Vec<_> = users.filter(|&user| shows_address(user, &moved)).collect();
@@ -66,10 +66,10 @@ fn derived(mut pointers: Vec<Value>, mut reloaded: &[Value]) -> HashSet<Value> {
         }
         for user in pointer.users() {
             match user.opcode() {
-                Some(Opcode::LLVMStore) if user.operand(0) == pointer => {
+                Some(Opcode::Store) if user.operand(0) == pointer => {
                     pointers.extend(std::mem::take(&mut reloaded));
                 }
-                Some(Opcode::LLVMLoad | Opcode::LLVMStore) => {}
+                Some(Opcode::Load | Opcode::Store) => {}
                 _ if user.ty().is_pointer() || user.ty().is_aggregate() => pointers.push(user),
                 _ => {}
             }
@@ -82,11 +82,11 @@ fn derived(mut pointers: Vec<Value>, mut reloaded: &[Value]) -> HashSet<Value> {
 /// `moved` may have an offset, and the others are the start of a variable.
 fn shows_address(user: Value, moved: &HashSet<Value>) -> bool {
     match user.opcode() {
-        Some(Opcode::LLVMPtrToInt) => true,
+        Some(Opcode::PtrToInt | Opcode::PtrToAddr) => true,
         // An offset that may leave its variable, as `wrapping_add` makes, can land on null or on
         // another variable. Taking it to vary lets the tests for equality below be exempt.
-        Some(Opcode::LLVMGetElementPtr) => !user.stays_in_bounds(),
-        Some(Opcode::LLVMICmp) => {
+        Some(Opcode::GetElementPtr) => !user.stays_in_bounds(),
+        Some(Opcode::ICmp) => {
             let sides = [0, 1].map(|side| user.operand(side));
             // No variable starts at null or at another's start, but one may start at another's end.
             let is_identity = is_equality(user)
@@ -100,26 +100,25 @@ fn shows_address(user: Value, moved: &HashSet<Value>) -> bool {
 }
 
 fn is_equality(comparison: Value) -> bool {
-    comparison.is(Opcode::LLVMICmp)
-        && matches!(comparison.predicate(), Predicate::LLVMIntEQ | Predicate::LLVMIntNE)
+    comparison.is(Opcode::ICmp) && matches!(comparison.predicate(), Predicate::Eq | Predicate::Ne)
 }
 
 /// Whether `origin` is the start of a stack slot, a shared array or a static.
 fn is_variable(origin: Value) -> bool {
-    origin.is(Opcode::LLVMAlloca) || origin.is_variable() || is_shared(origin)
+    origin.is(Opcode::Alloca) || origin.is_variable() || is_shared(origin)
 }
 
 /// If `instruction` takes addresses as numbers, and yet gives the same result wherever their memory
 /// lies, the pointers that decide its result. An iterator subtracts its ends to find its length, and
 /// rustc tells `Some(&x)` from `None` by comparing the address with 0.
 pub(super) fn cancelled_in(instruction: Value) -> Option<Vec<Value>> {
-    let pointer = |side: Value| side.is(Opcode::LLVMPtrToInt).then(|| side.operand(0));
+    let pointer = |side: Value| side.is(Opcode::PtrToInt).then(|| side.operand(0));
     let [left, right] = instruction.operands()[..] else { return None };
     if is_equality(instruction) && right.as_int() == Some(0) && left.ty().int_bits() == Some(64) {
         return Some(vec![pointer(left)?]);
     }
     let ends = [pointer(left)?, pointer(right)?];
-    (instruction.is(Opcode::LLVMSub) && move_together(ends)).then(|| ends.to_vec())
+    (instruction.is(Opcode::Sub) && move_together(ends)).then(|| ends.to_vec())
 }
 
 /// Whether two pointers are the same distance apart wherever their memory lies.
@@ -159,10 +158,10 @@ fn in_one_object(pair: [Value; 2], assumed: &mut Vec<[Value; 2]>) -> bool {
 /// What a phi or select may choose, each with what makes it do so: an edge, or a condition's value.
 fn choices(pointer: Value) -> Vec<(Value, [Value; 2])> {
     match pointer.opcode() {
-        Some(Opcode::LLVMPHI) => (pointer.incoming().into_iter())
+        Some(Opcode::Phi) => (pointer.incoming().into_iter())
             .map(|(value, from)| (value, [from.as_value(), pointer.block().as_value()]))
             .collect(),
-        Some(Opcode::LLVMSelect) => {
+        Some(Opcode::Select) => {
             let condition = pointer.operand(0);
             let choice = |index, truth| {
                 (pointer.operand(index), [condition, condition.ty().constant(truth)])
@@ -174,7 +173,7 @@ fn choices(pointer: Value) -> Vec<(Value, [Value; 2])> {
 }
 
 fn without_offsets(mut pointer: Value) -> Value {
-    while pointer.is(Opcode::LLVMGetElementPtr) {
+    while pointer.is(Opcode::GetElementPtr) {
         pointer = pointer.operand(0);
     }
     pointer

@@ -26,7 +26,7 @@ impl Cfg {
     pub(super) fn new(function: Value, matters: impl Fn(Value) -> bool) -> Self {
         let all = function.blocks();
         let (mut graph, nodes) = block_graph(function, Some);
-        let returns = |block: &Block| block.terminator().is(Opcode::LLVMRet);
+        let returns = |block: &Block| block.terminator().is(Opcode::Ret);
         let ends = reaching(
             &graph,
             all.iter().filter(|block| block.successors().is_empty()).map(|block| nodes[block]),
@@ -71,7 +71,7 @@ impl Cfg {
             .neighbors(self.nodes[&block])
             .filter(|&node| self.graph[node].is_some())
             .count();
-        (choices > 1).then(|| block.terminator().operand(0))
+        block.condition().filter(|_| choices > 1)
     }
 
     /// Where all paths from `block` meet again, unless that is the exit.

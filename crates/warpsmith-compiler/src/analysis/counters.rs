@@ -25,10 +25,7 @@ pub(crate) struct Limit {
 impl Counter {
     pub(crate) fn counts_up(self) -> bool {
         let below = |limit: Limit| {
-            matches!(
-                limit.predicate,
-                Predicate::LLVMIntULT | Predicate::LLVMIntSLT | Predicate::LLVMIntNE
-            )
+            matches!(limit.predicate, Predicate::Ult | Predicate::Slt | Predicate::Ne)
         };
         self.step.as_int() == Some(1)
             && !self.phi.ty().is_pointer()
@@ -36,8 +33,7 @@ impl Counter {
     }
 
     pub(crate) fn counts_down(self) -> bool {
-        let above =
-            |limit: Limit| matches!(limit.predicate, Predicate::LLVMIntUGT | Predicate::LLVMIntNE);
+        let above = |limit: Limit| matches!(limit.predicate, Predicate::Ugt | Predicate::Ne);
         self.step.as_signed() == Some(-1)
             && !self.phi.ty().is_pointer()
             && self.limit.is_some_and(above)
@@ -45,7 +41,7 @@ impl Counter {
 
     /// As a slice's iterator does.
     pub(crate) fn walks_to_end(self) -> bool {
-        let at_end = |limit: Limit| limit.predicate == Predicate::LLVMIntNE;
+        let at_end = |limit: Limit| limit.predicate == Predicate::Ne;
         self.phi.ty().is_pointer()
             && self.step.as_signed().is_some_and(|step| step > 0)
             && self.limit.is_some_and(at_end)
@@ -58,7 +54,7 @@ impl Counter {
 }
 
 pub(crate) fn all<'a>(loops: &'a Loops, owner: &'a Loop) -> impl Iterator<Item = Counter> + 'a {
-    let phis = owner.header.instructions().into_iter().take_while(|phi| phi.is(Opcode::LLVMPHI));
+    let phis = owner.header.instructions().into_iter().take_while(|phi| phi.is(Opcode::Phi));
     phis.filter_map(|phi| counter(loops, owner, phi))
 }
 
@@ -69,8 +65,8 @@ fn counter(loops: &Loops, owner: &Loop, phi: Value) -> Option<Counter> {
     };
     let (start, next) = (from(entry)?, from(latch)?);
     let step = match next.operands()[..] {
-        [left, step] if left == phi && (next.is(Opcode::LLVMAdd) || next.is_byte_offset()) => step,
-        [step, right] if right == phi && next.is(Opcode::LLVMAdd) => step,
+        [left, step] if left == phi && (next.is(Opcode::Add) || next.is_byte_offset()) => step,
+        [step, right] if right == phi && next.is(Opcode::Add) => step,
         _ => return None,
     };
     let on_the_way = loops.dominators(latch).take_while(|&block| block != owner.header);
@@ -94,8 +90,8 @@ fn limit(loops: &Loops, phi: Value, block: Block) -> Option<Limit> {
 
 /// The comparison that holds when the condition that ends `block` has the value `outcome`.
 pub(crate) fn comparison(block: Block, outcome: bool) -> Option<(Predicate, Value, Value)> {
-    let condition = Some(block.terminator()).filter(|end| end.is(Opcode::LLVMBr))?.operand(0);
-    let predicate = condition.is(Opcode::LLVMICmp).then(|| condition.predicate())?;
+    let condition = block.flag()?;
+    let predicate = condition.is(Opcode::ICmp).then(|| condition.predicate())?;
     Some((
         if outcome { predicate } else { negated(predicate) },
         condition.operand(0),
@@ -107,16 +103,16 @@ pub(crate) fn comparison(block: Block, outcome: bool) -> Option<(Predicate, Valu
 const PREDICATES: [[Predicate; 3]; 10] = {
     use Predicate::*;
     [
-        [LLVMIntEQ, LLVMIntNE, LLVMIntEQ],
-        [LLVMIntNE, LLVMIntEQ, LLVMIntNE],
-        [LLVMIntULT, LLVMIntUGE, LLVMIntUGT],
-        [LLVMIntULE, LLVMIntUGT, LLVMIntUGE],
-        [LLVMIntUGT, LLVMIntULE, LLVMIntULT],
-        [LLVMIntUGE, LLVMIntULT, LLVMIntULE],
-        [LLVMIntSLT, LLVMIntSGE, LLVMIntSGT],
-        [LLVMIntSLE, LLVMIntSGT, LLVMIntSGE],
-        [LLVMIntSGT, LLVMIntSLE, LLVMIntSLT],
-        [LLVMIntSGE, LLVMIntSLT, LLVMIntSLE],
+        [Eq, Ne, Eq],
+        [Ne, Eq, Ne],
+        [Ult, Uge, Ugt],
+        [Ule, Ugt, Uge],
+        [Ugt, Ule, Ult],
+        [Uge, Ult, Ule],
+        [Slt, Sge, Sgt],
+        [Sle, Sgt, Sge],
+        [Sgt, Sle, Slt],
+        [Sge, Slt, Sle],
     ]
 };
 

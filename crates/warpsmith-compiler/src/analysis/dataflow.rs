@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::cfg::Cfg;
 use super::pointers::{escapes, origins};
-use crate::llvm::{Block, Opcode, Value, space};
+use crate::llvm::{Block, Intrinsic, Opcode, Value, space};
 use crate::markers::READ_PHASE;
 
 /// The largest set of threads in which a value is sure to be the same.
@@ -52,7 +52,7 @@ impl<'a> Flow<'a> {
         let private = kernel
             .instructions()
             .into_iter()
-            .filter(|&slot| slot.is(Opcode::LLVMAlloca) && !escapes(slot));
+            .filter(|&slot| slot.is(Opcode::Alloca) && !escapes(slot));
         let mut flow = Self {
             cfg,
             kernel,
@@ -107,35 +107,31 @@ impl<'a> Flow<'a> {
         let mut level =
             operands.iter().map(|&operand| self.level(operand)).max().unwrap_or_default();
         match instruction.opcode() {
-            Some(Opcode::LLVMLoad) => level = level.max(self.contents(operands[0])),
-            Some(Opcode::LLVMStore) => self.write(instruction, Some(operands[1]), level),
-            Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => {
+            Some(Opcode::Load) => level = level.max(self.contents(operands[0])),
+            Some(Opcode::Store) => self.write(instruction, Some(operands[1]), level),
+            Some(Opcode::AtomicRMW | Opcode::AtomicCmpXchg) => {
                 self.write(instruction, None, Level::Thread)
             }
-            Some(Opcode::LLVMCall) => {
-                match instruction.callee().filter(|callee| callee.is_declaration()).map(Value::name)
-                {
-                    Some(name) if name.starts_with("llvm.mem") => {
-                        let source = if operands[1].ty().is_pointer() {
-                            self.contents(operands[1])
-                        } else {
-                            Level::Grid
-                        };
-                        self.write(instruction, Some(operands[0]), level.max(source));
-                    }
-                    Some(_) => {}
-                    None if instruction.assembly().is_some() => {}
-                    None => {
-                        let pointers = instruction
-                            .arguments()
-                            .into_iter()
-                            .filter(|argument| argument.ty().is_pointer());
-                        level = pointers.fold(level.max(self.memory), |level, pointer| {
-                            level.max(self.contents(pointer))
-                        });
-                        self.write(instruction, None, level);
-                    }
-                }
+            Some(Opcode::Call) if instruction.calls(Intrinsic::WriteMemory) => {
+                let source = if operands[1].ty().is_pointer() {
+                    self.contents(operands[1])
+                } else {
+                    Level::Grid
+                };
+                self.write(instruction, Some(operands[0]), level.max(source));
+            }
+            Some(Opcode::Call)
+                if instruction.callee().is_some_and(Value::is_declaration)
+                    || instruction.assembly().is_some() => {}
+            Some(Opcode::Call) => {
+                let pointers = instruction
+                    .arguments()
+                    .into_iter()
+                    .filter(|argument| argument.ty().is_pointer());
+                level = pointers.fold(level.max(self.memory), |level, pointer| {
+                    level.max(self.contents(pointer))
+                });
+                self.write(instruction, None, level);
             }
             _ => {}
         }
@@ -199,8 +195,7 @@ impl<'a> Flow<'a> {
         for meeting in
             region.iter().copied().filter(|&inside| cfg.may_meet(block, inside)).chain(join)
         {
-            for phi in meeting.instructions().into_iter().take_while(|phi| phi.is(Opcode::LLVMPHI))
-            {
+            for phi in meeting.instructions().into_iter().take_while(|phi| phi.is(Opcode::Phi)) {
                 let apart =
                     |from: &Block| Some(meeting) != join || *from == block || region.contains(from);
                 let values: HashSet<_> = phi

@@ -42,9 +42,9 @@ pub(crate) fn is_collective(instruction: Value) -> bool {
 
 pub(crate) fn of(instruction: Value) -> Option<Effect> {
     match instruction.opcode()? {
-        Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg => Some(Effect::RacyRead),
-        Opcode::LLVMLoad => (!instruction.is_plain_access()).then_some(Effect::RacyRead),
-        Opcode::LLVMCall => match instruction.assembly() {
+        Opcode::AtomicRMW | Opcode::AtomicCmpXchg => Some(Effect::RacyRead),
+        Opcode::Load => (!instruction.is_plain_access()).then_some(Effect::RacyRead),
+        Opcode::Call => match instruction.assembly() {
             Some(text) => of_assembly(&text),
             None => of_call(
                 instruction,

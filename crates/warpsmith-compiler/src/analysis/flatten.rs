@@ -104,7 +104,7 @@ fn choose_functions(module: &Module) -> bool {
     let interacting = graph.reaching(|instruction| effects::of(instruction).is_some());
     let mut sizes = HashMap::<Value, usize>::new();
     for function in graph.bottom_up().into_iter().filter(|function| !function.is_kernel()) {
-        let weight = |instruction: Value| match instruction.is(Opcode::LLVMAlloca) {
+        let weight = |instruction: Value| match instruction.is(Opcode::Alloca) {
             true => 0,
             false => {
                 instruction.callee().and_then(|callee| sizes.get(&callee).copied()).unwrap_or(1)

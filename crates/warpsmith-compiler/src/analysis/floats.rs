@@ -6,22 +6,21 @@
 
 use super::flatten::OPAQUE;
 use crate::exports::Floats;
-use crate::llvm::{Opcode, Value};
+use crate::llvm::{Intrinsic, Opcode, Value};
 
 /// Whether `instruction` computes a float. Moves and changes of sign do not count, since they keep
 /// every other bit, even of a NaN.
 pub(crate) fn is_arithmetic(instruction: Value) -> bool {
     use Opcode::*;
     match instruction.opcode() {
-        Some(LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv | LLVMFRem | LLVMFPExt | LLVMFPTrunc) => {
-            true
-        }
-        Some(LLVMCall) if instruction.is_float_arithmetic() => {
-            intrinsic(instruction).is_some_and(|name| match name.strip_prefix("llvm.nvvm.") {
-                Some(name) => is_target_arithmetic(name),
-                None => !name.starts_with("llvm.fabs.") && !name.starts_with("llvm.copysign."),
-            })
-        }
+        Some(FAdd | FSub | FMul | FDiv | FRem | FPExt | FPTrunc) => true,
+        Some(Call) if instruction.is_float_arithmetic() => match instruction.intrinsic() {
+            None | Some(Intrinsic::Abs | Intrinsic::CopySign) => false,
+            Some(Intrinsic::Target) => {
+                intrinsic(instruction).is_some_and(|name| is_target_arithmetic(&name))
+            }
+            Some(_) => true,
+        },
         _ => false,
     }
 }
@@ -33,8 +32,7 @@ pub(super) fn is_target_arithmetic(name: &str) -> bool {
 
 /// Whether `instruction` is a minimum or maximum, which may return either of two zeros.
 pub(crate) fn is_extreme(instruction: Value) -> bool {
-    intrinsic(instruction)
-        .is_some_and(|it| it.starts_with("llvm.min") || it.starts_with("llvm.max"))
+    instruction.calls(Intrinsic::FloatExtreme)
 }
 
 /// Whether `instruction` is one of the hardware's approximations, which a compiler may work out
@@ -64,14 +62,14 @@ pub(crate) fn sees_nan_bits(user: Value) -> bool {
     fn within(user: Value, depth: u32) -> bool {
         use Opcode::*;
         let name = user.callee().map(Value::name).unwrap_or_default();
-        let hands_on = matches!(user.opcode(), Some(LLVMPHI | LLVMSelect | LLVMFNeg))
-            || name.starts_with("llvm.fabs.")
+        let hands_on = matches!(user.opcode(), Some(Phi | Select | FNeg))
+            || user.calls(Intrinsic::Abs)
             || name.starts_with(OPAQUE);
         if hands_on {
             return depth == 0 || user.users().into_iter().any(|next| within(next, depth - 1));
         }
-        let reads_number = matches!(user.opcode(), Some(LLVMFCmp | LLVMFPToSI | LLVMFPToUI))
-            || name.starts_with("llvm.fpto");
+        let reads_number = matches!(user.opcode(), Some(FCmp | FPToSI | FPToUI))
+            || matches!(user.intrinsic(), Some(Intrinsic::SaturatingCast { .. }));
         !reads_number && !is_arithmetic(user)
     }
     within(user, 4)

@@ -9,11 +9,11 @@ pub(crate) fn origins(pointer: Value) -> Vec<Value> {
     let (mut seen, mut stack, mut found) = (HashSet::from([pointer]), vec![pointer], Vec::new());
     while let Some(value) = stack.pop() {
         let sources = match value.opcode() {
-            Some(Opcode::LLVMGetElementPtr | Opcode::LLVMAddrSpaceCast | Opcode::LLVMFreeze) => {
+            Some(Opcode::GetElementPtr | Opcode::AddrSpaceCast | Opcode::Freeze) => {
                 vec![value.operand(0)]
             }
-            Some(Opcode::LLVMSelect) => value.operands().split_off(1),
-            Some(Opcode::LLVMPHI) => value.operands(),
+            Some(Opcode::Select) => value.operands().split_off(1),
+            Some(Opcode::Phi) => value.operands(),
             _ => {
                 found.push(value);
                 continue;
@@ -30,20 +30,14 @@ pub(crate) fn escapes(slot: Value) -> bool {
     while let Some(pointer) = stack.pop() {
         for user in pointer.users() {
             match user.opcode() {
-                Some(
-                    Opcode::LLVMGetElementPtr
-                    | Opcode::LLVMFreeze
-                    | Opcode::LLVMSelect
-                    | Opcode::LLVMPHI,
-                ) => {
+                Some(Opcode::GetElementPtr | Opcode::Freeze | Opcode::Select | Opcode::Phi) => {
                     stack.extend(seen.insert(user).then_some(user));
                 }
-                Some(Opcode::LLVMLoad | Opcode::LLVMICmp) => {}
+                Some(Opcode::Load | Opcode::ICmp) => {}
                 // Iterators subtract their ends, and safe code cannot write through an integer.
-                Some(Opcode::LLVMPtrToInt)
-                    if user.users().iter().all(|user| user.is(Opcode::LLVMSub)) => {}
-                Some(Opcode::LLVMStore) if user.operand(0) != pointer => {}
-                Some(Opcode::LLVMCall)
+                Some(Opcode::PtrToInt) if user.users().iter().all(|user| user.is(Opcode::Sub)) => {}
+                Some(Opcode::Store) if user.operand(0) != pointer => {}
+                Some(Opcode::Call)
                     if user.callee().is_some_and(Value::is_intrinsic)
                         || only_reads(user, pointer) => {}
                 _ => return true,

@@ -96,11 +96,11 @@ impl Sources for Hardware {
             return pointers.into_iter().map(|pointer| flow.level(pointer)).max();
         }
         match instruction.opcode()? {
-            Opcode::LLVMCall => self.call(instruction, flow),
+            Opcode::Call => self.call(instruction, flow),
             // It picks any value for an undefined one, thread by thread.
-            Opcode::LLVMFreeze => Some(Level::Thread),
+            Opcode::Freeze => Some(Level::Thread),
             // The kernel asked for this to be fused, which may happen in only one copy of it.
-            Opcode::LLVMFAdd | Opcode::LLVMFSub
+            Opcode::FAdd | Opcode::FSub
                 if self.floats != Floats::Exact
                     && instruction.operands().into_iter().any(is_product) =>
             {
@@ -115,9 +115,9 @@ impl Sources for Hardware {
 }
 
 fn is_product(value: Value) -> bool {
-    let is_wrapper = value.is(Opcode::LLVMFNeg)
+    let is_wrapper = value.is(Opcode::FNeg)
         || value.callee().is_some_and(|callee| callee.name().starts_with(OPAQUE));
-    value.is(Opcode::LLVMFMul) || (is_wrapper && is_product(value.operand(0)))
+    value.is(Opcode::FMul) || (is_wrapper && is_product(value.operand(0)))
 }
 
 /// What the proof that a kernel's threads meet rests on.
@@ -246,6 +246,7 @@ fn check_group(path: &str, flow: &Flow<'_>, operation: Value) -> Option<Diagnost
 
 /// A branch, or its condition if only that has a line in the user's source.
 fn branch_place(block: Block) -> Value {
-    let (branch, condition) = (block.terminator(), block.terminator().operand(0));
-    if user_frames(branch).is_empty() && condition.is_instruction() { condition } else { branch }
+    let branch = block.terminator();
+    let condition = block.condition().filter(|it| it.is_instruction());
+    condition.filter(|_| user_frames(branch).is_empty()).unwrap_or(branch)
 }

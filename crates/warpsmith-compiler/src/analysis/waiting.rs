@@ -23,12 +23,12 @@ fn is_racy_read(instruction: Value) -> bool {
 }
 
 pub(super) fn may_wait(kernel: Value) -> bool {
-    let is_beyond_us = |instruction: Value| match effects::of(instruction) {
+    let may_wait_unseen = |instruction: Value| match effects::of(instruction) {
         Some(Effect::RacyRead) => instruction.function() != kernel,
         Some(Effect::ActiveMask) | None => false,
         Some(_) => true,
     };
-    if code(kernel).any(is_beyond_us) {
+    if code(kernel).any(may_wait_unseen) {
         return true;
     }
     let cfg = Cfg::new(kernel, is_racy_read);

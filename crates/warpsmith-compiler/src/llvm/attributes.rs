@@ -112,6 +112,26 @@ impl Value {
         }
     }
 
+    /// Lets the optimiser move accesses to memory past a function's calls, but not remove the calls.
+    pub(crate) fn touch_no_visible_memory(self) {
+        /// `memory(inaccessiblemem: readwrite)`.
+        const OWN_MEMORY_ONLY: u64 = 0b11 << 2;
+        self.add_int_attribute(Place::Function, "memory", OWN_MEMORY_ONLY);
+    }
+
+    /// Has a function's `f32` arithmetic take and give zero in place of a subnormal.
+    pub(crate) fn flush_subnormals(self) {
+        if super::major_version() < 23 {
+            return self.set_option("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+        }
+        // These are the modes of results and operands: for other types, and then for `f32`.
+        let (keep, flush) = (0, 1);
+        let attribute =
+            llvm!(LLVMCreateDenormalFPEnvAttribute(self.context(), keep, keep, flush, flush)
+                as fn(LLVMContextRef, u32, u32, u32, u32) -> LLVMAttributeRef);
+        self.attach(Place::Function, attribute);
+    }
+
     /// Has the next `always-inline` pass inline a function, whatever its source asked for.
     pub(crate) fn force_inline(self) {
         for holder in self.call_sites().into_iter().chain([self]) {

@@ -133,11 +133,11 @@ impl Builder {
     }
 
     pub(crate) fn cast(&self, opcode: Opcode, value: Value, to: Type) -> Value {
-        Value(llvm!(core::LLVMBuildCast(self.raw, opcode, value.0, to.0, UNNAMED)))
+        Value(llvm!(core::LLVMBuildCast(self.raw, opcode.into(), value.0, to.0, UNNAMED)))
     }
 
     pub(crate) fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
-        Value(llvm!(core::LLVMBuildBinOp(self.raw, opcode, left.0, right.0, UNNAMED)))
+        Value(llvm!(core::LLVMBuildBinOp(self.raw, opcode.into(), left.0, right.0, UNNAMED)))
     }
 
     pub(crate) fn select(&self, condition: Value, yes: Value, no: Value) -> Value {
@@ -145,7 +145,7 @@ impl Builder {
     }
 
     pub(crate) fn compare(&self, predicate: Predicate, left: Value, right: Value) -> Value {
-        Value(llvm!(core::LLVMBuildICmp(self.raw, predicate, left.0, right.0, UNNAMED)))
+        Value(llvm!(core::LLVMBuildICmp(self.raw, predicate.into(), left.0, right.0, UNNAMED)))
     }
 
     pub(crate) fn is_nan(&self, float: Value) -> Value {
@@ -167,7 +167,7 @@ impl Builder {
 
     /// A copy of an instruction, with the same operands; but that of a phi has none.
     pub(crate) fn copy_of(&self, original: Value) -> Value {
-        if original.is(Opcode::LLVMPHI) {
+        if original.is(Opcode::Phi) {
             return self.phi(original.ty());
         }
         let copy = llvm!(core::LLVMInstructionClone(original.0));
@@ -177,7 +177,7 @@ impl Builder {
 
     /// A fence for the whole system.
     pub(crate) fn fence(&self, ordering: Ordering) {
-        llvm!(core::LLVMBuildFence(self.raw, ordering, 0, UNNAMED));
+        llvm!(core::LLVMBuildFence(self.raw, ordering.into(), 0, UNNAMED));
     }
 
     pub(crate) fn return_nothing(&self) {

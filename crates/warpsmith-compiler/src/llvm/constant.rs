@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use llvm_sys::LLVMValueKind as Kind;
-
+use super::enums::ValueKind as Kind;
 use super::ffi::{copy_bytes, llvm};
 use super::{Context, Value};
 
@@ -90,21 +89,17 @@ impl Image {
         let end = self.bytes.len() + context.size_of(constant.ty()) as usize;
         match constant.kind() {
             _ if constant.ty().is_pointer() => _ = self.pointers.insert(self.bytes.len(), constant),
-            Kind::LLVMConstantStructValueKind
-                if llvm!(core::LLVMIsPackedStruct(constant.ty().0)) != 0 =>
-            {
+            Some(Kind::Struct) if llvm!(core::LLVMIsPackedStruct(constant.ty().0)) != 0 => {
                 constant
                     .operands()
                     .into_iter()
                     .try_for_each(|field| self.append(context, field))?;
             }
-            Kind::LLVMConstantDataArrayValueKind
-                if llvm!(core::LLVMIsConstantString(constant.0)) != 0 =>
-            {
+            Some(Kind::DataArray) if llvm!(core::LLVMIsConstantString(constant.0)) != 0 => {
                 self.bytes
                     .extend(copy_bytes(|length| llvm!(core::LLVMGetAsString(constant.0, length))));
             }
-            Kind::LLVMConstantAggregateZeroValueKind | Kind::LLVMUndefValueValueKind => {}
+            Some(Kind::Zeros | Kind::Undefined) => {}
             _ => return None,
         }
         self.bytes.resize(end, 0);

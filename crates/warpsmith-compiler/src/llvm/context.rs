@@ -34,7 +34,9 @@ thread_local! {
 }
 
 extern "C" fn collect_error(info: LLVMDiagnosticInfoRef, _: *mut c_void) {
-    if llvm!(core::LLVMGetDiagInfoSeverity(info)) == LLVMDiagnosticSeverity::LLVMDSError {
+    if llvm!(number core::LLVMGetDiagInfoSeverity(info))
+        == LLVMDiagnosticSeverity::LLVMDSError as u32
+    {
         let text = take_message(llvm!(core::LLVMGetDiagInfoDescription(info)));
         ERRORS.with_borrow_mut(|errors| errors.push(text));
     }

@@ -31,6 +31,14 @@ pub(super) const fn type_of<F: Copy>(_: F) -> PhantomData<F> {
     PhantomData
 }
 
+/// The type of a function that returns a C enum, with an integer in the enum's place.
+pub(super) const fn returning_number<A, E>(
+    _: unsafe extern "C" fn(A) -> E,
+) -> PhantomData<unsafe extern "C" fn(A) -> u32> {
+    assert!(size_of::<E>() == size_of::<u32>());
+    PhantomData
+}
+
 /// # Safety
 /// `F` must be the type of a pointer to the function `name`.
 pub(super) unsafe fn find<F: Copy>(_: PhantomData<F>, cache: &OnceLock<usize>, name: &str) -> F {
@@ -47,22 +55,44 @@ pub(super) unsafe fn find<F: Copy>(_: PhantomData<F>, cache: &OnceLock<usize>, n
 ///
 /// The caller must meet that function's contract. The wrappers in this module's siblings do, given
 /// the rule in the parent's documentation.
+///
+/// A function that returns an enum is called as `llvm!(number core::LLVMGetLinkage(value))`, which
+/// gives an integer for `enums.rs` to look up. One that is newer than `llvm-sys` is called with its
+/// type, as `llvm!(LLVMNew(value) as fn(LLVMValueRef) -> u32)`.
 macro_rules! llvm {
+    (number $module:ident::$name:ident($argument:expr)) => {{
+        let signature = const { $crate::llvm::ffi::returning_number($crate::llvm::ffi::sys::$module::$name) };
+        llvm!(@call signature, $name($argument))
+    }};
+    ($name:ident($($argument:expr),*) as fn($($param:ty),*) -> $result:ty) => {{
+        let signature = std::marker::PhantomData::<unsafe extern "C" fn($($param),*) -> $result>;
+        llvm!(@call signature, $name($($argument),*))
+    }};
     ($module:ident::$name:ident($($argument:expr),* $(,)?)) => {{
-        static ADDRESS: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
         let signature = const {
             let function: unsafe extern "C" fn($(llvm!(@hole $argument)),*) -> _ = $crate::llvm::ffi::sys::$module::$name;
             $crate::llvm::ffi::type_of(function)
         };
+        llvm!(@call signature, $name($($argument),*))
+    }};
+    (@call $signature:ident, $name:ident($($argument:expr),*)) => {{
+        static ADDRESS: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
         #[allow(unused_unsafe, reason = "calls nest")]
-        // SAFETY: the type is the one that `llvm-sys` declares for this name.
+        // SAFETY: the type is the one that LLVM's C API has for this name.
         unsafe {
-            $crate::llvm::ffi::find(signature, &ADDRESS, stringify!($name))($($argument),*)
+            $crate::llvm::ffi::find($signature, &ADDRESS, stringify!($name))($($argument),*)
         }
     }};
     (@hole $argument:expr) => { _ };
 }
 pub(super) use llvm;
+
+/// The first number of the open LLVM's version.
+pub(super) fn major_version() -> u32 {
+    let (mut major, none) = (0, std::ptr::null_mut());
+    llvm!(core::LLVMGetVersion(&raw mut major, none, none));
+    major
+}
 
 /// A name for LLVM. Our own names and symbols have no NUL.
 pub(super) fn c_string(text: &str) -> CString {

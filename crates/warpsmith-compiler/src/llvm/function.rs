@@ -17,7 +17,7 @@ impl Block {
 
     pub(crate) fn first_after_phis(self) -> Value {
         let mut all = self.instructions().into_iter();
-        all.find(|instruction| !instruction.is(Opcode::LLVMPHI)).expect("a block has a terminator")
+        all.find(|instruction| !instruction.is(Opcode::Phi)).expect("a block has a terminator")
     }
 
     /// As an operand of a branch.
@@ -27,6 +27,30 @@ impl Block {
 
     pub(crate) fn terminator(self) -> Value {
         Value(llvm!(core::LLVMGetBasicBlockTerminator(self.0)))
+    }
+
+    /// The flag that this block branches on, if it does. When that is true, the first successor runs.
+    pub(crate) fn flag(self) -> Option<Value> {
+        let end = self.terminator();
+        let has_flag = end.is(Opcode::Branch) && llvm!(core::LLVMGetNumSuccessors(end.0)) == 2;
+        has_flag.then(|| Value(llvm!(core::LLVMGetCondition(end.0))))
+    }
+
+    /// Makes a block that has a [`flag`](Self::flag) always go the way that this value of it leads.
+    pub(crate) fn fix_flag(self, value: bool) {
+        let old = self.flag().expect("the block branches on a flag");
+        llvm!(core::LLVMSetCondition(self.terminator().0, old.ty().constant(value.into()).0));
+    }
+
+    /// What decides which successor runs: the flag, the number that a switch tests, or for assembly
+    /// that jumps, the assembly itself.
+    pub(crate) fn condition(self) -> Option<Value> {
+        let end = self.terminator();
+        match end.opcode() {
+            Some(Opcode::Switch) => Some(end.operand(0)),
+            Some(Opcode::CallBranch) => Some(end),
+            _ => self.flag(),
+        }
     }
 
     pub(crate) fn successors(self) -> Vec<Block> {

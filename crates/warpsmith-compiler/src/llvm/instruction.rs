@@ -1,7 +1,6 @@
 //! Reading and adjusting instructions.
 
-use llvm_sys::LLVMValueKind as Kind;
-
+use super::enums::ValueKind as Kind;
 use super::ffi::{copy_text, llvm};
 use super::{AtomicOp, Block, Opcode, Ordering, Predicate, Type, Value};
 
@@ -9,8 +8,12 @@ impl Value {
     /// The opcode of an instruction or constant expression.
     pub(crate) fn opcode(self) -> Option<Opcode> {
         match self.kind() {
-            Kind::LLVMInstructionValueKind => Some(llvm!(core::LLVMGetInstructionOpcode(self.0))),
-            Kind::LLVMConstantExprValueKind => Some(llvm!(core::LLVMGetConstOpcode(self.0))),
+            Some(Kind::Instruction) => {
+                Some(Opcode::of(llvm!(number core::LLVMGetInstructionOpcode(self.0))))
+            }
+            Some(Kind::Expression) => {
+                Some(Opcode::of(llvm!(number core::LLVMGetConstOpcode(self.0))))
+            }
             _ => None,
         }
     }
@@ -30,7 +33,7 @@ impl Value {
 
     /// What a call calls: a function, assembly or a pointer. `None` for other values.
     pub(crate) fn called(self) -> Option<Value> {
-        self.is(Opcode::LLVMCall).then(|| Value(llvm!(core::LLVMGetCalledValue(self.0))))
+        self.is(Opcode::Call).then(|| Value(llvm!(core::LLVMGetCalledValue(self.0))))
     }
 
     /// The function that a direct call calls.
@@ -40,15 +43,13 @@ impl Value {
 
     /// The text that a call of inline assembly runs.
     pub(crate) fn assembly(self) -> Option<String> {
-        let called =
-            self.called().filter(|called| called.kind() == Kind::LLVMInlineAsmValueKind)?;
+        let called = self.called().filter(|called| called.kind() == Some(Kind::Assembly))?;
         Some(copy_text(|length| llvm!(core::LLVMGetInlineAsmAsmString(called.0, length))))
     }
 
     pub(crate) fn is_indirect_call(self) -> bool {
-        self.called().is_some_and(|called| {
-            !called.is_function() && called.kind() != Kind::LLVMInlineAsmValueKind
-        })
+        self.called()
+            .is_some_and(|called| !called.is_function() && called.kind() != Some(Kind::Assembly))
     }
 
     /// A call's arguments.
@@ -103,7 +104,7 @@ impl Value {
 
     /// Whether this adds a number of bytes to a pointer.
     pub(crate) fn is_byte_offset(self) -> bool {
-        self.is(Opcode::LLVMGetElementPtr) && self.indexed_type().int_bits() == Some(8)
+        self.is(Opcode::GetElementPtr) && self.indexed_type().int_bits() == Some(8)
     }
 
     /// What an offset from a pointer counts in.
@@ -121,8 +122,10 @@ impl Value {
         self.offset_promises() & llvm_sys::LLVMGEPFlagInBounds != 0
     }
 
+    /// The predicate of a comparison of integers or pointers.
     pub(crate) fn predicate(self) -> Predicate {
-        llvm!(core::LLVMGetICmpPredicate(self.0))
+        Predicate::from_number(llvm!(number core::LLVMGetICmpPredicate(self.0)))
+            .expect("integers have ten comparisons")
     }
 
     pub(crate) fn allocated_type(self) -> Type {
@@ -131,18 +134,18 @@ impl Value {
 
     /// The ordering of a load, store, fence or `atomicrmw`.
     pub(crate) fn ordering(self) -> Ordering {
-        llvm!(core::LLVMGetOrdering(self.0))
+        ordering(llvm!(number core::LLVMGetOrdering(self.0)))
     }
 
     pub(crate) fn set_ordering(self, ordering: Ordering) {
-        llvm!(core::LLVMSetOrdering(self.0, ordering));
+        llvm!(core::LLVMSetOrdering(self.0, ordering.into()));
     }
 
     /// The orderings of a `cmpxchg` on success and on failure.
     pub(crate) fn exchange_orderings(self) -> [Ordering; 2] {
         [
-            llvm!(core::LLVMGetCmpXchgSuccessOrdering(self.0)),
-            llvm!(core::LLVMGetCmpXchgFailureOrdering(self.0)),
+            ordering(llvm!(number core::LLVMGetCmpXchgSuccessOrdering(self.0))),
+            ordering(llvm!(number core::LLVMGetCmpXchgFailureOrdering(self.0))),
         ]
     }
 
@@ -151,14 +154,14 @@ impl Value {
         llvm!(core::LLVMIsAtomicSingleThread(self.0)) != 0
     }
 
-    pub(crate) fn atomic_op(self) -> AtomicOp {
-        llvm!(core::LLVMGetAtomicRMWBinOp(self.0))
+    /// What an `atomicrmw` does, unless it is something that `core` has no method for.
+    pub(crate) fn atomic_op(self) -> Option<AtomicOp> {
+        AtomicOp::from_number(llvm!(number core::LLVMGetAtomicRMWBinOp(self.0)))
     }
 
     /// Whether a load or store is neither atomic nor volatile.
     pub(crate) fn is_plain_access(self) -> bool {
-        self.ordering() == Ordering::LLVMAtomicOrderingNotAtomic
-            && llvm!(core::LLVMGetVolatile(self.0)) == 0
+        self.ordering() == Ordering::NotAtomic && llvm!(core::LLVMGetVolatile(self.0)) == 0
     }
 
     /// Whether the instruction can have fast-math flags.
@@ -172,10 +175,29 @@ impl Value {
             && llvm!(core::LLVMGetFastMathFlags(self.0)) & !llvm_sys::LLVMFastMathNoSignedZeros != 0
     }
 
-    pub(crate) fn allow_float_changes(self, flags: u32) {
-        llvm!(core::LLVMSetFastMathFlags(
-            self.0,
-            llvm!(core::LLVMGetFastMathFlags(self.0)) | flags
-        ));
+    /// Lets a product and a sum be fused.
+    pub(crate) fn allow_contraction(self) {
+        self.add_float_flags(llvm_sys::LLVMFastMathAllowContract);
     }
+
+    /// Lets float arithmetic be reordered and approximated. It must still handle NaNs and infinities,
+    /// or else one would be undefined behaviour in safe code.
+    pub(crate) fn allow_approximation(self) {
+        self.add_float_flags(
+            llvm_sys::LLVMFastMathAllowReassoc
+                | llvm_sys::LLVMFastMathAllowReciprocal
+                | llvm_sys::LLVMFastMathApproxFunc
+                | llvm_sys::LLVMFastMathNoSignedZeros,
+        );
+    }
+
+    fn add_float_flags(self, flags: u32) {
+        let old = llvm!(core::LLVMGetFastMathFlags(self.0));
+        llvm!(core::LLVMSetFastMathFlags(self.0, old | flags));
+    }
+}
+
+fn ordering(number: u32) -> Ordering {
+    Ordering::from_number(number)
+        .unwrap_or_else(|| panic!("LLVM has the unknown ordering {number}"))
 }

@@ -10,18 +10,15 @@ mod builder;
 mod constant;
 mod context;
 mod debug;
+mod enums;
 mod ffi;
 mod function;
 mod instruction;
+mod intrinsics;
 mod metadata;
 mod module;
 mod types;
 mod value;
-
-pub(crate) use llvm_sys::{
-    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as Predicate,
-    LLVMLinkage as Linkage, LLVMOpcode as Opcode,
-};
 
 pub(crate) use self::aborts::explain_aborts;
 pub(crate) use self::attributes::Place;
@@ -29,8 +26,11 @@ pub(crate) use self::builder::Builder;
 pub(crate) use self::constant::Memory;
 pub(crate) use self::context::Context;
 pub(crate) use self::debug::Location;
+pub(crate) use self::enums::{AtomicOp, Linkage, Opcode, Ordering, Predicate};
+use self::ffi::major_version;
 pub(crate) use self::ffi::open;
 pub(crate) use self::function::Block;
+pub(crate) use self::intrinsics::Intrinsic;
 pub(crate) use self::module::Module;
 pub(crate) use self::types::Type;
 pub(crate) use self::value::{Value, demangle};

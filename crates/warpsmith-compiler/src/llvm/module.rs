@@ -86,7 +86,13 @@ impl Module {
     pub(crate) fn set_64_bits_native(&self, native: bool) {
         let layout =
             take_message(llvm!(target::LLVMCopyStringRepOfTargetData(self.context.layout)));
-        let layout = if native { layout } else { layout.replace("-n16:32:64", "-n16:32") };
+        // The part that starts with `n` lists the native widths.
+        let narrow = |part| if str::starts_with(part, 'n') { "n16:32" } else { part };
+        let layout = if native {
+            layout
+        } else {
+            layout.split('-').map(narrow).collect::<Vec<_>>().join("-")
+        };
         llvm!(core::LLVMSetDataLayout(self.raw, c_string(&layout).as_ptr()));
     }
 

@@ -1,8 +1,8 @@
 //! Types, and the constants that are made from them.
 
-use llvm_sys::LLVMTypeKind;
 use llvm_sys::prelude::LLVMTypeRef;
 
+use super::enums::TypeKind;
 use super::ffi::llvm;
 use super::{Context, Value};
 
@@ -70,21 +70,22 @@ impl Type {
         Type(llvm!(core::LLVMFunctionType(self.0, start, params.len() as u32, 0)))
     }
 
+    fn kind(self) -> Option<TypeKind> {
+        TypeKind::from_number(llvm!(number core::LLVMGetTypeKind(self.0)))
+    }
+
     pub(crate) fn is_pointer(self) -> bool {
-        llvm!(core::LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMPointerTypeKind
+        self.kind() == Some(TypeKind::Pointer)
     }
 
     /// Whether this is a struct, an array or a vector.
     pub(crate) fn is_aggregate(self) -> bool {
-        use LLVMTypeKind::{LLVMArrayTypeKind, LLVMStructTypeKind, LLVMVectorTypeKind};
-        let kind = llvm!(core::LLVMGetTypeKind(self.0));
-        matches!(kind, LLVMStructTypeKind | LLVMArrayTypeKind | LLVMVectorTypeKind)
+        matches!(self.kind(), Some(TypeKind::Struct | TypeKind::Array | TypeKind::Vector))
     }
 
     /// The width, if this is an integer type.
     pub(crate) fn int_bits(self) -> Option<u32> {
-        (llvm!(core::LLVMGetTypeKind(self.0)) == LLVMTypeKind::LLVMIntegerTypeKind)
-            .then(|| llvm!(core::LLVMGetIntTypeWidth(self.0)))
+        (self.kind() == Some(TypeKind::Integer)).then(|| llvm!(core::LLVMGetIntTypeWidth(self.0)))
     }
 
     /// A pointer's address space.

@@ -2,9 +2,10 @@
 
 use std::ffi::CStr;
 
+use llvm_sys::LLVMVisibility;
 use llvm_sys::prelude::LLVMValueRef;
-use llvm_sys::{LLVMValueKind as Kind, LLVMVisibility};
 
+use super::enums::ValueKind as Kind;
 use super::ffi::{copy_text, list, llvm};
 use super::{Linkage, Type};
 
@@ -27,24 +28,24 @@ impl Value {
         (!raw.is_null()).then_some(Self(raw))
     }
 
-    pub(super) fn kind(self) -> Kind {
-        llvm!(core::LLVMGetValueKind(self.0))
+    pub(super) fn kind(self) -> Option<Kind> {
+        Kind::from_number(llvm!(number core::LLVMGetValueKind(self.0)))
     }
 
     pub(crate) fn is_function(self) -> bool {
-        self.kind() == Kind::LLVMFunctionValueKind
+        self.kind() == Some(Kind::Function)
     }
 
     pub(crate) fn is_variable(self) -> bool {
-        self.kind() == Kind::LLVMGlobalVariableValueKind
+        self.kind() == Some(Kind::Variable)
     }
 
     pub(crate) fn is_param(self) -> bool {
-        self.kind() == Kind::LLVMArgumentValueKind
+        self.kind() == Some(Kind::Argument)
     }
 
     pub(crate) fn is_instruction(self) -> bool {
-        self.kind() == Kind::LLVMInstructionValueKind
+        self.kind() == Some(Kind::Instruction)
     }
 
     pub(crate) fn is_constant(self) -> bool {
@@ -70,7 +71,7 @@ impl Value {
 
     /// The value of an integer constant of up to 64 bits.
     pub(crate) fn as_int(self) -> Option<u64> {
-        let fits = self.kind() == Kind::LLVMConstantIntValueKind
+        let fits = self.kind() == Some(Kind::Integer)
             && self.ty().int_bits().is_some_and(|bits| bits <= 64);
         fits.then(|| llvm!(core::LLVMConstIntGetZExtValue(self.0)))
     }
@@ -118,8 +119,8 @@ impl Value {
     /// Deletes an instruction, function or variable that nothing uses.
     pub(crate) fn erase(self) {
         match self.kind() {
-            Kind::LLVMFunctionValueKind => llvm!(core::LLVMDeleteFunction(self.0)),
-            Kind::LLVMGlobalVariableValueKind => llvm!(core::LLVMDeleteGlobal(self.0)),
+            Some(Kind::Function) => llvm!(core::LLVMDeleteFunction(self.0)),
+            Some(Kind::Variable) => llvm!(core::LLVMDeleteGlobal(self.0)),
             _ => llvm!(core::LLVMInstructionEraseFromParent(self.0)),
         }
     }
@@ -146,15 +147,13 @@ impl Value {
     }
 
     pub(crate) fn is_local(self) -> bool {
-        matches!(
-            llvm!(core::LLVMGetLinkage(self.0)),
-            Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage
-        )
+        let linkage = Linkage::from_number(llvm!(number core::LLVMGetLinkage(self.0)));
+        matches!(linkage, Some(Linkage::Internal | Linkage::Private))
     }
 
     pub(crate) fn set_linkage(self, linkage: Linkage) {
         llvm!(core::LLVMSetVisibility(self.0, LLVMVisibility::LLVMDefaultVisibility));
-        llvm!(core::LLVMSetLinkage(self.0, linkage));
+        llvm!(core::LLVMSetLinkage(self.0, linkage.into()));
     }
 
     /// A function's signature, or the type that a variable holds.

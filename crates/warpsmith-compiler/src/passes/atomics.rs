@@ -3,10 +3,10 @@
 
 use crate::Error;
 use crate::analysis::pointers::origins;
-use crate::llvm::{AtomicOp, Builder, Linkage, Module, Opcode, Ordering, Value};
+use crate::llvm::{Builder, Linkage, Module, Opcode, Ordering, Value};
 
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
-    for fence in module.instructions().into_iter().filter(|it| it.is(Opcode::LLVMFence)) {
+    for fence in module.instructions().into_iter().filter(|it| it.is(Opcode::Fence)) {
         if fence.is_single_threaded() {
             // Such a fence only keeps a compiler from moving accesses past it, as empty assembly does.
             let (builder, nothing) =
@@ -15,10 +15,8 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
             fence.erase();
         }
     }
-    for update in module
-        .instructions()
-        .into_iter()
-        .filter(|instruction| instruction.is(Opcode::LLVMAtomicRMW))
+    for update in
+        module.instructions().into_iter().filter(|instruction| instruction.is(Opcode::AtomicRMW))
     {
         order_with_fences(module, update);
     }
@@ -31,17 +29,13 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
     for helper in
         module.definitions().into_iter().filter(|function| function.name().starts_with(HELPER))
     {
-        helper.set_linkage(Linkage::LLVMInternalLinkage);
+        helper.set_linkage(Linkage::Internal);
     }
     if guarded { module.run("always-inline,function(instsimplify),globaldce") } else { Ok(()) }
 }
 
 fn order_with_fences(module: &Module, update: Value) {
-    use Ordering::{
-        LLVMAtomicOrderingAcquire as Acquire, LLVMAtomicOrderingAcquireRelease as AcqRel,
-        LLVMAtomicOrderingMonotonic as Relaxed, LLVMAtomicOrderingRelease as Release,
-        LLVMAtomicOrderingSequentiallyConsistent as SeqCst,
-    };
+    use Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
     let ordering = update.ordering();
     if matches!(ordering, Release | AcqRel | SeqCst) {
         Builder::before(module.context, update).fence(if ordering == SeqCst {
@@ -57,15 +51,13 @@ fn order_with_fences(module: &Module, update: Value) {
 }
 
 fn address(atomic: Value) -> Value {
-    atomic.operand(usize::from(atomic.is(Opcode::LLVMStore)))
+    atomic.operand(usize::from(atomic.is(Opcode::Store)))
 }
 
 fn may_be_local(instruction: Value) -> bool {
     let atomic = match instruction.opcode() {
-        Some(Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg) => true,
-        Some(Opcode::LLVMLoad | Opcode::LLVMStore) => {
-            instruction.ordering() != Ordering::LLVMAtomicOrderingNotAtomic
-        }
+        Some(Opcode::AtomicRMW | Opcode::AtomicCmpXchg) => true,
+        Some(Opcode::Load | Opcode::Store) => instruction.ordering() != Ordering::NotAtomic,
         _ => false,
     };
     let elsewhere = |origin: &Value| {
@@ -80,34 +72,34 @@ const HELPER: &str = "__warpsmith_atomic_";
 fn guard(module: &Module, atomic: Value) -> Result<(), Error> {
     let operands = atomic.operands();
     let word = match atomic.opcode() {
-        Some(Opcode::LLVMLoad) => atomic.ty(),
-        Some(Opcode::LLVMStore) => operands[0].ty(),
+        Some(Opcode::Load) => atomic.ty(),
+        Some(Opcode::Store) => operands[0].ty(),
         _ => operands[1].ty(),
     };
     let size = module.context.size_of(word);
     let t = if word.is_pointer() { "ptr".to_owned() } else { format!("i{}", 8 * size) };
     let order = |ordering| match ordering {
-        Ordering::LLVMAtomicOrderingAcquire => "acquire",
-        Ordering::LLVMAtomicOrderingRelease => "release",
-        Ordering::LLVMAtomicOrderingAcquireRelease => "acq_rel",
-        Ordering::LLVMAtomicOrderingSequentiallyConsistent => "seq_cst",
+        Ordering::Acquire => "acquire",
+        Ordering::Release => "release",
+        Ordering::AcqRel => "acq_rel",
+        Ordering::SeqCst => "seq_cst",
         _ => "monotonic",
     };
     let (result, params, operation) = match atomic.opcode() {
-        Some(Opcode::LLVMLoad) => (
+        Some(Opcode::Load) => (
             t.clone(),
             "ptr %p".to_owned(),
             format!("load atomic {t}, ptr %p {}", order(atomic.ordering())),
         ),
-        Some(Opcode::LLVMStore) => (
+        Some(Opcode::Store) => (
             "void".to_owned(),
             format!("{t} %v, ptr %p"),
             format!("store atomic {t} %v, ptr %p {}", order(atomic.ordering())),
         ),
-        Some(Opcode::LLVMAtomicRMW) => (
+        Some(Opcode::AtomicRMW) => (
             t.clone(),
             format!("ptr %p, {t} %v"),
-            format!("atomicrmw {} ptr %p, {t} %v monotonic", op_name(atomic.atomic_op())?),
+            format!("atomicrmw {} ptr %p, {t} %v monotonic", op_name(atomic)?),
         ),
         _ => {
             let [success, failure] = atomic.exchange_orderings().map(order);
@@ -148,19 +140,8 @@ fn guard(module: &Module, atomic: Value) -> Result<(), Error> {
     Ok(())
 }
 
-fn op_name(op: AtomicOp) -> Result<&'static str, Error> {
-    Ok(match op {
-        AtomicOp::LLVMAtomicRMWBinOpXchg => "xchg",
-        AtomicOp::LLVMAtomicRMWBinOpAdd => "add",
-        AtomicOp::LLVMAtomicRMWBinOpSub => "sub",
-        AtomicOp::LLVMAtomicRMWBinOpAnd => "and",
-        AtomicOp::LLVMAtomicRMWBinOpNand => "nand",
-        AtomicOp::LLVMAtomicRMWBinOpOr => "or",
-        AtomicOp::LLVMAtomicRMWBinOpXor => "xor",
-        AtomicOp::LLVMAtomicRMWBinOpMax => "max",
-        AtomicOp::LLVMAtomicRMWBinOpMin => "min",
-        AtomicOp::LLVMAtomicRMWBinOpUMax => "umax",
-        AtomicOp::LLVMAtomicRMWBinOpUMin => "umin",
-        other => return Err(Error::Llvm(format!("`core` has no atomic operation {other:?}"))),
-    })
+/// The name of an `atomicrmw`'s operation in LLVM's text.
+fn op_name(update: Value) -> Result<String, Error> {
+    let op = update.atomic_op().ok_or(Error::Llvm("`core` has no such atomic operation".into()))?;
+    Ok(format!("{op:?}").to_lowercase())
 }

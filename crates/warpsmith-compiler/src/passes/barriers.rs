@@ -10,7 +10,7 @@ use crate::analysis::calls::reachable;
 use crate::analysis::loops::Loops;
 use crate::analysis::pointers::origins;
 use crate::exports::Kernel;
-use crate::llvm::{Block, Module, Opcode, Place, Value};
+use crate::llvm::{Block, Intrinsic, Module, Opcode, Place, Value};
 use crate::markers::BARRIER;
 
 /// Deletes each barrier that has no access to memory to order: none since the barrier before it, or
@@ -70,7 +70,7 @@ fn dead_ends_with_access(function: Value, barrier: Value) -> HashSet<Block> {
         }
         found
     };
-    let going_on = leading_to(&|it| it.is(Opcode::LLVMRet) || it.callee() == Some(barrier));
+    let going_on = leading_to(&|it| it.is(Opcode::Ret) || it.callee() == Some(barrier));
     &leading_to(&|it| may_conflict(it) && !only_reports_panic(it)) - &going_on
 }
 
@@ -108,21 +108,21 @@ fn forwards_panic(function: Value) -> bool {
 
 /// Whether an instruction may access memory that some thread writes.
 fn may_conflict(instruction: Value) -> bool {
-    use Opcode::{LLVMAtomicCmpXchg, LLVMAtomicRMW, LLVMCall, LLVMFence, LLVMLoad, LLVMStore};
+    use Opcode::{AtomicCmpXchg, AtomicRMW, Call, Fence, Load, Store};
     let function = instruction.function();
     let is_input = |origin: Value| {
         function.is_kernel()
             && ["readonly", "noalias"].iter().all(|name| function.has_param_attribute(origin, name))
     };
     match instruction.opcode() {
-        Some(LLVMCall) => !instruction.callee().is_some_and(|callee| {
+        Some(Call) => !instruction.callee().is_some_and(|callee| {
             callee.is_intrinsic()
                 && (callee.has_attribute(Place::Function, "speculatable")
-                    || callee.name() == "llvm.assume"
+                    || instruction.calls(Intrinsic::Assume)
                     || callee.name().starts_with("llvm.nvvm.shfl."))
         }),
-        Some(LLVMLoad) => !origins(instruction.operand(0)).into_iter().all(is_input),
-        Some(LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMFence) => true,
+        Some(Load) => !origins(instruction.operand(0)).into_iter().all(is_input),
+        Some(Store | AtomicRMW | AtomicCmpXchg | Fence) => true,
         _ => false,
     }
 }

@@ -11,7 +11,7 @@ pub(crate) fn run(module: &Module, block: Option<[u32; 3]>) {
             let builder = Builder::before(module.context, call);
             let index = module.declare(&format!("{REGISTER}tid.x"), call.ty().function(&[]));
             let index = builder.call(index, &[]);
-            call.replace(builder.binary(Opcode::LLVMAnd, index, call.ty().constant(31)));
+            call.replace(builder.binary(Opcode::And, index, call.ty().constant(31)));
         }
     }
     let extents = block.into_iter().flatten().map(u64::from);

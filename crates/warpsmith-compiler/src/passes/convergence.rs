@@ -7,8 +7,7 @@ use crate::llvm::{Module, Opcode, Place, Value};
 
 pub(crate) fn run(module: &Module) {
     let synchronising = CallGraph::new(module).reaching(synchronises);
-    for call in
-        module.instructions().into_iter().filter(|instruction| instruction.is(Opcode::LLVMCall))
+    for call in module.instructions().into_iter().filter(|instruction| instruction.is(Opcode::Call))
     {
         let through_callee = call.callee().is_some_and(|callee| synchronising.contains(&callee));
         if through_callee
@@ -26,7 +25,7 @@ pub(crate) fn run(module: &Module) {
 
 fn synchronises(instruction: Value) -> bool {
     let assembly = instruction.assembly().is_some_and(|text| !text.starts_with("tex."));
-    assembly || instruction.is(Opcode::LLVMFence) || effects::of(instruction).is_some()
+    assembly || instruction.is(Opcode::Fence) || effects::of(instruction).is_some()
 }
 
 fn mark(function_or_call: Value, params: usize) {

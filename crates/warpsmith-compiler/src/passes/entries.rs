@@ -26,7 +26,7 @@ pub(crate) fn build(module: &Module, kernels: Vec<(Kernel, Value)>) -> Result<Ve
         set_launch_bounds(entry, &kernel);
         entry.take_body(shim);
         shim.params()[0].replace_uses(gather_parts(module, entry, &kernel.parts));
-        shim.set_linkage(Linkage::LLVMExternalLinkage);
+        shim.set_linkage(Linkage::External);
         built.push(kernel);
     }
     Ok(built)

@@ -21,7 +21,7 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
     module.run("function(early-cse,dce)")?;
     for extension in extensions(module) {
         let narrow = extension.operand(0);
-        if narrow.is_instruction() && !narrow.is(Opcode::LLVMLoad) {
+        if narrow.is_instruction() && !narrow.is(Opcode::Load) {
             extension.set_operand(0, hidden(module, extension, narrow));
         }
     }
@@ -30,9 +30,10 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
 
 /// The extensions to the width of an address.
 fn extensions(module: &Module) -> impl Iterator<Item = Value> {
-    module.instructions().into_iter().filter(|it| {
-        (it.is(Opcode::LLVMZExt) || it.is(Opcode::LLVMSExt)) && it.ty().int_bits() == Some(64)
-    })
+    module
+        .instructions()
+        .into_iter()
+        .filter(|it| (it.is(Opcode::ZExt) || it.is(Opcode::SExt)) && it.ty().int_bits() == Some(64))
 }
 
 /// A copy of `value` that no pass on IR can see through, and that costs no instruction.
@@ -48,8 +49,8 @@ fn hidden(module: &Module, user: Value, value: Value) -> Value {
 /// Whether `value` is a term of some address.
 fn is_index(value: Value, depth: u32) -> bool {
     value.users().into_iter().any(|user| match user.opcode() {
-        Some(Opcode::LLVMGetElementPtr) => true,
-        Some(Opcode::LLVMAdd | Opcode::LLVMOr) => depth > 0 && is_index(user, depth - 1),
+        Some(Opcode::GetElementPtr) => true,
+        Some(Opcode::Add | Opcode::Or) => depth > 0 && is_index(user, depth - 1),
         _ => false,
     })
 }
@@ -57,14 +58,14 @@ fn is_index(value: Value, depth: u32) -> bool {
 /// Makes `extend(x + 5)` into `extend(x) + 5`, if the two are equal.
 fn split_constant(module: &Module, extension: Value) {
     let builder = Builder::before(module.context, extension);
-    let (opcode, parts) = match extension.is(Opcode::LLVMZExt) {
-        true => (Opcode::LLVMZExt, unsigned_parts(&builder, extension.operand(0), DEPTH)),
-        false => (Opcode::LLVMSExt, signed_parts(extension.operand(0))),
+    let (opcode, parts) = match extension.is(Opcode::ZExt) {
+        true => (Opcode::ZExt, unsigned_parts(&builder, extension.operand(0), DEPTH)),
+        false => (Opcode::SExt, signed_parts(extension.operand(0))),
     };
     if let Some((rest, constant)) = parts {
         let wide = builder.cast(opcode, rest, extension.ty());
-        let sum = builder.binary(Opcode::LLVMAdd, wide, wide.ty().constant(constant));
-        sum.forbid_wrapping(true, opcode == Opcode::LLVMZExt);
+        let sum = builder.binary(Opcode::Add, wide, wide.ty().constant(constant));
+        sum.forbid_wrapping(true, opcode == Opcode::ZExt);
         extension.replace(sum);
     }
 }
@@ -81,7 +82,7 @@ fn unsigned_parts(builder: &Builder, sum: Value, depth: u32) -> Option<(Value, u
         [None, None] => return None,
         [first, second] => [first.unwrap_or((left, 0)), second.unwrap_or((right, 0))],
     };
-    let rest = builder.binary(Opcode::LLVMAdd, left, right);
+    let rest = builder.binary(Opcode::Add, left, right);
     rest.forbid_wrapping(false, true);
     Some((rest, first.wrapping_add(second)))
 }
@@ -95,8 +96,8 @@ fn signed_parts(sum: Value) -> Option<(Value, u64)> {
 /// The operands of an addition that `never_wraps`.
 fn terms(sum: Value, never_wraps: fn(Value) -> bool) -> Option<[Value; 2]> {
     let is_exact = match sum.opcode().filter(|_| sum.is_instruction())? {
-        Opcode::LLVMAdd => never_wraps(sum),
-        Opcode::LLVMOr => sum.is_disjoint(),
+        Opcode::Add => never_wraps(sum),
+        Opcode::Or => sum.is_disjoint(),
         _ => false,
     };
     is_exact.then(|| [sum.operand(0), sum.operand(1)])

@@ -1,10 +1,5 @@
 //! Without this, `#[kernel(fma)]` and `#[kernel(fast_math)]` would change nothing.
 
-use llvm_sys::{
-    LLVMFastMathAllowContract, LLVMFastMathAllowReassoc, LLVMFastMathAllowReciprocal,
-    LLVMFastMathApproxFunc, LLVMFastMathNoSignedZeros,
-};
-
 use super::sources::is_math_library;
 use crate::analysis::floats::is_arithmetic;
 use crate::exports::Floats;
@@ -22,23 +17,17 @@ pub(crate) fn run(module: &Module, floats: Floats) {
     for call in module.calls(FAST_MATH) {
         call.replace(call.ty().constant((floats == Floats::Fast).into()));
     }
-    let flags = match floats {
-        Floats::Exact => return,
-        Floats::Contracted => LLVMFastMathAllowContract,
-        // Never `nnan` or `ninf`: with them a NaN would be undefined behaviour in safe code.
-        Floats::Fast => {
-            LLVMFastMathAllowContract
-                | LLVMFastMathAllowReassoc
-                | LLVMFastMathAllowReciprocal
-                | LLVMFastMathApproxFunc
-                | LLVMFastMathNoSignedZeros
-        }
-    };
+    if floats == Floats::Exact {
+        return;
+    }
     for operation in module.instructions().into_iter().filter(|&it| is_arithmetic(it)) {
         // The math library's error bounds depend on every rounding that it spells out.
         let is_library = operation.locations().iter().any(|frame| is_math_library(&frame.file));
         if !is_library && !operation.has_tag(EXACT) {
-            operation.allow_float_changes(flags);
+            operation.allow_contraction();
+            if floats == Floats::Fast {
+                operation.allow_approximation();
+            }
         }
     }
 }

@@ -10,11 +10,11 @@ pub(crate) fn run(module: &Module) {
     let counters = module
         .instructions()
         .into_iter()
-        .filter(|phi| phi.is(Opcode::LLVMPHI) && phi.ty() == module.context.int(64));
+        .filter(|phi| phi.is(Opcode::Phi) && phi.ty() == module.context.int(64));
     for counter in counters {
         for next in counter.operands().into_iter().filter(|next| next.is_instruction()) {
             let operands = next.operands();
-            if next.is(Opcode::LLVMAdd)
+            if next.is(Opcode::Add)
                 && operands.contains(&counter)
                 && operands.into_iter().any(|step| spans_grid(step, 6))
             {
@@ -34,12 +34,10 @@ pub(crate) fn run(module: &Module) {
 /// Whether `value` is a multiple of one of the grid's extents.
 fn spans_grid(value: Value, depth: u32) -> bool {
     match value.opcode() {
-        Some(Opcode::LLVMCall) => value
+        Some(Opcode::Call) => value
             .callee()
             .is_some_and(|callee| callee.name().starts_with(&format!("{REGISTER}nctaid."))),
-        Some(Opcode::LLVMMul | Opcode::LLVMShl | Opcode::LLVMZExt | Opcode::LLVMPHI)
-            if depth > 0 =>
-        {
+        Some(Opcode::Mul | Opcode::Shl | Opcode::ZExt | Opcode::Phi) if depth > 0 => {
             value.operands().into_iter().any(|operand| spans_grid(operand, depth - 1))
         }
         _ => false,

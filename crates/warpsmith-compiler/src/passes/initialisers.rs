@@ -18,7 +18,7 @@ pub(crate) fn check(module: &Module) -> Vec<Diagnostic> {
 }
 
 fn function_with_offset(constant: Value) -> Option<Value> {
-    if constant.is(Opcode::LLVMGetElementPtr) && constant.operand(0).is_function() {
+    if constant.is(Opcode::GetElementPtr) && constant.operand(0).is_function() {
         return Some(constant.operand(0));
     }
     let mut parts = constant.operands().into_iter().filter(|part| !part.is_variable());

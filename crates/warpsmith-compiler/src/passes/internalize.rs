@@ -11,7 +11,7 @@ use crate::llvm::{Linkage, Module};
 pub(crate) fn run(module: &Module, exported: &HashSet<&str>) -> Result<(), Error> {
     for symbol in module.symbols().into_iter().filter(|symbol| !symbol.is_declaration()) {
         if !symbol.is_local() && !exported.contains(symbol.name().as_str()) {
-            symbol.set_linkage(Linkage::LLVMInternalLinkage);
+            symbol.set_linkage(Linkage::Internal);
         }
         if symbol.is_function() {
             // rustc compiled for the oldest GPU, and LLVM inlines only between equal targets.

@@ -1,7 +1,7 @@
 //! Without this, float `%` gives wrong values, and converting between floats and 128-bit integers
 //! aborts LLVM. `compiler_builtins` does both exactly.
 
-use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::llvm::{Builder, Intrinsic, Module, Opcode, Value};
 
 pub(crate) fn run(module: &Module) {
     module.instructions().into_iter().for_each(|instruction| widen_half(module, instruction));
@@ -25,21 +25,19 @@ fn widen_half(module: &Module, old: Value) {
         return;
     }
     let builder = Builder::before(context, old);
-    let widen = |value| builder.cast(Opcode::LLVMFPExt, value, single);
-    let narrow = |value| builder.cast(Opcode::LLVMFPTrunc, value, half);
-    let saturating = old.callee().map(Value::name).filter(|name| name.starts_with("llvm.fpto"));
-    old.replace(match (opcode, saturating) {
-        (Opcode::LLVMFRem, _) => {
-            narrow(builder.binary(opcode, widen(first), widen(old.operand(1))))
-        }
-        (Opcode::LLVMSIToFP | Opcode::LLVMUIToFP, _) if first.ty() == long => {
+    let widen = |value| builder.cast(Opcode::FPExt, value, single);
+    let narrow = |value| builder.cast(Opcode::FPTrunc, value, half);
+    old.replace(match (opcode, old.intrinsic()) {
+        (Opcode::FRem, _) => narrow(builder.binary(opcode, widen(first), widen(old.operand(1)))),
+        (Opcode::SIToFP | Opcode::UIToFP, _) if first.ty() == long => {
             narrow(builder.cast(opcode, first, single))
         }
-        (Opcode::LLVMFPToSI | Opcode::LLVMFPToUI, _) if old.ty() == long => {
+        (Opcode::FPToSI | Opcode::FPToUI, _) if old.ty() == long => {
             builder.cast(opcode, widen(first), long)
         }
-        (_, Some(name)) if old.ty() == long => {
-            let convert = module.declare(&name.replace(".f16", ".f32"), long.function(&[single]));
+        (_, Some(Intrinsic::SaturatingCast { signed })) if old.ty() == long => {
+            let name = if signed { "llvm.fptosi.sat.i128.f32" } else { "llvm.fptoui.sat.i128.f32" };
+            let convert = module.declare(name, long.function(&[single]));
             builder.call(convert, &[widen(first)])
         }
         _ => return,
@@ -56,28 +54,23 @@ fn replacement(module: &Module, instruction: Value) -> Option<(String, Vec<Value
     };
     let opcode = instruction.opcode()?;
     let name = match opcode {
-        Opcode::LLVMFRem => {
+        Opcode::FRem => {
             return Some((
                 by_width(instruction, "fmodf", "fmod")?.to_owned(),
                 instruction.operands(),
             ));
         }
-        Opcode::LLVMSIToFP | Opcode::LLVMUIToFP
-            if instruction.operand(0).ty() == context.int(128) =>
-        {
-            let sign = if opcode == Opcode::LLVMUIToFP { "un" } else { "" };
+        Opcode::SIToFP | Opcode::UIToFP if instruction.operand(0).ty() == context.int(128) => {
+            let sign = if opcode == Opcode::UIToFP { "un" } else { "" };
             format!("__float{sign}ti{}", by_width(instruction, "sf", "df")?)
         }
-        Opcode::LLVMFPToSI | Opcode::LLVMFPToUI | Opcode::LLVMCall
-            if instruction.ty() == context.int(128) =>
-        {
+        Opcode::FPToSI | Opcode::FPToUI | Opcode::Call if instruction.ty() == context.int(128) => {
             // These functions saturate, as `as` does.
-            let callee = instruction.callee().map(Value::name).unwrap_or_default();
-            let sign = match opcode {
-                Opcode::LLVMFPToUI => "uns",
-                Opcode::LLVMFPToSI => "",
-                _ if callee.starts_with("llvm.fptoui.sat") => "uns",
-                _ if callee.starts_with("llvm.fptosi.sat") => "",
+            let sign = match (opcode, instruction.intrinsic()) {
+                (Opcode::FPToUI, _) | (_, Some(Intrinsic::SaturatingCast { signed: false })) => {
+                    "uns"
+                }
+                (Opcode::FPToSI, _) | (_, Some(Intrinsic::SaturatingCast { signed: true })) => "",
                 _ => return None,
             };
             format!("__fix{sign}{}ti", by_width(instruction.operand(0), "sf", "df")?)

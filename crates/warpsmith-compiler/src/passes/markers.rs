@@ -30,7 +30,7 @@ pub(crate) fn lower(module: &Module) -> Result<(), Error> {
     if !grid_barriers.is_empty() {
         let counter = module.add_variable("grid_counter", context.int(64), space::GLOBAL);
         counter.set_initializer(context.int(64).zero());
-        counter.set_linkage(Linkage::LLVMInternalLinkage);
+        counter.set_linkage(Linkage::Internal);
         for call in grid_barriers {
             call.replace(counter.cast_address(context.pointer()));
         }

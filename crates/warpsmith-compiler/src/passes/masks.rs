@@ -6,10 +6,10 @@ use crate::llvm::{Builder, Module, Opcode, Value};
 /// Writes each such choice as `((a ^ b) & m) ^ b`, which LLVM leaves alone.
 pub(crate) fn run(module: &Module) {
     for choice in module.instructions() {
-        let halves = orders(choice, Opcode::LLVMOr).chain(orders(choice, Opcode::LLVMXor));
+        let halves = orders(choice, Opcode::Or).chain(orders(choice, Opcode::Xor));
         let mut matches = halves.flat_map(|[set, clear]| {
-            orders(set, Opcode::LLVMAnd).filter_map(move |[mask, a]| {
-                let [_, b] = orders(clear, Opcode::LLVMAnd).find(|it| is_not(it[0], mask))?;
+            orders(set, Opcode::And).filter_map(move |[mask, a]| {
+                let [_, b] = orders(clear, Opcode::And).find(|it| is_not(it[0], mask))?;
                 Some([mask, a, b])
             })
         });
@@ -17,9 +17,9 @@ pub(crate) fn run(module: &Module) {
             let builder = Builder::before(module.context, choice);
             // It is used twice, and once where the mask would have hidden it.
             let b = builder.freeze(b);
-            let changes = builder.binary(Opcode::LLVMXor, a, b);
-            let changes = builder.binary(Opcode::LLVMAnd, changes, mask);
-            choice.replace(builder.binary(Opcode::LLVMXor, changes, b));
+            let changes = builder.binary(Opcode::Xor, a, b);
+            let changes = builder.binary(Opcode::And, changes, mask);
+            choice.replace(builder.binary(Opcode::Xor, changes, b));
         }
     }
 }
@@ -34,6 +34,5 @@ fn orders(value: Value, opcode: Opcode) -> impl Iterator<Item = [Value; 2]> {
 }
 
 fn is_not(inverse: Value, value: Value) -> bool {
-    orders(inverse, Opcode::LLVMXor)
-        .any(|[left, right]| left == value && right.as_signed() == Some(-1))
+    orders(inverse, Opcode::Xor).any(|[left, right]| left == value && right.as_signed() == Some(-1))
 }

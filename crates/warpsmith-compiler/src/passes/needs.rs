@@ -38,8 +38,8 @@ pub(crate) fn after_optimising(module: &Module, kernels: &mut [Kernel], statics:
         if code(kernel.function(module)).any(Value::is_indirect_call)
             || reached.iter().any(|symbol| recursive.contains(symbol))
         {
-            let slots = code(kernel.function(module))
-                .filter(|instruction| instruction.is(Opcode::LLVMAlloca));
+            let slots =
+                code(kernel.function(module)).filter(|instruction| instruction.is(Opcode::Alloca));
             let variables: u64 =
                 slots.map(|slot| module.context.size_of(slot.allocated_type())).sum();
             let bound = u32::try_from((variables + STACK_ALLOWANCE).next_multiple_of(1024))

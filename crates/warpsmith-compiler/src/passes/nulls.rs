@@ -12,10 +12,7 @@ pub(crate) fn run(module: &Module) {
         let instructions = function.instructions();
         let mut opaque = None;
         for &instruction in &instructions {
-            if !matches!(
-                instruction.opcode(),
-                Some(Opcode::LLVMICmp | Opcode::LLVMPHI | Opcode::LLVMSelect)
-            ) {
+            if !matches!(instruction.opcode(), Some(Opcode::ICmp | Opcode::Phi | Opcode::Select)) {
                 continue;
             }
             for (index, _) in instruction

@@ -20,11 +20,10 @@ pub(crate) fn check(module: &Module) -> Vec<Diagnostic> {
 fn only_moves(instruction: Value) -> bool {
     use Opcode::*;
     match instruction.opcode() {
-        Some(LLVMCall) => !instruction.callee().is_some_and(Value::is_intrinsic),
-        Some(
-            LLVMLoad | LLVMStore | LLVMBitCast | LLVMPHI | LLVMSelect | LLVMFreeze | LLVMRet
-            | LLVMInsertValue | LLVMExtractValue,
-        ) => true,
+        Some(Call) => !instruction.callee().is_some_and(Value::is_intrinsic),
+        Some(Load | Store | BitCast | Phi | Select | Freeze | Ret | InsertValue | ExtractValue) => {
+            true
+        }
         _ => false,
     }
 }

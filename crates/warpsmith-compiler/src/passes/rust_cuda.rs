@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::shared;
 use crate::diagnostic::{Diagnostic, Result, check};
 use crate::exports::{Floats, Kernel};
-use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::llvm::{Builder, Intrinsic, Module, Opcode, Value};
 
 /// `CudaBuilder`'s departures from its default arithmetic.
 #[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
@@ -58,9 +58,7 @@ pub(crate) fn prepare(
 /// Runs on the optimised module.
 pub(crate) fn relax_floats(module: &Module, options: FloatOptions) {
     if options.flush_subnormals {
-        for function in module.definitions() {
-            function.set_option("denormal-fp-math-f32", "preserve-sign,preserve-sign");
-        }
+        module.definitions().into_iter().for_each(Value::flush_subnormals);
     }
     let single = module.context.f32();
     let approximate = |old: Value, intrinsic: &str, operands: Vec<Value>| {
@@ -70,12 +68,13 @@ pub(crate) fn relax_floats(module: &Module, options: FloatOptions) {
     let flush = if options.flush_subnormals { ".ftz" } else { "" };
     if options.fast_division {
         let all = module.instructions().into_iter();
-        for division in all.filter(|old| old.is(Opcode::LLVMFDiv) && old.ty() == single) {
+        for division in all.filter(|old| old.is(Opcode::FDiv) && old.ty() == single) {
             approximate(division, &format!("llvm.nvvm.div.full{flush}"), division.operands());
         }
     }
     if options.fast_root {
-        for root in module.calls("llvm.sqrt.f32") {
+        let all = module.instructions().into_iter();
+        for root in all.filter(|old| old.calls(Intrinsic::Sqrt) && old.ty() == single) {
             approximate(root, &format!("llvm.nvvm.sqrt.approx{flush}.f"), root.arguments());
         }
     }

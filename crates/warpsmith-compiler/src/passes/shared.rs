@@ -42,7 +42,7 @@ pub(crate) fn place(module: &Module) {
         new.set_alignment(old.alignment());
         if name != DYNAMIC {
             new.set_initializer(ty.undefined());
-            new.set_linkage(Linkage::LLVMInternalLinkage);
+            new.set_linkage(Linkage::Internal);
         }
         old.replace(new.cast_address(old.ty()));
         // The emulator's reports show this name. LLVM may have added a number to it.

@@ -2,7 +2,7 @@
 //! instructions for them do. Rust promises to change the sign bit and nothing else.
 
 use crate::analysis::floats::sees_nan_bits;
-use crate::llvm::{Builder, Module, Opcode};
+use crate::llvm::{Builder, Intrinsic, Module, Opcode};
 
 /// Gives each user that could tell the difference a result that is made by an integer instruction.
 /// Arithmetic cannot, and takes a sign change of its operand for free.
@@ -10,10 +10,8 @@ pub(crate) fn run(module: &Module) {
     let context = module.context;
     for old in module.instructions() {
         let (operation, mask) = match old.opcode() {
-            Some(Opcode::LLVMFNeg) => ("xor", 1 << 63),
-            _ if old.callee().is_some_and(|callee| callee.name().starts_with("llvm.fabs.")) => {
-                ("and", u64::MAX >> 1)
-            }
+            Some(Opcode::FNeg) => ("xor", 1 << 63),
+            _ if old.calls(Intrinsic::Abs) => ("and", u64::MAX >> 1),
             _ => continue,
         };
         let (text, constraints) = match old.ty() {

@@ -15,7 +15,7 @@ pub(crate) fn run(module: &Module) {
         let builder = Builder::before(module.context, call);
         let mut inputs = call.arguments();
         inputs[0] =
-            builder.cast(Opcode::LLVMAddrSpaceCast, inputs[0], module.context.pointer_in(space));
+            builder.cast(Opcode::AddrSpaceCast, inputs[0], module.context.pointer_in(space));
         call.replace(builder.edited_assembly(call, &text, &inputs));
     }
 }

@@ -46,14 +46,14 @@ pub(crate) fn share(module: &Module) {
         variable.is_read_only() && variable.is_local() && is_users_static(&variable.name())
     });
     // Unlike a mutable one, it may be folded into its readers, and dropped if that leaves it unused.
-    constants.for_each(|constant| constant.set_linkage(Linkage::LLVMLinkOnceODRLinkage));
+    constants.for_each(|constant| constant.set_linkage(Linkage::LinkOnceOdr));
     for (index, mut variable) in mutable(module).enumerate() {
         if variable.is_local() {
             variable = in_whole_words(module, variable);
             // LLVM only repairs the names of local symbols for PTX.
             variable.set_name(&format!("__warpsmith_static_{index}"));
         }
-        variable.set_linkage(Linkage::LLVMWeakODRLinkage);
+        variable.set_linkage(Linkage::WeakOdr);
     }
 }
 
@@ -61,10 +61,10 @@ pub(crate) fn share(module: &Module) {
 pub(crate) fn unshare(module: &Module) {
     let constants = module.variables().into_iter().filter(|it| it.is_read_only() && !it.is_local());
     for constant in constants.filter(|constant| !constant.is_declaration()) {
-        constant.set_linkage(Linkage::LLVMInternalLinkage);
+        constant.set_linkage(Linkage::Internal);
     }
     for variable in mutable(module).filter(|variable| !variable.is_local()) {
-        variable.set_linkage(Linkage::LLVMExternalLinkage);
+        variable.set_linkage(Linkage::External);
     }
 }
 

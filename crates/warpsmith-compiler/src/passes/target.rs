@@ -5,11 +5,7 @@ use warpsmith_ptx::requirements;
 
 use crate::Arch;
 use crate::diagnostic::Diagnostic;
-use crate::llvm::{Module, Value};
-
-/// Intrinsics that LLVM would turn into calls of a C math library.
-const MATH: [&str; 10] =
-    ["sin", "cos", "tan", "exp", "exp2", "log", "log2", "log10", "pow", "powi"];
+use crate::llvm::{Intrinsic, Module, Value};
 
 pub(crate) fn check(module: &Module, arch: Arch) -> Vec<Diagnostic> {
     let errors = module
@@ -21,8 +17,7 @@ pub(crate) fn check(module: &Module, arch: Arch) -> Vec<Diagnostic> {
 
 fn lacking(call: Value, arch: Arch) -> Option<Diagnostic> {
     let Some(text) = call.assembly() else {
-        let name = call.callee().filter(|callee| callee.is_intrinsic())?.name();
-        let function = name.split('.').nth(1).filter(|function| MATH.contains(function))?;
+        let Intrinsic::MathLibrary(function) = call.intrinsic()? else { return None };
         return Some(Diagnostic::new(
             format!("the GPU has no instruction for `{function}`"),
             "use the methods of `warpsmith_device::Float`",

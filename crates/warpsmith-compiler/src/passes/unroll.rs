@@ -12,10 +12,8 @@ const LARGEST_ARRAY: u64 = 512;
 
 /// Lets the optimiser move memory accesses past the marker.
 pub(crate) fn prepare(module: &Module) {
-    /// `memory(inaccessiblemem: readwrite)`, which still keeps the call in its loop.
-    const OWN_MEMORY_ONLY: u64 = 0b11 << 2;
     if let Some(marker) = module.function(UNROLL) {
-        marker.add_int_attribute(Place::Function, "memory", OWN_MEMORY_ONLY);
+        marker.touch_no_visible_memory();
         marker.add_attribute(Place::Function, "willreturn");
     }
 }
@@ -30,14 +28,14 @@ pub(crate) fn run(module: &Module) {
                 .for_each(|latch| module.context.set_loop_hint(latch.terminator(), name, count));
         };
         let small = |slot: &&Value| {
-            slot.is(Opcode::LLVMAlloca)
+            slot.is(Opcode::Alloca)
                 && module.context.size_of(slot.allocated_type()) <= LARGEST_ARRAY
         };
         let arrays: Vec<Value> =
             instructions.iter().filter(small).copied().filter(|&slot| !escapes(slot)).collect();
         let addresses = instructions
             .iter()
-            .filter(|address| !arrays.is_empty() && address.is(Opcode::LLVMGetElementPtr));
+            .filter(|address| !arrays.is_empty() && address.is(Opcode::GetElementPtr));
         let indexing: Vec<_> = addresses
             .filter(|&&address| origins(address).iter().any(|origin| arrays.contains(origin)))
             .collect();
@@ -72,7 +70,7 @@ pub(crate) fn run(module: &Module) {
 fn shares_a_short_array(counter: Counter) -> bool {
     let end = counter
         .limit
-        .filter(|limit| limit.predicate == Predicate::LLVMIntULT)
+        .filter(|limit| limit.predicate == Predicate::Ult)
         .and_then(|limit| limit.bound.as_int());
     end.zip(counter.step.as_int())
         .is_some_and(|(end, step)| step >= 32 && end / step <= 8 && !counter.start.is_constant())
@@ -81,8 +79,8 @@ fn shares_a_short_array(counter: Counter) -> bool {
 /// Whether `value` is computed from one of the loop's phis, without going through memory.
 fn follows_counter(each: &Loop, value: Value, depth: u32) -> bool {
     match value.opcode().filter(|_| each.defines(value) && depth > 0) {
-        Some(Opcode::LLVMPHI) => value.block() == each.header,
-        Some(Opcode::LLVMLoad | Opcode::LLVMCall) | None => false,
+        Some(Opcode::Phi) => value.block() == each.header,
+        Some(Opcode::Load | Opcode::Call) | None => false,
         Some(_) => {
             value.operands().into_iter().any(|operand| follows_counter(each, operand, depth - 1))
         }

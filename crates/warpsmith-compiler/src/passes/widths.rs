@@ -13,20 +13,20 @@ pub(crate) fn run(module: &Module) {
     let mut limits = HashMap::new();
     for wide in module.instructions() {
         let [left, right] = wide.operands()[..] else { continue };
-        if wide.is(Opcode::LLVMGetElementPtr) {
+        if wide.is(Opcode::GetElementPtr) {
             join_offsets(module, wide, &limits);
         }
         let (Some(a), Some(b)) = (limit(left, &limits), limit(right, &limits)) else { continue };
         let builder = Builder::before(context, wide);
         let low = |value| low(&builder, value, word);
-        if wide.is(Opcode::LLVMICmp) && ignores_sign(wide.predicate()) {
+        if wide.is(Opcode::ICmp) && ignores_sign(wide.predicate()) {
             wide.replace(builder.compare(wide.predicate(), low(left), low(right)));
         } else if let Some((opcode, most)) = result(wide, a, b).filter(|&(_, most)| most <= MOST) {
             let narrow = builder.binary(opcode, low(left), low(right));
-            if matches!(opcode, Opcode::LLVMAdd | Opcode::LLVMSub) {
+            if matches!(opcode, Opcode::Add | Opcode::Sub) {
                 narrow.forbid_wrapping(false, true);
             }
-            let extended = builder.cast(Opcode::LLVMZExt, narrow, wide.ty());
+            let extended = builder.cast(Opcode::ZExt, narrow, wide.ty());
             limits.insert(extended, most);
             wide.replace(extended);
         }
@@ -37,7 +37,7 @@ pub(crate) fn run(module: &Module) {
 fn join_offsets(module: &Module, outer: Value, limits: &HashMap<Value, u64>) {
     let (inner, word) = (outer.operand(0), module.context.int(32));
     let is_private = inner.is_instruction()
-        && inner.is(Opcode::LLVMGetElementPtr)
+        && inner.is(Opcode::GetElementPtr)
         && inner.block() == outer.block()
         && inner.users().len() == 1
         && inner.operands().len() == 2
@@ -49,26 +49,26 @@ fn join_offsets(module: &Module, outer: Value, limits: &HashMap<Value, u64>) {
     {
         let builder = Builder::before(module.context, outer);
         let [a, b] = indices.map(|index| low(&builder, index, word));
-        let sum = builder.binary(Opcode::LLVMAdd, a, b);
+        let sum = builder.binary(Opcode::Add, a, b);
         sum.forbid_wrapping(false, true);
         outer.set_operand(0, inner.operand(0));
-        outer.set_operand(1, builder.cast(Opcode::LLVMZExt, sum, indices[0].ty()));
+        outer.set_operand(1, builder.cast(Opcode::ZExt, sum, indices[0].ty()));
         inner.erase();
     }
 }
 
 /// A value that has a [`limit`], as a `word`.
 fn low(builder: &Builder, value: Value, word: Type) -> Value {
-    match value.is(Opcode::LLVMZExt) {
-        true => builder.cast(Opcode::LLVMZExt, value.operand(0), word),
-        false => builder.cast(Opcode::LLVMTrunc, value, word),
+    match value.is(Opcode::ZExt) {
+        true => builder.cast(Opcode::ZExt, value.operand(0), word),
+        false => builder.cast(Opcode::Trunc, value, word),
     }
 }
 
 /// The most that a 64-bit value can be, if it is a constant or an extension that fits in 32 bits.
 fn limit(value: Value, limits: &HashMap<Value, u64>) -> Option<u64> {
     let extended = || {
-        let bits = value.is(Opcode::LLVMZExt).then(|| value.operand(0).ty().int_bits())??;
+        let bits = value.is(Opcode::ZExt).then(|| value.operand(0).ty().int_bits())??;
         (bits <= 32).then(|| u64::MAX.unbounded_shr(64 - bits + u32::from(value.is_non_negative())))
     };
     (value.ty().int_bits() == Some(64))
@@ -82,20 +82,20 @@ fn result(wide: Value, a: u64, b: u64) -> Option<(Opcode, u64)> {
     let constant = wide.operand(1).as_int();
     let any_bits = u64::MAX.unbounded_shr((a | b).leading_zeros());
     let most = match opcode {
-        Opcode::LLVMAnd => a.min(b),
-        Opcode::LLVMXor => any_bits,
-        Opcode::LLVMLShr => a >> constant.filter(|&by| by < 32)?,
-        Opcode::LLVMUDiv | Opcode::LLVMURem => a,
-        Opcode::LLVMSub if wide.never_wraps_unsigned() => a,
-        Opcode::LLVMAdd => a + b,
+        Opcode::And => a.min(b),
+        Opcode::Xor => any_bits,
+        Opcode::LShr => a >> constant.filter(|&by| by < 32)?,
+        Opcode::UDiv | Opcode::URem => a,
+        Opcode::Sub if wide.never_wraps_unsigned() => a,
+        Opcode::Add => a + b,
         // As a sum, of which the back end folds a constant term into an address.
-        Opcode::LLVMOr if wide.is_disjoint() => return Some((Opcode::LLVMAdd, any_bits)),
+        Opcode::Or if wide.is_disjoint() => return Some((Opcode::Add, any_bits)),
         _ => return None,
     };
     Some((opcode, most))
 }
 
 fn ignores_sign(predicate: Predicate) -> bool {
-    use Predicate::{LLVMIntSGE, LLVMIntSGT, LLVMIntSLE, LLVMIntSLT};
-    !matches!(predicate, LLVMIntSGE | LLVMIntSGT | LLVMIntSLE | LLVMIntSLT)
+    use Predicate::{Sge, Sgt, Sle, Slt};
+    !matches!(predicate, Sge | Sgt | Sle | Slt)
 }

@@ -31,7 +31,7 @@ pub(super) fn run(
                 let is_known = whole.function(&name).or(whole.variable(&name)).is_some();
                 // Every module defines the panic record's variables, and one copy is enough.
                 if is_known && !symbol.is_declaration() && !symbol.is_local() {
-                    symbol.set_linkage(Linkage::LLVMWeakODRLinkage);
+                    symbol.set_linkage(Linkage::WeakOdr);
                 }
             }
             whole.link(module)?;

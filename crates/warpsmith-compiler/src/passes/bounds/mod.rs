@@ -62,17 +62,17 @@ fn hoist(module: &Module, loops: &Loops, outer: &Loop, done: &mut HashSet<Block>
         if let Some(passes) =
             passing_side(loops, block).filter(|&passes| ranges.prove(block, passes))
         {
-            proven.push((block.terminator(), passes));
+            proven.push((block, passes));
         }
     }
     if proven.is_empty() {
         return false;
     }
     let all_pass = ranges.finish();
-    proven.iter().for_each(|(branch, _)| branch.set_tag(FALLBACK));
+    proven.iter().for_each(|(block, _)| block.terminator().set_tag(FALLBACK));
     done.extend(version::add_copy(module.context, &blocks, outer.header, *preheader, all_pass));
-    for (branch, passes) in proven {
-        branch.set_operand(0, all_pass.ty().constant(passes.into()));
+    for (block, passes) in proven {
+        block.fix_flag(passes);
     }
     true
 }
@@ -84,7 +84,7 @@ pub(crate) fn is_fallback(block: Block) -> bool {
 
 /// Threads may choose different versions, and would then wait at different barriers.
 fn is_convergent(call: Value) -> bool {
-    call.is(Opcode::LLVMCall)
+    call.is(Opcode::Call)
         && call
             .callee()
             .into_iter()
@@ -102,6 +102,6 @@ fn passing_side(loops: &Loops, block: Block) -> Option<bool> {
 /// If `block` ends in a check, the value of its condition that does not panic.
 pub(crate) fn passing_outcome(block: Block) -> Option<bool> {
     let [yes, no] = block.successors()[..] else { return None };
-    let panics = |side: Block| side.terminator().is(Opcode::LLVMUnreachable);
-    (block.terminator().is(Opcode::LLVMBr) && panics(yes) != panics(no)).then(|| panics(no))
+    let panics = |side: Block| side.terminator().is(Opcode::Unreachable);
+    (block.flag().is_some() && panics(yes) != panics(no)).then(|| panics(no))
 }

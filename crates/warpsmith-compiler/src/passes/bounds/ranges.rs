@@ -5,10 +5,8 @@
 
 use crate::analysis::counters::{self, Counter, comparison, swapped};
 use crate::analysis::loops::{Loop, Loops};
-use crate::llvm::Opcode::{self, LLVMAdd, LLVMLShr, LLVMMul, LLVMSub, LLVMUDiv};
-use crate::llvm::Predicate::{
-    self, LLVMIntEQ, LLVMIntNE, LLVMIntSLT, LLVMIntUGE, LLVMIntUGT, LLVMIntULE, LLVMIntULT,
-};
+use crate::llvm::Opcode::{self, Add, LShr, Mul, Sub, UDiv};
+use crate::llvm::Predicate::{self, Eq, Ne, Slt, Uge, Ugt, Ule, Ult};
 use crate::llvm::{Block, Builder, Context, Type, Value};
 
 /// How many instructions one check may look at.
@@ -43,13 +41,11 @@ impl<'a> Ranges<'a> {
         (self.place, self.budget) = (block, BUDGET);
         let mut attempt = || {
             let (predicate, smaller, larger) = match comparison(block, outcome)? {
-                (predicate @ (LLVMIntULT | LLVMIntULE), left, right) => (predicate, left, right),
-                (predicate @ (LLVMIntUGT | LLVMIntUGE), left, right) => {
-                    (swapped(predicate), right, left)
-                }
+                (predicate @ (Ult | Ule), left, right) => (predicate, left, right),
+                (predicate @ (Ugt | Uge), left, right) => (swapped(predicate), right, left),
                 // LLVM writes `i < len` so when `i` counts up from 0.
-                (LLVMIntNE, left, right) if self.outer.defines(left) => (LLVMIntULT, left, right),
-                (LLVMIntNE, left, right) => (LLVMIntULT, right, left),
+                (Ne, left, right) if self.outer.defines(left) => (Ult, left, right),
+                (Ne, left, right) => (Ult, right, left),
                 _ => return None,
             };
             let (smaller, larger) = (self.range(smaller)?, self.range(larger)?);
@@ -65,11 +61,8 @@ impl<'a> Ranges<'a> {
 
     /// Whether all that was proved holds.
     pub(super) fn finish(self) -> Value {
-        let all = self
-            .conditions
-            .iter()
-            .copied()
-            .reduce(|a, b| self.builder.binary(Opcode::LLVMAnd, a, b));
+        let all =
+            self.conditions.iter().copied().reduce(|a, b| self.builder.binary(Opcode::And, a, b));
         all.expect("something was proved")
     }
 
@@ -78,7 +71,7 @@ impl<'a> Ranges<'a> {
     }
 
     fn at_most(&mut self, range: Range, most: u64) -> Range {
-        self.require(LLVMIntULE, range.high, self.wide.constant(most));
+        self.require(Ule, range.high, self.wide.constant(most));
         range
     }
 
@@ -94,14 +87,14 @@ impl<'a> Ranges<'a> {
     }
 
     fn add(&mut self, a: Range, b: Range) -> Range {
-        let sum = self.each(LLVMAdd, a, b);
-        self.require(LLVMIntUGE, sum.high, a.high);
+        let sum = self.each(Add, a, b);
+        self.require(Uge, sum.high, a.high);
         sum
     }
 
     fn subtract(&mut self, a: Range, b: Range) -> Range {
-        self.require(LLVMIntUGE, a.low, b.high);
-        self.each(LLVMSub, a, Range { low: b.high, high: b.low })
+        self.require(Uge, a.low, b.high);
+        self.each(Sub, a, Range { low: b.high, high: b.low })
     }
 
     fn multiply(&mut self, a: Range, b: Range) -> Range {
@@ -109,9 +102,9 @@ impl<'a> Ranges<'a> {
         match (a.high.as_int(), b.high.as_int()) {
             (_, Some(factor)) => self.at_most(a, u64::MAX / factor.max(1)),
             (Some(factor), _) => self.at_most(b, u64::MAX / factor.max(1)),
-            _ => self.at_most(self.each(Opcode::LLVMOr, a, b), u32::MAX.into()),
+            _ => self.at_most(self.each(Opcode::Or, a, b), u32::MAX.into()),
         };
-        self.each(LLVMMul, a, b)
+        self.each(Mul, a, b)
     }
 
     fn range(&mut self, value: Value) -> Option<Range> {
@@ -123,30 +116,30 @@ impl<'a> Ranges<'a> {
         let (operands, most) = (value.operands(), u64::MAX >> (64 - bits));
         let constant = operands.get(1).and_then(|operand| operand.as_int());
         let range = match (value.opcode()?, constant) {
-            (Opcode::LLVMAnd, Some(mask)) => self.constant(0, mask),
-            (Opcode::LLVMURem, Some(divisor)) => self.constant(0, divisor.checked_sub(1)?),
-            (Opcode::LLVMPHI, _) => self.counter(value)?,
+            (Opcode::And, Some(mask)) => self.constant(0, mask),
+            (Opcode::URem, Some(divisor)) => self.constant(0, divisor.checked_sub(1)?),
+            (Opcode::Phi, _) => self.counter(value)?,
             (opcode, _) => {
                 let first = self.range(*operands.first()?)?;
                 match (opcode, constant) {
-                    (Opcode::LLVMZExt | Opcode::LLVMTrunc, _) => first,
-                    (Opcode::LLVMSExt, _) => {
+                    (Opcode::ZExt | Opcode::Trunc, _) => first,
+                    (Opcode::SExt, _) => {
                         self.at_most(first, u64::MAX >> (65 - operands[0].ty().int_bits()?))
                     }
-                    (LLVMAdd, Some(negative)) if negative > most / 2 => self
+                    (Add, Some(negative)) if negative > most / 2 => self
                         .subtract(first, self.constant(most - negative + 1, most - negative + 1)),
-                    (Opcode::LLVMShl, Some(bits @ ..64)) => {
+                    (Opcode::Shl, Some(bits @ ..64)) => {
                         self.multiply(first, self.constant(1 << bits, 1 << bits))
                     }
-                    (LLVMLShr, Some(by @ ..64)) | (LLVMUDiv, Some(by @ 1..)) => {
+                    (LShr, Some(by @ ..64)) | (UDiv, Some(by @ 1..)) => {
                         self.each(opcode, first, self.constant(by, by))
                     }
-                    (Opcode::LLVMOr, _) if !value.is_disjoint() => return None,
-                    (LLVMAdd | Opcode::LLVMOr | LLVMSub | LLVMMul, _) => {
+                    (Opcode::Or, _) if !value.is_disjoint() => return None,
+                    (Add | Opcode::Or | Sub | Mul, _) => {
                         let second = self.range(operands[1])?;
                         match opcode {
-                            LLVMSub => self.subtract(first, second),
-                            LLVMMul => self.multiply(first, second),
+                            Sub => self.subtract(first, second),
+                            Mul => self.multiply(first, second),
                             _ => self.add(first, second),
                         }
                     }
@@ -162,7 +155,7 @@ impl<'a> Ranges<'a> {
         // It may be poison if the loop never uses it, and the test must not be.
         let value = if value.as_int().is_some() { value } else { self.builder.freeze(value) };
         let value = self.builder.cast(
-            if value.ty().is_pointer() { Opcode::LLVMPtrToInt } else { Opcode::LLVMZExt },
+            if value.ty().is_pointer() { Opcode::PtrToInt } else { Opcode::ZExt },
             value,
             self.wide,
         );
@@ -186,10 +179,10 @@ impl<'a> Ranges<'a> {
         }
         let clock = counters.into_iter().find(counts)?;
         let span = self.span(clock)?;
-        let mut last_trip = self.builder.binary(LLVMSub, span.high, span.low);
+        let mut last_trip = self.builder.binary(Sub, span.high, span.low);
         if clock.walks_to_end() {
             last_trip =
-                self.builder.binary(LLVMUDiv, last_trip, self.wide.constant(clock.step.as_int()?));
+                self.builder.binary(UDiv, last_trip, self.wide.constant(clock.step.as_int()?));
         }
         let (start, step) = (self.range(counter.start)?, self.range(counter.step)?);
         let travelled = self.multiply(Range { low: self.wide.zero(), high: last_trip }, step);
@@ -207,10 +200,10 @@ impl<'a> Ranges<'a> {
         };
         let (lower, upper) = if counter.counts_down() { (bound, start) } else { (start, bound) };
         // The loop runs at all; and one that stops at equality starts on the right side of it.
-        self.require(LLVMIntULT, lower.low, upper.high);
+        self.require(Ult, lower.low, upper.high);
         match limit.predicate {
-            LLVMIntNE => self.require(LLVMIntULE, lower.high, upper.low),
-            LLVMIntSLT => {
+            Ne => self.require(Ule, lower.high, upper.low),
+            Slt => {
                 let positive = u64::MAX >> (65 - counter.phi.ty().int_bits()?);
                 self.at_most(lower, positive);
                 self.at_most(upper, positive);
@@ -219,18 +212,15 @@ impl<'a> Ranges<'a> {
         }
         let one = self.wide.constant(1);
         if counter.counts_down() {
-            return Some(Range {
-                low: self.builder.binary(LLVMAdd, lower.low, one),
-                high: upper.high,
-            });
+            return Some(Range { low: self.builder.binary(Add, lower.low, one), high: upper.high });
         }
         let step = self.wide.constant(counter.step.as_int()?);
         let rest = self.builder.binary(
-            Opcode::LLVMURem,
-            self.builder.binary(LLVMSub, upper.high, lower.low),
+            Opcode::URem,
+            self.builder.binary(Sub, upper.high, lower.low),
             step,
         );
-        self.require(LLVMIntEQ, rest, self.wide.zero());
-        Some(Range { low: lower.low, high: self.builder.binary(LLVMSub, upper.high, step) })
+        self.require(Eq, rest, self.wide.zero());
+        Some(Range { low: lower.low, high: self.builder.binary(Sub, upper.high, step) })
     }
 }

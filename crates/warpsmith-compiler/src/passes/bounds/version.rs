@@ -26,7 +26,7 @@ pub(super) fn add_copy(
     }
     let mapped = |value: Value| copies.get(&value).copied().unwrap_or(value);
     for original in originals {
-        if original.is(Opcode::LLVMPHI) {
+        if original.is(Opcode::Phi) {
             for (value, from) in original.incoming() {
                 copies[&original]
                     .add_incoming(mapped(value), twins.get(&from).copied().unwrap_or(from));
@@ -43,8 +43,8 @@ pub(super) fn add_copy(
         .iter()
         .flat_map(|block| block.successors())
         .filter(|&exit| !twins.contains_key(&exit) && seen.insert(exit));
-    for phi in exits
-        .flat_map(|exit| exit.instructions().into_iter().take_while(|phi| phi.is(Opcode::LLVMPHI)))
+    for phi in
+        exits.flat_map(|exit| exit.instructions().into_iter().take_while(|phi| phi.is(Opcode::Phi)))
     {
         for (value, from) in phi.incoming().into_iter().filter(|(_, from)| twins.contains_key(from))
         {

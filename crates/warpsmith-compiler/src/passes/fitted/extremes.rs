@@ -12,7 +12,7 @@ use super::facts::{Fact, Facts};
 use super::guard::{Guard, Term};
 use crate::analysis::loops::Loops;
 use crate::exports::Kernel;
-use crate::llvm::{Block, Opcode, Predicate, Value};
+use crate::llvm::{Block, Intrinsic, Opcode, Predicate, Value};
 use crate::markers::REGISTER;
 
 /// A larger constant factor is likelier to be a hash's than a stride.
@@ -68,8 +68,9 @@ impl<'a> Extremes<'a> {
 
     /// Has the guard make sure that the branch that ends `block` always has this outcome, if it can.
     pub(super) fn ensure_outcome(&mut self, block: Block, outcome: bool) -> bool {
+        let Some(flag) = block.flag() else { return false };
         // Under a condition that is not understood, the extremes may be far from those that occur.
-        let wanted = Facts::of(block.terminator().operand(0), outcome);
+        let wanted = Facts::of(flag, outcome);
         wanted.are_complete && self.facts(block).are_complete && self.ensure(&wanted.all, block)
     }
 
@@ -159,49 +160,49 @@ impl<'a> Extremes<'a> {
         let constant = operands.get(1).and_then(|operand| operand.as_int());
         let mut operand = |index: usize| self.span(operands[index], place);
         let (op, left, right) = match (value.opcode()?, constant) {
-            (Opcode::LLVMPHI, _) if place == value.block() => return self.merged(value),
-            (Opcode::LLVMPHI, _) => return self.span(value, value.block()),
-            (Opcode::LLVMCall, _) => match value.callee()?.name().as_str() {
-                "llvm.umin.i64" | "llvm.umin.i32" => return self.least(&operands, place),
-                "llvm.umax.i64" | "llvm.umax.i32" => (Op::Max, operand(0)?, operand(1)?),
-                name => return self.register(name.strip_prefix(REGISTER)?),
-            },
-            (Opcode::LLVMZExt, _) => return operand(0),
+            (Opcode::Phi, _) if place == value.block() => return self.merged(value),
+            (Opcode::Phi, _) => return self.span(value, value.block()),
+            (Opcode::Call, _) => {
+                match value.intrinsic().filter(|_| value.ty().int_bits() >= Some(32))? {
+                    Intrinsic::UnsignedMin => return self.least(&operands, place),
+                    Intrinsic::UnsignedMax => (Op::Max, operand(0)?, operand(1)?),
+                    _ => return self.register(value.callee()?.name().strip_prefix(REGISTER)?),
+                }
+            }
+            (Opcode::ZExt, _) => return operand(0),
             // A cast to fewer bits is likely meant to wrap.
-            (Opcode::LLVMTrunc, _) if value.ty().int_bits()? == 32 => return operand(0),
-            (Opcode::LLVMSExt, _) => {
+            (Opcode::Trunc, _) if value.ty().int_bits()? == 32 => return operand(0),
+            (Opcode::SExt, _) => {
                 let (span, bits) = (operand(0)?, operands[0].ty().int_bits()?);
                 return self.at_most(span, u64::MAX.unbounded_shr(65 - bits));
             }
             // As `div_ceil` has it.
-            (Opcode::LLVMICmp, Some(0)) if value.predicate() == Predicate::LLVMIntNE => {
+            (Opcode::ICmp, Some(0)) if value.predicate() == Predicate::Ne => {
                 (Op::Min, operand(0).filter(Span::is_exact)?, self.constant(1))
             }
-            (Opcode::LLVMAdd, _) if operands[1].as_signed().is_some_and(|step| step < 0) => {
+            (Opcode::Add, _) if operands[1].as_signed().is_some_and(|step| step < 0) => {
                 (Op::Sub, operand(0)?, self.constant(operands[1].as_signed()?.unsigned_abs()))
             }
-            (Opcode::LLVMAdd, _) => (Op::Add, operand(0)?, operand(1)?),
-            (Opcode::LLVMOr, _) if value.is_disjoint() => (Op::Add, operand(0)?, operand(1)?),
-            (Opcode::LLVMSub, _) => return self.difference(value, place),
-            (Opcode::LLVMMul, None | Some(..=LARGEST_FACTOR)) => {
-                (Op::Mul, operand(0)?, operand(1)?)
-            }
-            (Opcode::LLVMShl, Some(by @ ..=16)) => (Op::Mul, operand(0)?, self.constant(1 << by)),
-            (Opcode::LLVMLShr, Some(by @ ..32)) => (Op::Div, operand(0)?, self.constant(1 << by)),
-            (Opcode::LLVMUDiv, _) => (Op::Div, operand(0)?, operand(1).filter(Span::is_exact)?),
-            (Opcode::LLVMURem, _) => {
+            (Opcode::Add, _) => (Op::Add, operand(0)?, operand(1)?),
+            (Opcode::Or, _) if value.is_disjoint() => (Op::Add, operand(0)?, operand(1)?),
+            (Opcode::Sub, _) => return self.difference(value, place),
+            (Opcode::Mul, None | Some(..=LARGEST_FACTOR)) => (Op::Mul, operand(0)?, operand(1)?),
+            (Opcode::Shl, Some(by @ ..=16)) => (Op::Mul, operand(0)?, self.constant(1 << by)),
+            (Opcode::LShr, Some(by @ ..32)) => (Op::Div, operand(0)?, self.constant(1 << by)),
+            (Opcode::UDiv, _) => (Op::Div, operand(0)?, operand(1).filter(Span::is_exact)?),
+            (Opcode::URem, _) => {
                 let (dividend, divisor) = (operand(0), operand(1).filter(Span::is_exact)?);
                 return self.remainder(dividend, &divisor);
             }
-            (Opcode::LLVMAnd, Some(mask @ ..LARGEST_FACTOR)) if (mask + 1).is_power_of_two() => {
+            (Opcode::And, Some(mask @ ..LARGEST_FACTOR)) if (mask + 1).is_power_of_two() => {
                 let (dividend, divisor) = (operand(0), self.constant(mask + 1));
                 return self.remainder(dividend, &divisor);
             }
-            (Opcode::LLVMAnd, Some(_)) => {
+            (Opcode::And, Some(_)) => {
                 let whole = operand(0).filter(|span| !span.is_exact())?;
                 return Some(Span::new(self.guard.number(0), whole.high, &[&whole]));
             }
-            (Opcode::LLVMXor | Opcode::LLVMOr, _) => {
+            (Opcode::Xor | Opcode::Or, _) => {
                 let (left, right) = (operand(0)?, operand(1)?);
                 let bits = self.guard.as_number(left.high)? | self.guard.as_number(right.high)?;
                 let high = self.guard.number(u64::MAX.unbounded_shr(bits.leading_zeros()));
@@ -232,9 +233,7 @@ impl<'a> Extremes<'a> {
         let (mut low, mut high, mut parts) = (None, self.guard.number(0), Vec::new());
         for (value, from) in phi.incoming() {
             let part = match value.operands()[..] {
-                [counter, step] | [step, counter]
-                    if value.is(Opcode::LLVMAdd) && counter == phi =>
-                {
+                [counter, step] | [step, counter] if value.is(Opcode::Add) && counter == phi => {
                     let (counter, step) = (self.limited(phi, from, None)?, self.span(step, from)?);
                     self.each(Op::Add, &counter, &self.unless_huge(step)?)?
                 }

@@ -36,12 +36,9 @@ impl Facts {
         for after in loops.dominators(block) {
             let Some(before) = loops.only_predecessor(after) else { continue };
             let (earlier, is_check) = (facts.all.len(), passing_outcome(before).is_some());
-            let understood = match before.successors()[..] {
-                [_] => true,
-                [yes, _] if before.terminator().is(Opcode::LLVMBr) => {
-                    before.successors().iter().any(|&side| side != after)
-                        && facts.add(before.terminator().operand(0), yes == after)
-                }
+            let understood = match (&before.successors()[..], before.flag()) {
+                ([_], _) => true,
+                (&[yes, no], Some(flag)) => yes != no && facts.add(flag, yes == after),
                 _ => false,
             };
             facts.are_complete &= understood || is_check;
@@ -54,16 +51,16 @@ impl Facts {
     fn add(&mut self, condition: Value, outcome: bool) -> bool {
         let is = |value: Value, truth: bool| value.as_int() == Some(truth.into());
         match (condition.opcode(), outcome, &condition.operands()[..]) {
-            (Some(Opcode::LLVMICmp), _, &[left, right]) if left.ty().int_bits().is_some() => {
+            (Some(Opcode::ICmp), _, &[left, right]) if left.ty().int_bits().is_some() => {
                 let predicate = condition.predicate();
                 self.compare(if outcome { predicate } else { negated(predicate) }, left, right)
             }
-            (Some(Opcode::LLVMAnd), true, &[left, right])
-            | (Some(Opcode::LLVMOr), false, &[left, right]) => {
+            (Some(Opcode::And), true, &[left, right])
+            | (Some(Opcode::Or), false, &[left, right]) => {
                 self.add(left, outcome) & self.add(right, outcome)
             }
-            (Some(Opcode::LLVMSelect), true, &[left, right, other])
-            | (Some(Opcode::LLVMSelect), false, &[left, other, right])
+            (Some(Opcode::Select), true, &[left, right, other])
+            | (Some(Opcode::Select), false, &[left, other, right])
                 if is(other, !outcome) =>
             {
                 self.add(left, outcome) & self.add(right, outcome)
@@ -76,12 +73,12 @@ impl Facts {
         let mut order =
             |smaller, gap, larger| self.all.push(Fact { smaller, gap, larger, is_check: false });
         match predicate {
-            Predicate::LLVMIntULT => order(left, 1, right),
-            Predicate::LLVMIntULE => order(left, 0, right),
-            Predicate::LLVMIntUGT => order(right, 1, left),
-            Predicate::LLVMIntUGE => order(right, 0, left),
-            Predicate::LLVMIntNE if right.as_int() == Some(0) => order(right, 1, left),
-            Predicate::LLVMIntEQ if right.as_int() == Some(0) => order(left, 0, right),
+            Predicate::Ult => order(left, 1, right),
+            Predicate::Ule => order(left, 0, right),
+            Predicate::Ugt => order(right, 1, left),
+            Predicate::Uge => order(right, 0, left),
+            Predicate::Ne if right.as_int() == Some(0) => order(right, 1, left),
+            Predicate::Eq if right.as_int() == Some(0) => order(left, 0, right),
             _ => return false,
         }
         true

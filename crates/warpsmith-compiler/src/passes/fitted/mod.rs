@@ -76,7 +76,7 @@ pub(crate) fn run(module: &Module, kernel: &Kernel) -> Result<Option<Fitted>, Er
         .collect();
     let narrow = narrow::choose(function, &loops, &mut extremes);
     for (block, outcome) in passing {
-        block.terminator().set_operand(0, module.context.int(1).constant(outcome.into()));
+        block.fix_flag(outcome);
     }
     narrow::rewrite(module, function, &narrow);
     module.run("function(instcombine<no-verify-fixpoint>,simplifycfg<no-speculate-blocks>)")?;

@@ -21,14 +21,13 @@ pub(super) struct Choice {
 /// Picks the wide parameters and instructions that make up indices, and has the guard keep them small.
 pub(super) fn choose(function: Value, loops: &Loops, extremes: &mut Extremes<'_>) -> Choice {
     let instructions = function.instructions();
-    let takes_indices =
-        |user: &&Value| user.is(Opcode::LLVMGetElementPtr) || user.is(Opcode::LLVMICmp);
+    let takes_indices = |user: &&Value| user.is(Opcode::GetElementPtr) || user.is(Opcode::ICmp);
     let mut stack: Vec<_> =
         instructions.iter().filter(takes_indices).flat_map(|user| user.operands()).collect();
     // Past a division or a mask, a value may be large though the index is not. Sizes never are.
     let mut wanted: HashSet<_> = function.params().into_iter().collect();
     while let Some(value) = stack.pop() {
-        if (narrow_opcode(value).is_some() || value.is(Opcode::LLVMPHI)) && wanted.insert(value) {
+        if (narrow_opcode(value).is_some() || value.is(Opcode::Phi)) && wanted.insert(value) {
             stack.extend(value.operands());
         }
     }
@@ -38,7 +37,7 @@ pub(super) fn choose(function: Value, loops: &Loops, extremes: &mut Extremes<'_>
         }
         let place = if value.is_param() { function.blocks()[0] } else { value.block() };
         let limit = value.ty().constant(LARGEST);
-        let subtracts = value.is(Opcode::LLVMSub) || adds_negative(*value);
+        let subtracts = value.is(Opcode::Sub) || adds_negative(*value);
         extremes.ensure_at_most(*value, limit, place)
             && (!subtracts || extremes.ensure_at_most(value.operand(0), limit, place))
     };
@@ -57,23 +56,21 @@ pub(super) fn choose(function: Value, loops: &Loops, extremes: &mut Extremes<'_>
 /// The operation that gives the low bits of `value` from those of its operands.
 fn narrow_opcode(value: Value) -> Option<Opcode> {
     match value.opcode().filter(|_| value.is_instruction())? {
-        Opcode::LLVMOr if value.is_disjoint() => Some(Opcode::LLVMAdd),
-        opcode @ (Opcode::LLVMAdd | Opcode::LLVMSub | Opcode::LLVMMul | Opcode::LLVMShl) => {
-            Some(opcode)
-        }
+        Opcode::Or if value.is_disjoint() => Some(Opcode::Add),
+        opcode @ (Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl) => Some(opcode),
         _ => None,
     }
 }
 
 fn adds_negative(value: Value) -> bool {
-    value.is(Opcode::LLVMAdd) && value.operand(1).as_signed().is_some_and(|step| step < 0)
+    value.is(Opcode::Add) && value.operand(1).as_signed().is_some_and(|step| step < 0)
 }
 
 pub(super) fn rewrite(module: &Module, function: Value, choice: &Choice) {
     let (context, word) = (module.context, module.context.int(32));
     // Or LLVM would widen much of it again.
     module.set_64_bits_native(false);
-    let low = |builder: &Builder, wide| builder.cast(Opcode::LLVMTrunc, wide, word);
+    let low = |builder: &Builder, wide| builder.cast(Opcode::Trunc, wide, word);
     for &step in &choice.steps {
         vouch(module, &Builder::after(context, step), step, 1);
     }
@@ -100,8 +97,8 @@ pub(super) fn rewrite(module: &Module, function: Value, choice: &Choice) {
             edges.into_iter().for_each(|(value, from)| phi.add_incoming(value, from));
             phi
         };
-        let place = if wide.is(Opcode::LLVMPHI) { wide.block().first_after_phis() } else { wide };
-        wide.replace(Builder::before(context, place).cast(Opcode::LLVMZExt, narrow, wide.ty()));
+        let place = if wide.is(Opcode::Phi) { wide.block().first_after_phis() } else { wide };
+        wide.replace(Builder::before(context, place).cast(Opcode::ZExt, narrow, wide.ty()));
     }
 }
 
@@ -111,7 +108,7 @@ fn vouch(module: &Module, builder: &Builder, wide: Value, least: u64) {
     marker.make_pure();
     let narrow = builder.call(marker, &[wide]);
     module.context.set_range(narrow, least..LARGEST + 1);
-    wide.replace_uses(builder.cast(Opcode::LLVMZExt, narrow, wide.ty()));
+    wide.replace_uses(builder.cast(Opcode::ZExt, narrow, wide.ty()));
     narrow.set_operand(0, wide);
 }
 
@@ -120,6 +117,6 @@ pub(crate) fn finish(module: &Module) {
     module.set_64_bits_native(true);
     for call in module.calls(NARROWED) {
         let builder = Builder::before(module.context, call);
-        call.replace(builder.cast(Opcode::LLVMTrunc, call.operand(0), call.ty()));
+        call.replace(builder.cast(Opcode::Trunc, call.operand(0), call.ty()));
     }
 }

@@ -70,7 +70,7 @@ pub(crate) fn run(module: &Module) -> Result<Vec<Message>, Error> {
     for function in module.definitions().into_iter().filter(|function| {
         function.name().starts_with("panic.") || FORMATTERS.contains(&function.name().as_str())
     }) {
-        function.set_linkage(Linkage::LLVMInternalLinkage);
+        function.set_linkage(Linkage::Internal);
     }
     module.run("globaldce")?;
     Ok(messages)

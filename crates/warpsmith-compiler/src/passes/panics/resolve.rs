@@ -91,10 +91,10 @@ impl Resolver<'_> {
         let (context, array) = (self.module.context, marker.operand(1));
         let builder = Builder::before(context, marker);
         // A plain string keeps its length, doubled and plus one, in place of the array.
-        if array.is(Opcode::LLVMIntToPtr) {
+        if array.is(Opcode::IntToPtr) {
             let tagged = array.operand(0);
             if tagged.as_int().is_some_and(|tagged| tagged & 1 == 1) || is_tagged(tagged) {
-                let length = builder.binary(Opcode::LLVMLShr, tagged, tagged.ty().constant(1));
+                let length = builder.binary(Opcode::LShr, tagged, tagged.ty().constant(1));
                 self.plain_string(&builder, marker.operand(0), length);
                 return Some(());
             }
@@ -111,11 +111,9 @@ impl Resolver<'_> {
                 builder.load(ty, builder.offset(array, index as u64 * ARGUMENT + offset))
             };
             let count = |count| match count {
-                Some(Count::Slot(index)) => builder.cast(
-                    Opcode::LLVMZExt,
-                    field(context.int(16), index, 8),
-                    context.int(64),
-                ),
+                Some(Count::Slot(index)) => {
+                    builder.cast(Opcode::ZExt, field(context.int(16), index, 8), context.int(64))
+                }
                 Some(Count::Fixed(count)) => context.int(64).constant(count.into()),
                 None => context.int(64).zero(),
             };
@@ -188,7 +186,7 @@ impl Resolver<'_> {
                         None => formatter.style,
                     };
                 let low = builder.cast(
-                    Opcode::LLVMZExt,
+                    Opcode::ZExt,
                     builder.load(context.int(8 * size.min(8)), address),
                     word,
                 );
@@ -232,12 +230,12 @@ impl Resolver<'_> {
             return self.emit(&builder, "panic.text", Piece::Text("{..}".to_owned()), &[]);
         };
         let word = context.int(64);
-        let tagged = builder.cast(Opcode::LLVMPtrToInt, array, word);
-        let is_string = builder.cast(Opcode::LLVMTrunc, tagged, context.int(1));
+        let tagged = builder.cast(Opcode::PtrToInt, array, word);
+        let is_string = builder.cast(Opcode::Trunc, tagged, context.int(1));
         let unknown = builder.call(helper(self.module, "panic.unknown"), &[]);
         let length = builder.select(
             is_string,
-            builder.binary(Opcode::LLVMLShr, tagged, word.constant(1)),
+            builder.binary(Opcode::LShr, tagged, word.constant(1)),
             word.constant(4),
         );
         self.plain_string(&builder, builder.select(is_string, template, unknown), length);
@@ -255,9 +253,9 @@ impl Resolver<'_> {
                     width.ty().constant(self.placeholders[index.as_int()? as usize].flags.into());
                 let pack = |options, (count, bits): (Value, u64)| {
                     builder.binary(
-                        Opcode::LLVMOr,
+                        Opcode::Or,
                         options,
-                        builder.binary(Opcode::LLVMShl, count, count.ty().constant(bits)),
+                        builder.binary(Opcode::Shl, count, count.ty().constant(bits)),
                     )
                 };
                 builder.call(
@@ -294,5 +292,5 @@ impl Resolver<'_> {
 
 /// Whether an integer was made by setting the lowest bit.
 fn is_tagged(value: Value) -> bool {
-    value.is(Opcode::LLVMOr) && value.operands().iter().any(|operand| operand.as_int() == Some(1))
+    value.is(Opcode::Or) && value.operands().iter().any(|operand| operand.as_int() == Some(1))
 }

@@ -6,7 +6,7 @@
 use warpsmith_manifest::Style;
 
 use crate::Error;
-use crate::llvm::{Builder, Module, Opcode, Place, Value};
+use crate::llvm::{Builder, Intrinsic, Module, Opcode, Place, Value};
 
 /// How the name of each twin starts.
 const TWIN: &str = "panic.string_of.";
@@ -63,7 +63,7 @@ fn writing(module: &Module, function: Value, depth: u32) -> Option<Writing> {
     }
     // The string must outlive the function, so it cannot be on its stack.
     module.run_on(Some(function), "sroa").ok()?;
-    (!function.instructions().iter().any(|it| it.is(Opcode::LLVMAlloca))).then_some(kind)
+    (!function.instructions().iter().any(|it| it.is(Opcode::Alloca))).then_some(kind)
 }
 
 /// Whether its function returns after `call` with no other call, which could write or free.
@@ -72,19 +72,15 @@ fn is_last(call: Value) -> bool {
         call.block().instructions().into_iter().skip_while(|&it| it != call).collect();
     rest.remove(0);
     for _ in 0..LAST_BLOCKS {
-        let is_work = |it: &Value| it.is(Opcode::LLVMCall) && !is_lifetime_marker(*it);
+        let is_work = |it: &Value| it.is(Opcode::Call) && !it.calls(Intrinsic::Lifetime);
         let Some(end) = rest.last().filter(|_| !rest.iter().any(is_work)) else { break };
         match end.block().successors()[..] {
-            [] => return end.is(Opcode::LLVMRet),
+            [] => return end.is(Opcode::Ret),
             [next] => rest = next.instructions(),
             _ => break,
         }
     }
     false
-}
-
-fn is_lifetime_marker(call: Value) -> bool {
-    call.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime."))
 }
 
 fn twin_name(formatter: Value, kind: Writing) -> String {

@@ -73,9 +73,9 @@ impl Draft {
         }
         // The host reads no more of a slot than the type has.
         let builder = Builder::before(module.context, marker);
-        let narrow = |wide| builder.cast(Opcode::LLVMTrunc, wide, module.context.int(32));
+        let narrow = |wide| builder.cast(Opcode::Trunc, wide, module.context.int(32));
         let halves = |wide: Value| {
-            [narrow(wide), narrow(builder.binary(Opcode::LLVMLShr, wide, wide.ty().constant(32)))]
+            [narrow(wide), narrow(builder.binary(Opcode::LShr, wide, wide.ty().constant(32)))]
         };
         let slot = self.add_slot(match operand.scalar {
             Scalar::Str => Slot::String(first, second),
@@ -113,7 +113,7 @@ fn writer(module: &Module, message: usize, slots: &[Slot], arguments: &[Value]) 
     let types: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
     let function =
         module.add_function(&format!("{WRITER}{message}_"), context.void().function(&types));
-    function.set_linkage(Linkage::LLVMInternalLinkage);
+    function.set_linkage(Linkage::Internal);
     for attribute in ["noinline", "noreturn", "nounwind", "cold"] {
         function.add_attribute(Place::Function, attribute);
     }
