@@ -161,7 +161,7 @@ impl Builder {
     fn cargo(&self) -> Result<Cargo, Error> {
         let arch = self.arch.as_deref().map_or(Ok(Arch::default()), str::parse);
         let arch = arch.map_err(|error| Error::Arch(error.to_string()))?;
-        let disabled = disabled::passes(self.disabled_passes.as_deref())?;
+        let disabled = disabled::passes(self.disabled_passes.as_deref());
         let toolchain = Toolchain::find()?;
         let package = Package::read(&toolchain, &self.dir)?;
         let outer_builds = OuterBuilds::check(&package)?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message};
-use warpsmith_compiler::{Arch, Workaround};
+use warpsmith_compiler::Arch;
 
 use crate::Error;
 use crate::files::{capture, digest, stamp, text, write_script};
@@ -29,7 +29,7 @@ pub(crate) struct Cargo {
     pub(crate) rust_cuda: Option<RustCuda>,
     /// Absolute, and never the one that an outer cargo has locked.
     pub(crate) target_dir: PathBuf,
-    pub(crate) disabled: Vec<Workaround>,
+    pub(crate) disabled: Vec<String>,
 }
 
 /// What a run made, and why it stopped if it failed.

@@ -1,12 +1,14 @@
 //! Errors that point at the user's source.
 
 use std::collections::HashSet;
-use std::fmt::Write;
+use std::ops::Range;
 use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::Error;
 use crate::llvm::{Location, Value};
-use crate::passes::sources::is_library;
+use crate::sources::is_library;
 
 /// Why compiling stopped.
 pub(crate) enum Failure {
@@ -82,31 +84,46 @@ impl Diagnostic {
         Self { message: format!("{}: {reason}", self.message), ..self.clone() }
     }
 
+    /// Lays the error out as rustc would. Paths are shown relative to `root`.
     pub(crate) fn render(&self, root: &Path) -> String {
-        let name = |place: &Location| {
-            let file = place.file.strip_prefix(root).unwrap_or(&place.file);
-            format!("{}:{}:{}", file.display(), place.line, place.column.max(1))
-        };
-        let mut text = format!("error: {}\n", self.message);
+        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
         for (frames, label) in &self.labels {
             let Some((place, callers)) = frames.split_first() else { continue };
-            let source = std::fs::read_to_string(root.join(&place.file)).unwrap_or_default();
-            let line = source.lines().nth(place.line as usize - 1).unwrap_or_default();
-            let before = line.chars().take(place.column.saturating_sub(1) as usize);
-            let indent: String = before.map(|c| if c == '\t' { c } else { ' ' }).collect();
-            _ = writeln!(
-                text,
-                "    --> {}\n     |\n{:4} | {line}\n     | {indent}^ {label}",
-                name(place),
-                place.line
-            );
+            group = group.element(quote(place, label, root));
             for caller in callers {
-                _ = writeln!(text, "     = called from {}", name(caller));
+                let (file, line, column) = (shown(caller, root), caller.line, caller.column.max(1));
+                group = group
+                    .element(Level::NOTE.message(format!("called from {file}:{line}:{column}")));
             }
         }
-        _ = writeln!(text, "     = help: {}", self.help);
-        text
+        Renderer::plain().render(&[group.element(Level::HELP.message(&self.help))]) + "\n"
     }
+}
+
+fn shown(place: &Location, root: &Path) -> String {
+    place.file.strip_prefix(root).unwrap_or(&place.file).display().to_string()
+}
+
+/// The source line at `place` with a `label` under it, or only the place if the line cannot be read.
+fn quote<'a>(place: &Location, label: &'a str, root: &Path) -> Element<'a> {
+    let (path, number) = (shown(place, root), place.line as usize);
+    let source = std::fs::read_to_string(root.join(&place.file)).unwrap_or_default();
+    let Some(line) = source.lines().nth(number - 1) else {
+        return Origin::path(path).line(number).char_column(place.column.max(1) as usize).into();
+    };
+    let mark = AnnotationKind::Primary.span(word_at(line, place.column)).label(label);
+    Snippet::source(line.to_owned()).path(path).line_start(number).annotation(mark).into()
+}
+
+/// The bytes of the path or name that starts at a `column`, which counts bytes from 1. Line tables do
+/// not say where an expression ends. Column 0 stands for the whole line.
+fn word_at(line: &str, column: u32) -> Range<usize> {
+    let Some(offset) = column.checked_sub(1) else {
+        return line.len() - line.trim_start().len()..line.len();
+    };
+    let start = line.floor_char_boundary(offset as usize);
+    let is_after = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':');
+    start..line[start..].find(is_after).map_or(line.len(), |length| start + length)
 }
 
 /// The locations of `place` that are in neither `core` nor the device crate, from the innermost.

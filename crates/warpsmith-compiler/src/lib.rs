@@ -7,21 +7,22 @@ mod analysis;
 mod arch;
 mod diagnostic;
 mod exports;
+mod kernel;
 mod link;
 mod llvm;
 mod markers;
 mod passes;
 mod pipeline;
 mod report;
-mod workaround;
+mod rustc;
+mod sources;
+mod switches;
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 pub use arch::{Arch, UnknownArch};
-pub use passes::rust_cuda::FloatOptions;
-pub use workaround::Workaround;
 
 /// Changes whenever the compiler's source does.
 pub const ID: &str = env!("WARPSMITH_COMPILER_ID");
@@ -31,7 +32,7 @@ pub const ID: &str = env!("WARPSMITH_COMPILER_ID");
 pub const STACK_BYTES: usize = 256 << 20;
 
 /// What to compile.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Job {
     /// The Rust toolchain's libLLVM.
     pub llvm: PathBuf,
@@ -51,12 +52,25 @@ pub struct Job {
     pub llvm_ir: bool,
     /// The arithmetic that a `CudaBuilder` asked for.
     pub floats: FloatOptions,
-    /// The workarounds to leave out, which may make the PTX wrong.
-    pub disabled: Vec<Workaround>,
+    /// The names of passes to leave out, which may make the PTX wrong.
+    pub disabled: Vec<String>,
     /// A folder in which to keep each kernel's PTX, for the next job on the same crate.
     pub cache: Option<PathBuf>,
     /// Error messages show source paths relative to this.
     pub source_root: PathBuf,
+}
+
+/// `CudaBuilder`'s departures from its default arithmetic.
+#[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
+pub struct FloatOptions {
+    /// `a * b + c` rounds twice.
+    pub no_contraction: bool,
+    /// `f32` arithmetic takes and gives zero in place of a subnormal.
+    pub flush_subnormals: bool,
+    /// `f32` division is approximate.
+    pub fast_division: bool,
+    /// The `f32` square root is approximate.
+    pub fast_root: bool,
 }
 
 /// Why there is no PTX.
@@ -87,6 +101,17 @@ pub enum Error {
         "error: `warpsmith-device` is from another release than the compiler; use one version of both"
     )]
     Mismatch,
+    /// A switch names a pass that does not exist.
+    #[error("error: no pass is called `{name}`; use one of {known}")]
+    UnknownPass {
+        /// What the switch says.
+        name: String,
+        /// The passes that there are.
+        known: String,
+    },
+    /// `core` is not as this compiler expects it to be.
+    #[error("error: this release of Rust is not one that Warpsmith understands: {0}")]
+    UnknownRust(String),
     /// LLVM refused the program.
     #[error("error: LLVM cannot compile this crate for the GPU: {0}")]
     Llvm(String),
@@ -96,6 +121,7 @@ pub enum Error {
 ///
 /// LLVM ends the process on some errors, and its memory is not freed.
 pub fn compile(job: &Job) -> Result<String, Error> {
+    passes::check_switches(job)?;
     llvm::open(&job.llvm).map_err(|source| Error::Library { path: job.llvm.clone(), source })?;
     pipeline::run(job).map_err(|failure| failure.render(&job.source_root))
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use object::read::archive::ArchiveFile;
 
-use crate::Error;
 use crate::llvm::{Context, Linkage, Module};
+use crate::{Error, rustc};
 
 /// Links all of the user's crates, each once, so that no static is duplicated.
 pub(crate) fn crates(context: Context, rlibs: &[PathBuf]) -> Result<Module, Error> {
@@ -45,10 +45,13 @@ impl Sysroot {
         Ok(Self { objects, index, loaded })
     }
 
-    /// The symbols of its implementations of `Display`, `Debug` and their kin that are not generic.
+    /// The symbols of the `Display` and `Debug` implementations in `core` and `alloc`, and their kin.
     pub(crate) fn formatters(&self) -> HashSet<String> {
-        let is_formatter = |name: &&String| name.starts_with("_RNvX") && name.ends_with("3fmt");
-        self.index.keys().filter(is_formatter).cloned().collect()
+        self.index
+            .keys()
+            .filter(|name| rustc::library::is_formatter_symbol(name))
+            .cloned()
+            .collect()
     }
 
     /// Defines all that `module` declares and the sysroot has.
@@ -94,7 +97,7 @@ fn objects(rlib: &Path) -> Result<Vec<Vec<u8>>, Error> {
         let (bytes, mut objects) = (std::fs::read(rlib)?, Vec::new());
         for member in ArchiveFile::parse(&*bytes)?.members() {
             let data = member?.data(&*bytes)?;
-            if data.starts_with(b"BC\xC0\xDE") {
+            if rustc::is_bitcode(data) {
                 objects.push(data.to_vec());
             }
         }

@@ -21,3 +21,13 @@ pub(crate) const REGISTER: &str = "llvm.nvvm.read.ptx.sreg.";
 pub(crate) const PRINT: &str = "vprintf";
 /// What the driver links into any module.
 pub(crate) const DRIVER_FUNCTIONS: [&str; 4] = [PRINT, "malloc", "free", "__assertfail"];
+
+/// What the name of a static shared array starts with, until it is placed in shared memory.
+pub(crate) const STATIC_SHARED: &str = "__warpsmith_shared.";
+pub(crate) const DYNAMIC_SHARED: &str = "__warpsmith_shared_dynamic";
+
+/// Whether `value` is a shared array that has not been placed yet.
+pub(crate) fn is_shared_array(value: crate::llvm::Value) -> bool {
+    value.is_variable()
+        && (value.name().starts_with(STATIC_SHARED) || value.name() == DYNAMIC_SHARED)
+}

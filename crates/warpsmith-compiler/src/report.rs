@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::Path;
 
-use warpsmith_manifest::{Message, Piece};
+use warpsmith_manifest::{Kernel, Message, Piece};
 
 use crate::analysis::calls::reachable;
 use crate::analysis::loops::Loops;
 use crate::analysis::pointers::origins;
 use crate::diagnostic::user_frames;
-use crate::exports::Kernel;
+
 use crate::llvm::{Intrinsic, Module, Opcode, Place, Value};
-use crate::passes::{bounds, panics};
+use crate::passes::lowering::panics;
+use crate::passes::optimisation::bounds;
+use crate::rustc;
 
 pub(crate) fn write(
     module: &Module,
@@ -21,7 +23,7 @@ pub(crate) fn write(
     root: &Path,
 ) -> String {
     let mut text = String::new();
-    let entries = kernels.iter().flat_map(|Kernel { manifest, .. }| {
+    let entries = kernels.iter().flat_map(|manifest| {
         let fitted =
             manifest.fitted.iter().map(|fitted| (&manifest.path, ", fitted", &fitted.symbol));
         [(&manifest.path, "", &manifest.symbol)].into_iter().chain(fitted)
@@ -81,8 +83,7 @@ pub(crate) fn write(
 }
 
 fn is_about_bounds(message: &Message) -> bool {
-    let starts = ["index out of bounds", "range start index", "range end index"];
-    matches!(message.0.first(), Some(Piece::Text(text)) if starts.iter().any(|start| text.starts_with(start)))
+    matches!(message.0.first(), Some(Piece::Text(text)) if rustc::library::is_about_bounds(text))
 }
 
 /// How often the branches that lead to a panic run.

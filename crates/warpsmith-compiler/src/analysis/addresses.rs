@@ -10,8 +10,7 @@ use std::collections::{HashMap, HashSet};
 use super::dataflow::Level;
 use super::pointers::origins;
 use crate::llvm::{Module, Opcode, Predicate, Value};
-use crate::markers::{READ_PHASE, SCRATCH, WRITE_PHASE};
-use crate::passes::shared;
+use crate::markers::{READ_PHASE, SCRATCH, WRITE_PHASE, is_shared_array};
 
 /// How many phis and selects deep to compare two pointers.
 const MOST_CHOICES: usize = 6;
@@ -50,7 +49,7 @@ pub(super) fn exposed(module: &Module, kernel: Value) -> HashMap<Value, Level> {
 fn is_shared(origin: Value) -> bool {
     match origin.callee() {
         Some(marker) => [SCRATCH, READ_PHASE, WRITE_PHASE].contains(&marker.name().as_str()),
-        None => shared::is_array(origin),
+        None => is_shared_array(origin),
     }
 }
 

@@ -10,7 +10,8 @@ use super::floats::is_arithmetic;
 use super::pointers::only_reads;
 use crate::Error;
 use crate::llvm::{Builder, Module, Opcode, Place, Value};
-use crate::passes::panics::is_plain;
+use crate::markers::KNOWN_AT_MOST;
+use crate::rustc::library::makes_plain_argument;
 
 const PIPELINE: &str = "always-inline,function(sroa,early-cse,instsimplify,sroa,early-cse,instsimplify,sccp,dce),globaldce";
 /// The most instructions that a function may grow to and still be looked into, unless it must be.
@@ -36,7 +37,10 @@ impl Originals {
 /// Flattens `copy`, whose functions are still those of `module`.
 pub(super) fn run(copy: &Module, module: &Module) -> Result<Originals, Error> {
     let originals = hide_floats(copy, module);
-    crate::passes::fitted::assume_nothing(copy);
+    // What holds for every launch holds for those of a fitted entry too.
+    for question in copy.calls(KNOWN_AT_MOST) {
+        question.replace(question.ty().zero());
+    }
     drop_messages(copy);
     for _ in 0..ROUNDS {
         if !choose_functions(copy) {
@@ -54,7 +58,7 @@ fn drop_messages(module: &Module) {
     for function in module.definitions() {
         if function.has_attribute(Place::Function, "noreturn") && !interacting.contains(&function) {
             function.call_sites().into_iter().for_each(Value::erase);
-        } else if formats_plain_value(function) {
+        } else if makes_plain_argument(function) {
             for call in function.call_sites() {
                 for (index, argument) in call.arguments().into_iter().enumerate() {
                     if only_reads(call, argument) {
@@ -64,13 +68,6 @@ fn drop_messages(module: &Module) {
             }
         }
     }
-}
-
-/// Whether `function` makes an operand of `format_args!` whose formatter runs none of the user's code.
-fn formats_plain_value(function: Value) -> bool {
-    let name = function.demangled();
-    let Some(method) = name.strip_prefix("<core::fmt::rt::Argument>::") else { return false };
-    method.split_once("::<").is_none_or(|(_, ty)| ty.strip_suffix('>').is_some_and(is_plain))
 }
 
 /// LLVM would work out float arithmetic on constants, and drop the branches that the results rule

@@ -5,7 +5,7 @@
 //! different arms then disagree on a value that the source computes once.
 
 use super::flatten::OPAQUE;
-use crate::exports::Floats;
+use crate::kernel::Floats;
 use crate::llvm::{Intrinsic, Opcode, Value};
 
 /// Whether `instruction` computes a float. Moves and changes of sign do not count, since they keep
@@ -51,7 +51,7 @@ pub(super) fn is_unstable(instruction: Value, floats: Floats) -> bool {
             || instruction.users().into_iter().any(sees_nan_bits))
 }
 
-/// Whether an unstable operation can be [pinned](crate::passes::pins). A vector's cannot, nor one that
+/// Whether an unstable operation can be [pinned](crate::passes::lowering::pins). A vector's cannot, nor one that
 /// the source itself leaves free, as `algebraic_add` does.
 pub(super) fn can_be_pinned(operation: Value) -> bool {
     !operation.ty().is_aggregate() && !operation.may_round_otherwise()

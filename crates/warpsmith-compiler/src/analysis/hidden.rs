@@ -5,6 +5,7 @@ use super::effects::is_collective;
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{Module, Value};
 use crate::markers::REGISTER;
+use crate::rustc;
 
 const HELP: &str = "the compiler must see which threads reach it; call it directly, through generics, or from a loop";
 
@@ -46,12 +47,12 @@ fn behind_pointers(functions: Vec<Value>, test: impl Fn(Value) -> bool) -> Optio
 /// A debug build runs the formatters of a panic's operands, in the thread that panics.
 pub(super) fn in_formatters(path: &str, kernel: Value) -> Option<Diagnostic> {
     let is_users = |function: Value| {
-        !function.locations().iter().any(|place| place.file.starts_with("/rustc"))
+        !function.locations().iter().any(|place| rustc::is_sysroot_file(&place.file))
     };
     let is_formatter = |function: &Value| {
         function.is_function()
             && is_users(*function)
-            && function.demangled().contains(" as core::fmt::")
+            && rustc::library::implements_formatting(*function)
     };
     reachable(kernel).into_iter().filter(is_formatter).find_map(|formatter| {
         let calls_back =

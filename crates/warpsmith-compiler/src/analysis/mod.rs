@@ -19,52 +19,54 @@ mod ranks;
 mod uniformity;
 mod waiting;
 
-use std::collections::HashSet;
-
 use self::calls::CallGraph;
+use self::uniformity::Proof;
 use crate::diagnostic::{Result, check};
-use crate::exports::Kernel;
-use crate::llvm::{Module, Value};
-use crate::passes::internalize::extract;
+use crate::kernel::{Kernel, extract};
+use crate::llvm::Module;
+use crate::switches;
 
-/// Refuses safe kernels whose barriers may diverge, and finds those that survive a panic. Returns the
-/// float operations that must be [pinned](crate::passes::pins) for the others to be safe.
-pub(crate) fn run(module: &Module, kernels: &mut [Kernel]) -> Result<Vec<Value>> {
+/// What is proved of a safe kernel.
+#[derive(Default)]
+pub(crate) struct Verdict {
+    /// One of its threads may wait for another.
+    pub(crate) may_wait: bool,
+    pub(crate) proof: Proof,
+}
+
+/// Gives a verdict on each safe kernel, or refuses those whose barriers may diverge.
+pub(crate) fn run<'a>(
+    module: &Module,
+    kernels: &[&'a Kernel],
+) -> Result<Vec<(&'a Kernel, Verdict)>> {
     let interacting =
         CallGraph::new(module).reaching(|instruction| effects::of(instruction).is_some());
-    let (mut subjects, mut errors) = (Vec::new(), Vec::new());
-    for kernel in kernels.iter_mut().filter(|kernel| !kernel.manifest.is_unsafe) {
-        if let Some(error) = hidden::in_formatters(&kernel.manifest.path, kernel.function(module)) {
+    let (mut verdicts, mut subjects, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+    for &kernel in kernels.iter().filter(|kernel| !kernel.is_unsafe) {
+        if let Some(error) = hidden::in_formatters(&kernel.path, kernel.function(module)) {
             errors.push(error);
         } else if interacting.contains(&kernel.function(module)) {
             subjects.push(kernel);
         } else {
-            kernel.survives_panics = true;
+            verdicts.push((kernel, Verdict::default()));
         }
     }
-    if subjects.is_empty() {
-        return check(errors).map(|()| Vec::new());
-    }
-    let flat = extract(module, &subjects.iter().map(|kernel| &**kernel).collect::<Vec<_>>())?;
-    let (originals, mut trusted_floats) = (flatten::run(&flat, module)?, Vec::new());
-    crate::pipeline::dump(&flat, "flattened");
+    let Some(first) = subjects.first() else { return check(errors).map(|()| verdicts) };
+    let flat = extract(module, &subjects)?;
+    let originals = flatten::run(&flat, module)?;
+    switches::dump("uniformity", || format!("{}.flattened.ll", first.symbol), || flat.to_text());
     let unfit = hidden::unfit_to_share(module);
     for kernel in subjects {
-        let (path, function) = (&kernel.manifest.path, kernel.function(&flat));
+        let (path, function) = (&kernel.path, kernel.function(&flat));
         // One error for each kernel, since the rest often follow from it.
         let hidden =
             hidden::in_calls(path, function).or_else(|| hidden::in_statics(path, function, unfit?));
         match hidden.map_or_else(|| uniformity::check(kernel, &flat, &originals), Err) {
             Ok(proof) => {
-                kernel.manifest.whole_warps = proof.needs_whole_warps;
-                trusted_floats.extend(proof.trusted_floats);
+                verdicts.push((kernel, Verdict { may_wait: waiting::may_wait(function), proof }))
             }
             Err(error) => errors.push(error),
         }
-        kernel.survives_panics = !waiting::may_wait(function);
     }
-    // An operation in a helper has a copy for each call.
-    let mut seen = HashSet::new();
-    trusted_floats.retain(|&operation| seen.insert(operation));
-    check(errors).map(|()| trusted_floats)
+    check(errors).map(|()| verdicts)
 }

@@ -11,7 +11,7 @@ use super::flatten::{OPAQUE, Originals};
 use super::floats::{can_be_pinned, is_target_arithmetic, is_unstable};
 use super::ranks::Ranks;
 use crate::diagnostic::{Diagnostic, user_frames};
-use crate::exports::{Floats, Kernel};
+use crate::kernel::{Floats, Kernel};
 use crate::llvm::{Block, Module, Opcode, Value};
 use crate::markers::{
     FAST_MATH, GRID_AGREES, GRID_COUNTER, RANKED, READ_PHASE, REGISTER, SCRATCH, WRITE_PHASE,
@@ -121,11 +121,12 @@ fn is_product(value: Value) -> bool {
 }
 
 /// What the proof that a kernel's threads meet rests on.
-pub(super) struct Proof {
+#[derive(Default)]
+pub(crate) struct Proof {
     /// Every warp must be whole.
-    pub(super) needs_whole_warps: bool,
+    pub(crate) needs_whole_warps: bool,
     /// These operations of the module must give every thread the same bits for the same operands.
-    pub(super) trusted_floats: Vec<Value>,
+    pub(crate) trusted_floats: Vec<Value>,
 }
 
 /// Finds the first mistake in a kernel of the flattened `module`.
@@ -137,12 +138,11 @@ pub(super) fn check(
     let function = kernel.function(module);
     let cfg = Cfg::new(function, is_collective);
     let instructions: Vec<_> = cfg.blocks.iter().flat_map(|block| block.instructions()).collect();
-    let first_error = |flow: &Flow<'_>| {
-        instructions.iter().find_map(|&it| check_one(&kernel.manifest.path, flow, it))
-    };
+    let first_error =
+        |flow: &Flow<'_>| instructions.iter().find_map(|&it| check_one(&kernel.path, flow, it));
     let unstable = instructions.iter().copied().filter(|&it| is_unstable(it, kernel.floats));
     let mut hardware = Hardware {
-        block: kernel.manifest.block,
+        block: kernel.block,
         floats: kernel.floats,
         addresses: addresses::exposed(module, function),
         unstable: unstable.clone().collect(),

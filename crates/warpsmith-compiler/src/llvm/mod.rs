@@ -33,7 +33,7 @@ pub(crate) use self::function::Block;
 pub(crate) use self::intrinsics::Intrinsic;
 pub(crate) use self::module::Module;
 pub(crate) use self::types::Type;
-pub(crate) use self::value::{Value, demangle};
+pub(crate) use self::value::Value;
 
 /// NVPTX's address spaces.
 pub(crate) mod space {

@@ -13,16 +13,6 @@ use super::{Linkage, Type};
 #[repr(transparent)]
 pub(crate) struct Value(pub(super) LLVMValueRef);
 
-/// The Rust path of a symbol, or else the symbol.
-pub(crate) fn demangle(name: &str) -> String {
-    // Linking tells two private copies of a function apart by adding digits to one's name.
-    let shortest = name.trim_end_matches(|c: char| c.is_ascii_digit()).len();
-    let path = (shortest..=name.len())
-        .rev()
-        .find_map(|end| rustc_demangle::try_demangle(&name[..end]).ok());
-    path.map_or_else(|| name.to_owned(), |path| format!("{path:#}"))
-}
-
 impl Value {
     pub(super) fn new(raw: LLVMValueRef) -> Option<Self> {
         (!raw.is_null()).then_some(Self(raw))
@@ -62,7 +52,7 @@ impl Value {
 
     /// The Rust path of a symbol.
     pub(crate) fn demangled(self) -> String {
-        demangle(&self.name())
+        crate::rustc::demangle(&self.name())
     }
 
     pub(crate) fn set_name(self, name: &str) {

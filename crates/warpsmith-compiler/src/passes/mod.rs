@@ -1,45 +1,127 @@
-//! Changes to the module, and checks of it. Each file opens with what goes wrong without it.
+//! The passes, and how one is run.
+//!
+//! [`table`] lists every pass in its order. Each is a file in the folder for its kind, which opens
+//! with what goes wrong without it, and has a file test in `tests/passes`.
 
-pub(crate) mod atomics;
-pub(crate) mod barriers;
-pub(crate) mod block_shape;
-pub(crate) mod bounds;
-pub(crate) mod convergence;
-pub(crate) mod entries;
-pub(crate) mod extensions;
-pub(crate) mod fitted;
-pub(crate) mod floats;
-pub(crate) mod grid_stride;
-pub(crate) mod halves;
-pub(crate) mod initialisers;
-pub(crate) mod internalize;
-pub(crate) mod iterators;
-pub(crate) mod libcalls;
-pub(crate) mod limits;
-pub(crate) mod lines;
-pub(crate) mod markers;
-pub(crate) mod masks;
-pub(crate) mod needs;
-pub(crate) mod nulls;
+mod checks;
+#[cfg(test)]
+mod file_tests;
+pub(crate) mod lowering;
+pub(crate) mod optimisation;
 pub(crate) mod order;
-pub(crate) mod overlap;
-pub(crate) mod panics;
-pub(crate) mod pins;
 pub(crate) mod ptxas;
-pub(crate) mod quads;
-pub(crate) mod redirect;
-pub(crate) mod registers;
-pub(crate) mod rust_cuda;
-pub(crate) mod shared;
-pub(crate) mod signs;
-pub(crate) mod sources;
-pub(crate) mod spaces;
-pub(crate) mod statics;
-pub(crate) mod symbols;
-pub(crate) mod target;
-pub(crate) mod tensor;
+pub(crate) mod table;
 pub(crate) mod text;
-pub(crate) mod undefined;
-pub(crate) mod unroll;
 pub(crate) mod version;
-pub(crate) mod widths;
+mod workarounds;
+
+use std::collections::HashMap;
+
+use warpsmith_manifest::{Message, Static};
+
+use crate::diagnostic::{Diagnostic, Result, check};
+use crate::kernel::{Findings, Kernel};
+use crate::llvm::{Module, Value};
+use crate::{Error, Job, switches};
+
+/// What passes read, besides the module.
+#[derive(Clone, Copy)]
+pub(crate) struct Inputs<'a> {
+    pub(crate) job: &'a Job,
+    /// The kernels in the module.
+    pub(crate) kernels: &'a [&'a Kernel],
+    /// The statics in it that the host can set.
+    pub(crate) statics: &'a [Static],
+    /// The kernel's symbol, if the unit is one kernel on its own.
+    pub(crate) unit: Option<&'a str>,
+}
+
+/// What passes find out, for later passes and for the manifest.
+#[derive(Default)]
+pub(crate) struct Results {
+    /// By the kernel's symbol.
+    findings: HashMap<String, Findings>,
+    /// The panic messages, in the order of their numbers.
+    pub(crate) messages: Vec<Message>,
+    /// The float operations on which the proof of some barrier rests.
+    trusted_floats: Vec<Value>,
+    /// What the checks of the current stage have refused.
+    errors: Vec<Diagnostic>,
+}
+
+impl Results {
+    pub(crate) fn of(&mut self, kernel: &Kernel) -> &mut Findings {
+        self.findings.entry(kernel.symbol.clone()).or_default()
+    }
+}
+
+pub(crate) struct Pass {
+    /// What switches and file tests call it.
+    name: &'static str,
+    run: fn(&Module, Inputs<'_>, &mut Results) -> Result,
+}
+
+/// Some passes that run one after another. The pipeline acts between stages: it links the sysroot,
+/// or copies the module.
+pub(crate) struct Stage(&'static [Pass]);
+
+impl Stage {
+    /// Runs the passes that the job has not turned off. Dumps of the module are called `title`.
+    pub(crate) fn run(
+        &self,
+        title: &str,
+        module: &Module,
+        inputs: Inputs<'_>,
+        results: &mut Results,
+    ) -> Result {
+        for pass in self.0.iter().filter(|pass| is_enabled(pass.name, inputs.job)) {
+            (pass.run)(module, inputs, results)?;
+            switches::dump(pass.name, || dump_name(title, pass.name, "ll"), || module.to_text());
+        }
+        check(std::mem::take(&mut results.errors))
+    }
+}
+
+fn is_enabled(pass: &str, job: &Job) -> bool {
+    !job.disabled.iter().any(|name| name == pass)
+}
+
+/// A file name that sorts by the pass's place in the table.
+fn dump_name(title: &str, pass: &str, extension: &str) -> String {
+    let place = table::names().position(|name| name == pass).unwrap_or_default();
+    format!("{title}.{place:02}.{pass}.{extension}")
+}
+
+/// Refuses a switch that names no pass.
+pub(crate) fn check_switches(job: &Job) -> std::result::Result<(), Error> {
+    let is_unknown = |name: &String| table::names().all(|known| known != name);
+    let mut names = job.disabled.iter().cloned().chain(switches::dumped_passes());
+    names.find(is_unknown).map_or(Ok(()), |name| {
+        Err(Error::UnknownPass { name, known: table::names().collect::<Vec<_>>().join(", ") })
+    })
+}
+
+/// What a pass's function may return.
+trait Outcome {
+    fn record(self, results: &mut Results) -> Result;
+}
+
+impl Outcome for () {
+    fn record(self, _: &mut Results) -> Result {
+        Ok(())
+    }
+}
+
+impl<E: Into<crate::diagnostic::Failure>> Outcome for std::result::Result<(), E> {
+    fn record(self, _: &mut Results) -> Result {
+        self.map_err(Into::into)
+    }
+}
+
+/// A check's errors wait for the end of its stage, so that the user sees those of all checks at once.
+impl Outcome for Vec<Diagnostic> {
+    fn record(self, results: &mut Results) -> Result {
+        results.errors.extend(self);
+        Ok(())
+    }
+}

@@ -1,18 +1,17 @@
 //! Keeps each unit's result beside its whole input, so that an edit compiles only what it changes.
 
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::Path;
-use std::{env, fs};
 
-use super::DUMP;
 use super::unit::{self, Compiled, Unit};
 use crate::diagnostic::Result;
-use crate::{ID, Job};
+use crate::{ID, Job, switches};
 
 /// As [`unit::compile`].
 pub(super) fn compile(job: &Job, unit: Unit<'_>) -> Result<Option<Compiled>> {
-    let Some(folder) = job.cache.as_ref().filter(|_| env::var_os(DUMP).is_none()) else {
+    let Some(folder) = job.cache.as_ref().filter(|_| !switches::is_dumping()) else {
         return unit::compile(job, &unit);
     };
     // An edit overwrites its kernel's file, so the cache does not grow with use.

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use crate::markers::{DRIVER_FUNCTIONS, GRID_COUNTER};
-use crate::passes::statics::is_users_static;
+use crate::rustc::is_users_static;
 
 /// A function, a variable, a group of attributes or a node of metadata.
 struct Item<'a> {

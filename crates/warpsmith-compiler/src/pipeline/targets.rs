@@ -3,7 +3,7 @@
 use crate::Arch;
 use crate::analysis::calls::reachable;
 use crate::diagnostic::Diagnostic;
-use crate::exports::Kernel;
+use crate::kernel::Kernel;
 use crate::llvm::{Module, Value};
 
 /// The first architecture with clusters.
@@ -39,7 +39,7 @@ pub(super) fn group<'a>(
 }
 
 fn target(module: &Module, kernel: &Kernel, base: Arch) -> Result<Arch, Diagnostic> {
-    let path = &kernel.manifest.path;
+    let path = &kernel.path;
     let asked = match kernel.arch.as_str() {
         "" => base,
         name => Arch::of_kernel(name).map_err(|unknown| {
@@ -50,7 +50,7 @@ fn target(module: &Module, kernel: &Kernel, base: Arch) -> Result<Arch, Diagnost
         })?,
     };
     let arch = if asked.exact || asked.sm > base.sm { asked } else { base };
-    if kernel.manifest.cluster.is_some() && arch.sm < CLUSTERS {
+    if kernel.cluster.is_some() && arch.sm < CLUSTERS {
         let message = format!("kernel `{path}` runs in clusters, which {arch} lacks");
         return Err(Diagnostic::new(message, "add `arch = \"sm_90\"` to its `#[kernel]`"));
     }

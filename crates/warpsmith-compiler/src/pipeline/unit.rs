@@ -1,15 +1,16 @@
-//! The order of the passes that turn some kernels into PTX.
+//! Takes some kernels through the stages of passes, to PTX.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use warpsmith_manifest::{self as manifest, Message, Static};
 
-use super::dump;
-use crate::diagnostic::{Diagnostic, Failure, Result, check};
-use crate::exports::Kernel;
+use crate::diagnostic::{Diagnostic, Failure, Result};
+use crate::kernel::{self, Kernel};
 use crate::llvm::{Context, Module, Value, explain_aborts};
-use crate::{Error, Job, Workaround, analysis, passes, report};
+use crate::passes::optimisation::fitted;
+use crate::passes::{self, Inputs, Results, table};
+use crate::{Error, Job, report, rustc};
 
 /// One kernel; or all those that share state or call through pointers, with the statics.
 pub(super) struct Unit<'a> {
@@ -54,42 +55,29 @@ fn llvm_refusal(unit: &Unit<'_>, module: &Module) -> Diagnostic {
 }
 
 fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<Compiled>> {
-    let mut kernels: Vec<_> = unit.kernels.iter().copied().cloned().collect();
-    passes::convergence::run(&module);
-    dump(&module, "linked");
-    passes::pins::run(&module, &analysis::run(&module, &mut kernels)?);
-    let messages = passes::panics::run(&module)?;
+    let inputs = Inputs { job, kernels: &unit.kernels, statics: unit.statics, unit: unit.name };
+    let (title, results) = (unit.name.unwrap_or("together"), &mut Results::default());
+    table::ANALYSE.run(title, &module, inputs, results)?;
     if unit.name.is_some() && !stands_alone(&module) {
         return Ok(None);
     }
-    passes::needs::before_lowering(&module, &mut kernels);
-    passes::markers::lower(&module)?;
-    let module = optimise(job, module, &mut kernels)?;
-    passes::rust_cuda::relax_floats(&module, job.floats);
-    dump(&module, "optimised");
-
-    let impossible = [
-        passes::undefined::check(&module),
-        passes::target::check(&module, job.arch),
-        passes::initialisers::check(&module),
-        passes::quads::check(&module),
-        passes::limits::check(&module, &kernels),
-    ];
-    check(impossible.into_iter().flatten().collect())?;
-    passes::needs::after_optimising(&module, &mut kernels, unit.statics);
+    table::LOWER.run(title, &module, inputs, results)?;
+    let module = optimise(module, inputs, results)?;
+    table::CHECK.run(title, &module, inputs, results)?;
     module.verify()?;
+
+    let kernels: Vec<_> =
+        unit.kernels.iter().map(|it| it.to_manifest(results.of(it).clone())).collect();
     let text = if job.llvm_ir {
         module.to_text()
     } else if job.report {
-        report::write(&module, &kernels, &messages, &job.source_root)
+        report::write(&module, &kernels, &results.messages, &job.source_root)
     } else {
-        passes::lines::run(&module);
-        passes::symbols::qualify(&module, unit.name);
+        table::EMIT.run(title, &module, inputs, results)?;
         let ptx = passes::order::run(&passes::ptxas::run(&module.emit_ptx()?, &job.disabled));
         passes::text::run(&passes::version::run(&ptx, job.arch), &job.source_root)
     };
-    let kernels = kernels.into_iter().map(|kernel| kernel.manifest).collect();
-    Ok(Some(Compiled { kernels, messages, text }))
+    Ok(Some(Compiled { kernels, messages: std::mem::take(&mut results.messages), text }))
 }
 
 /// Whether this kernel can be compiled apart from the others. It cannot if it needs a formatter that
@@ -97,77 +85,56 @@ fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<C
 /// whose address is taken, so there must be few copies of those.
 fn stands_alone(module: &Module) -> bool {
     let is_left_out =
-        |function: Value| function.is_declaration() && function.name().starts_with("_R");
+        |function: Value| function.is_declaration() && rustc::is_mangled(&function.name());
     !module.functions().into_iter().any(is_left_out)
         && !module.instructions().into_iter().any(Value::is_indirect_call)
 }
 
 /// Optimises each group of kernels that have the same settings in a copy of the module, so that no
 /// setting leaks into another kernel through a helper that they share.
-fn optimise(job: &Job, module: Module, kernels: &mut [Kernel]) -> Result<Module> {
-    if kernels.is_empty() {
+fn optimise(module: Module, inputs: Inputs<'_>, results: &mut Results) -> Result<Module> {
+    if inputs.kernels.is_empty() {
         return Ok(module);
     }
     let mut groups = BTreeMap::<_, Vec<&Kernel>>::new();
-    for kernel in &*kernels {
-        let settings = (kernel.floats, kernel.manifest.block, kernel.survives_panics);
+    for &kernel in inputs.kernels {
+        let settings = (kernel.floats, kernel.block, results.of(kernel).survives_panics);
         groups.entry(settings).or_default().push(kernel);
     }
-    passes::statics::share(&module);
-    let (whole, mut fitted) = (module.context.parse("")?, BTreeMap::new());
+    let whole = module.context.parse("")?;
     module.move_assembly_to(&whole);
     for members in groups.into_values() {
-        let general = specialise(&module, &members)?;
-        passes::fitted::assume_nothing(&general);
-        passes::iterators::run(&general)?;
+        let (title, inputs) = (&members[0].symbol, Inputs { kernels: &members, ..inputs });
+        let general = kernel::extract(&module, &members)?;
+        table::SPECIALISE.run(title, &general, inputs, results)?;
+        table::GENERAL.run(title, &general, inputs, results)?;
         let mut suited = members.clone();
-        suited.retain(|kernel| !job.debug && passes::fitted::suits(&general, kernel));
-        finish(job, &general, &members)?;
+        suited.retain(|it| !inputs.job.debug && fitted::suits(&general, it, results.of(it)));
+        table::OPTIMISE.run(title, &general, inputs, results)?;
         whole.link(general)?;
         for kernel in suited {
-            let copy = specialise(&module, &[kernel])?;
-            let Some(entry) = passes::fitted::run(&copy, kernel)? else { continue };
-            finish(job, &copy, &[kernel])?;
-            kernel.function(&copy).set_name(&entry.symbol);
-            whole.link(copy)?;
-            fitted.insert(kernel.manifest.symbol.clone(), entry);
+            if let Some(entry) =
+                fitted_entry(&module, Inputs { kernels: &[kernel], ..inputs }, results)?
+            {
+                whole.link(entry)?;
+            }
         }
     }
-    for kernel in kernels {
-        kernel.manifest.fitted = fitted.remove(&kernel.manifest.symbol);
-    }
-    passes::statics::unshare(&whole);
     Ok(whole)
 }
 
-/// A copy of the module for `members`, with the settings that they all have.
-fn specialise(module: &Module, members: &[&Kernel]) -> Result<Module> {
-    let group = passes::internalize::extract(module, members)?;
-    passes::floats::run(&group, members[0].floats);
-    passes::block_shape::run(&group, members[0].manifest.block);
-    passes::panics::choose_ending(&group, members[0].survives_panics);
-    passes::unroll::prepare(&group);
-    Ok(group)
-}
-
-fn finish(job: &Job, group: &Module, members: &[&Kernel]) -> Result {
-    passes::bounds::run(group)?;
-    passes::unroll::run(group);
-    passes::masks::run(group);
-    group.run("default<O3>")?;
-    passes::fitted::finish(group);
-    passes::widths::run(group);
-    passes::shared::place(group);
-    passes::spaces::run(group);
-    passes::barriers::merge(group, members);
-    passes::atomics::run(group)?;
-    passes::grid_stride::run(group);
-    passes::overlap::run(group);
-    passes::nulls::run(group);
-    passes::signs::run(group);
-    if !job.disabled.contains(&Workaround::NarrowIndices) {
-        passes::extensions::run(group)?;
-    }
-    passes::registers::run(group, members);
-    Ok(())
+/// A copy of the module with the fitted entry of the one kernel in `inputs`, if it gets one.
+fn fitted_entry(
+    module: &Module,
+    inputs: Inputs<'_>,
+    results: &mut Results,
+) -> Result<Option<Module>> {
+    let (kernel, copy) = (inputs.kernels[0], kernel::extract(module, inputs.kernels)?);
+    let title = &format!("{}.fitted", kernel.symbol);
+    table::SPECIALISE.run(title, &copy, inputs, results)?;
+    table::FIT.run(title, &copy, inputs, results)?;
+    let Some(entry) = results.of(kernel).fitted.clone() else { return Ok(None) };
+    table::OPTIMISE.run(title, &copy, inputs, results)?;
+    kernel.function(&copy).set_name(&entry.symbol);
+    Ok(Some(copy))
 }

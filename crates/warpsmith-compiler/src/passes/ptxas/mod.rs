@@ -8,9 +8,10 @@ mod negation;
 mod parameters;
 mod stores;
 
-use crate::Workaround;
+pub(super) const NAMES: [&str; 5] =
+    ["short-negation", "byte-parameters", "narrow-stores", "flag-conversions", "negated-extremes"];
 
-pub(crate) fn run(ptx: &str, disabled: &[Workaround]) -> String {
+pub(crate) fn run(ptx: &str, disabled: &[String]) -> String {
     let mut fixed = String::with_capacity(ptx.len());
     // Each function numbers its registers anew.
     for function in ptx.split_inclusive("\n}\n") {
@@ -21,19 +22,18 @@ pub(crate) fn run(ptx: &str, disabled: &[Workaround]) -> String {
         let code: Vec<_> = lines.iter().flat_map(|(_, instructions)| instructions).collect();
         let (read_as_bits, at_risk) = (booleans::read_as_bits(&code), extremes::at_risk(&code));
         let rewrite = |instruction, workaround| match workaround {
-            _ if disabled.contains(&workaround) => None,
-            Workaround::NarrowIndices => None,
-            Workaround::ShortNegation => negation::rewrite(instruction),
-            Workaround::ByteParameters => parameters::rewrite(instruction),
-            Workaround::NarrowStores => stores::rewrite(instruction),
-            Workaround::FlagConversions => booleans::rewrite(instruction, &read_as_bits),
-            Workaround::NegatedExtremes => extremes::rewrite(instruction, &at_risk),
+            _ if disabled.iter().any(|name| name == workaround) => None,
+            "short-negation" => negation::rewrite(instruction),
+            "byte-parameters" => parameters::rewrite(instruction),
+            "narrow-stores" => stores::rewrite(instruction),
+            "flag-conversions" => booleans::rewrite(instruction, &read_as_bits),
+            _ => extremes::rewrite(instruction, &at_risk),
         };
         for (line, instructions) in &lines {
             // LLVM writes one instruction to a line. Any other line is the user's own assembly.
             let alone = instructions.first().filter(|only| only.text == line.trim());
             let rewritten =
-                alone.and_then(|it| Workaround::ALL.into_iter().find_map(|each| rewrite(it, each)));
+                alone.and_then(|it| NAMES.into_iter().find_map(|each| rewrite(it, each)));
             match rewritten {
                 Some(text) => fixed.extend(["\t", &text, "\n"]),
                 None => fixed.push_str(line),

@@ -1,0 +1,128 @@
+//! What is known of a kernel: what its source declares, and what the passes find out.
+
+use warpsmith_manifest::{self as manifest, Fitted};
+
+use crate::Error;
+use crate::llvm::{Module, Value};
+
+/// A kernel, or one instance of a generic kernel, as its source declares it. No pass changes this.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(test, derive(serde::Deserialize), serde(default, deny_unknown_fields))]
+pub(crate) struct Kernel {
+    /// Its Rust path.
+    pub(crate) path: String,
+    /// The name of its PTX entry.
+    pub(crate) symbol: String,
+    pub(crate) is_unsafe: bool,
+    /// The parameters that the host passes.
+    pub(crate) params: Vec<manifest::Param>,
+    /// The inputs of its entry function.
+    pub(crate) parts: Vec<Part>,
+    /// The only block shape that it may be launched with.
+    pub(crate) block: Option<[u32; 3]>,
+    pub(crate) cluster: Option<[u32; 3]>,
+    pub(crate) max_threads: Option<u32>,
+    /// The fewest blocks that must fit on one multiprocessor.
+    pub(crate) min_blocks: Option<u32>,
+    /// The least stack that a thread must have, or 0.
+    pub(crate) stack_bytes: u32,
+    /// The architecture that it asks for, or nothing.
+    pub(crate) arch: String,
+    pub(crate) floats: Floats,
+}
+
+/// What the passes have found out about a kernel. The manifest's fields of the same names say more.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(test, derive(serde::Serialize, serde::Deserialize), serde(default, deny_unknown_fields))]
+pub(crate) struct Findings {
+    /// A thread that panics can just exit, because no other can be waiting for it.
+    pub(crate) survives_panics: bool,
+    pub(crate) whole_warps: bool,
+    pub(crate) cooperative: bool,
+    pub(crate) prints: bool,
+    pub(crate) stack_bytes: u32,
+    pub(crate) statics: Vec<usize>,
+    pub(crate) fitted: Option<Fitted>,
+}
+
+impl Kernel {
+    /// Its function, once it has an entry.
+    pub(crate) fn function(&self, module: &Module) -> Value {
+        module.function(&self.symbol).expect("kernels are external, so no pass removes one")
+    }
+
+    /// What the runtime is told of it.
+    pub(crate) fn to_manifest(&self, findings: Findings) -> manifest::Kernel {
+        manifest::Kernel {
+            path: self.path.clone(),
+            symbol: self.symbol.clone(),
+            is_unsafe: self.is_unsafe,
+            params: self.params.clone(),
+            block: self.block,
+            cluster: self.cluster,
+            max_threads: self.max_threads,
+            whole_warps: findings.whole_warps,
+            cooperative: findings.cooperative,
+            stack_bytes: self.stack_bytes.max(findings.stack_bytes),
+            prints: findings.prints,
+            statics: findings.statics,
+            fitted: findings.fitted,
+        }
+    }
+}
+
+/// A copy of `module` that has only these `kernels`, and what they reach.
+pub(crate) fn extract(module: &Module, kernels: &[&Kernel]) -> Result<Module, Error> {
+    let copy = module.clone();
+    let kept: Vec<_> = kernels.iter().map(|kernel| kernel.function(&copy)).collect();
+    let is_other = |function: &Value| function.is_kernel() && !kept.contains(function);
+    copy.functions().into_iter().filter(is_other).for_each(Value::erase);
+    copy.run("globaldce")?;
+    Ok(copy)
+}
+
+/// Which float arithmetic may differ from Rust's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(test, derive(serde::Deserialize))]
+pub(crate) enum Floats {
+    #[default]
+    Exact,
+    Contracted,
+    Fast,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(test, derive(serde::Deserialize))]
+pub(crate) struct Part {
+    /// That of its parameter.
+    pub(crate) name: String,
+    pub(crate) class: Class,
+    pub(crate) size: u64,
+    pub(crate) align: u64,
+    /// It is a length, an extent, a stride or another `usize`.
+    pub(crate) is_size: bool,
+}
+
+impl Part {
+    /// Whether a PTX parameter carries it.
+    pub(crate) fn is_passed(&self) -> bool {
+        match self.class {
+            Class::StaticShared | Class::DynamicShared => false,
+            Class::Value => self.size > 0,
+            _ => true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(test, derive(serde::Deserialize))]
+pub(crate) enum Class {
+    Value,
+    Pointer,
+    ReadOnly,
+    Exclusive,
+    StaticShared,
+    DynamicShared,
+    /// A value whose address must be that of the PTX parameter.
+    InPlace,
+}

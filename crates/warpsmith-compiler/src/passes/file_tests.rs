@@ -1,0 +1,166 @@
+//! Runs the file tests in `tests/passes`. `docs/compiler.md` describes their format.
+//!
+//! A file is named after the pass that it tests. Its checks must hold for the output of the passes
+//! that it lists, and must fail when that one pass is left out.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use serde::de::DeserializeOwned;
+use warpsmith_manifest::Static;
+
+use super::{Inputs, Results, table};
+use crate::diagnostic::{Result, check};
+use crate::kernel::{Findings, Kernel};
+use crate::llvm::{self, Context, Module};
+use crate::{Job, STACK_BYTES};
+
+/// Names the libLLVM to use in place of the toolchain's.
+const LLVM: &str = "WARPSMITH_TEST_LLVM";
+/// Runs only the files that have this in their names, and prints their output.
+const ONLY: &str = "WARPSMITH_TEST_FILE";
+
+/// In a list of passes, stands for LLVM's back end.
+const EMIT: &str = "emit";
+
+struct FileTest {
+    path: PathBuf,
+    text: String,
+}
+
+impl FileTest {
+    fn all() -> Vec<Self> {
+        let list = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+        let folders = list(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes"));
+        let read = |path| Self { text: fs::read_to_string(&path).unwrap(), path };
+        folders.flat_map(list).map(read).collect()
+    }
+
+    /// The pass under test, which the file's name starts with.
+    fn subject(&self) -> &str {
+        self.path.file_name().unwrap().to_str().unwrap().split('.').next().unwrap()
+    }
+
+    /// What follows each comment that starts with `name:`.
+    fn settings<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let comments = self.text.lines().map(|line| line.trim_start_matches([';', '/', ' ']));
+        comments.filter_map(move |comment| comment.strip_prefix(name)?.strip_prefix(": "))
+    }
+
+    fn json<T: DeserializeOwned>(&self, name: &str) -> Vec<T> {
+        let parse = |text| serde_json::from_str(text).unwrap_or_else(|why| panic!("{text}: {why}"));
+        self.settings(name).map(parse).collect()
+    }
+
+    fn job(&self) -> Job {
+        let mut job = serde_json::to_value(Job::default()).unwrap();
+        for (name, value) in self.json::<serde_json::Map<_, _>>("job").into_iter().flatten() {
+            job[name] = value;
+        }
+        serde_json::from_value(job).unwrap()
+    }
+
+    /// The kernels that the file describes, or else each kernel function with the default settings.
+    fn kernels(&self, module: &Module) -> Vec<Kernel> {
+        let mut kernels: Vec<Kernel> = self.json("kernel");
+        if kernels.is_empty() {
+            let functions = module.definitions().into_iter().filter(|it| it.is_kernel());
+            kernels.extend(functions.map(|it| Kernel { symbol: it.name(), ..Kernel::default() }));
+        }
+        kernels.iter_mut().for_each(|kernel| kernel.path = format!("test::{}", kernel.symbol));
+        kernels
+    }
+
+    fn run_passes(&self, context: Context, job: &Job, passes: &[&str]) -> Result<String> {
+        let module = context.parse(&self.text)?;
+        module.verify()?;
+        let (kernels, statics) = (self.kernels(&module), self.json::<Static>("static"));
+        let (kernels, unit) = (&kernels.iter().collect::<Vec<_>>(), self.settings("unit").next());
+        let (inputs, mut results) =
+            (Inputs { job, kernels, statics: &statics, unit }, Results::default());
+        for (kernel, findings) in kernels.iter().zip(self.json::<Findings>("findings")) {
+            *results.of(kernel) = findings;
+        }
+        for &name in passes {
+            if name == EMIT {
+                return Ok(module.emit_ptx()?);
+            }
+            let pass = table::passes().find(|pass| pass.name == name);
+            (pass.unwrap_or_else(|| panic!("no pass is called `{name}`")).run)(
+                &module,
+                inputs,
+                &mut results,
+            )?;
+            module.verify()?;
+        }
+        check(std::mem::take(&mut results.errors))?;
+        let mut output = module.to_text();
+        for kernel in kernels {
+            let findings = serde_json::to_string(results.of(kernel)).unwrap();
+            output += &format!("findings of {}: {findings}\n", kernel.symbol);
+        }
+        Ok(output + &format!("messages: {}\n", serde_json::to_string(&results.messages).unwrap()))
+    }
+
+    /// The module after the passes, or the errors that they give.
+    fn output(&self, passes: &[&str]) -> String {
+        let job = self.job();
+        let run = |context| self.run_passes(context, &job, passes);
+        let output = Context::scope(job.arch, run).unwrap();
+        output.unwrap_or_else(|failure| failure.render(&job.source_root).to_string())
+    }
+
+    /// Says what is wrong, if anything is.
+    fn failure(&self) -> Option<String> {
+        let checker = filecheck::CheckerBuilder::new().text(&self.text).unwrap().finish();
+        let listed = self.settings("passes").flat_map(|names| names.split(", "));
+        let mut passes: Vec<_> = listed.collect();
+        let (holds, report) =
+            checker.explain(&self.output(&passes), filecheck::NO_VARIABLES).unwrap();
+        if env::var_os(ONLY).is_some() {
+            println!("{report}");
+        }
+        if !holds {
+            return Some(report);
+        }
+        passes.retain(|&name| name != self.subject());
+        let holds_without = checker.check(&self.output(&passes), filecheck::NO_VARIABLES).unwrap();
+        holds_without.then(|| format!("the checks hold without `{}` too", self.subject()))
+    }
+}
+
+fn toolchain_llvm() -> PathBuf {
+    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
+    let sysroot = Command::new(rustc).arg("--print=sysroot").output().unwrap().stdout;
+    let folder = Path::new(str::from_utf8(&sysroot).unwrap().trim()).join("lib");
+    let mut files = fs::read_dir(folder).unwrap().map(|it| it.unwrap());
+    files.find(|it| it.file_name().to_string_lossy().starts_with("libLLVM.so.")).unwrap().path()
+}
+
+#[test]
+fn each_file_passes_with_its_pass_and_fails_without() {
+    llvm::open(&env::var_os(LLVM).map_or_else(toolchain_llvm, PathBuf::from)).unwrap();
+    let only = env::var(ONLY).unwrap_or_default();
+    let mut files = FileTest::all();
+    files.retain(|file| file.path.to_string_lossy().contains(&only));
+    assert!(!files.is_empty(), "no file has `{only}` in its name");
+    let run = move || {
+        let describe = |file: &FileTest| {
+            // If LLVM aborts, the last name that was printed is the culprit's.
+            println!("running {}", file.path.display());
+            Some(format!("{} fails:\n{}", file.path.display(), file.failure()?))
+        };
+        files.iter().filter_map(describe).collect::<Vec<_>>()
+    };
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run);
+    let failures = thread.unwrap().join().unwrap();
+    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+}
+
+#[test]
+fn each_pass_has_a_file() {
+    let files = FileTest::all();
+    let is_untested = |name: &&str| files.iter().all(|file| file.subject() != *name);
+    assert_eq!(table::names().filter(is_untested).collect::<Vec<_>>(), [""; 0]);
+}

@@ -1,0 +1,120 @@
+//! Without this there are no PTX entries: `#[kernel]` only writes a function that takes an array
+//! of pointers. Making the signature here, not with rustc's kernel ABI, lets a parameter's type
+//! decide what it becomes, and tells LLVM what the host has checked.
+
+use super::shared;
+use crate::exports::original_name;
+use crate::kernel::{Class, Kernel, Part};
+use crate::llvm::{Builder, Context, Linkage, Module, Place, Type, Value};
+
+/// The most that the driver aligns a parameter to.
+const PARAM_ALIGN: u64 = 16;
+
+pub(crate) fn run(module: &Module, kernels: &[&Kernel]) {
+    for kernel in kernels {
+        let shim = module.function(&original_name(&kernel.symbol)).expect("it was exported");
+        let params: Vec<Type> =
+            kernel.parts.iter().filter_map(|part| param_type(module.context, part)).collect();
+        let entry = module.add_function(&kernel.symbol, module.context.void().function(&params));
+        entry.make_kernel();
+        entry.add_attribute(Place::Function, "nounwind");
+        set_launch_bounds(entry, kernel);
+        entry.take_body(shim);
+        shim.params()[0].replace_uses(gather_parts(module, entry, &kernel.parts));
+        shim.set_linkage(Linkage::External);
+    }
+}
+
+/// The PTX parameter that carries a part, if one does.
+fn param_type(context: Context, part: &Part) -> Option<Type> {
+    match part.class {
+        _ if !part.is_passed() => None,
+        Class::Value if is_scalar(part) => Some(context.int(8 * part.size as u32)),
+        _ => Some(context.pointer()),
+    }
+}
+
+fn is_scalar(part: &Part) -> bool {
+    part.size == part.align && part.size <= 8
+}
+
+fn set_launch_bounds(entry: Value, kernel: &Kernel) {
+    if let Some([x, y, z]) = kernel.block {
+        entry.set_option("nvvm.reqntid", &format!("{x},{y},{z}"));
+    }
+    if let Some([x, y, z]) = kernel.cluster {
+        entry.set_option("nvvm.cluster_dim", &format!("{x},{y},{z}"));
+    }
+    for (key, limit) in [("nvvm.maxntid", kernel.max_threads), ("nvvm.minctasm", kernel.min_blocks)]
+    {
+        if let Some(limit) = limit {
+            entry.set_option(key, &limit.to_string());
+        }
+    }
+}
+
+/// Builds, at the start of `entry`, the array that holds a pointer for each part.
+fn gather_parts(module: &Module, entry: Value, parts: &[Part]) -> Value {
+    let context = module.context;
+    let builder = Builder::before(context, entry.instructions()[0]);
+    let array = builder.alloca(context.bytes(8 * parts.len() as u64), 8);
+    let mut params = entry.params().into_iter().enumerate();
+    for (slot, part) in parts.iter().enumerate() {
+        let param = param_type(context, part).and_then(|_| params.next());
+        let pointer = match (part.class, param) {
+            (Class::StaticShared, _) => {
+                shared::add_static(module, &part.name, part.size, part.align)
+            }
+            (Class::DynamicShared, _) => shared::dynamic(module, part.align),
+            (_, None) => builder.alloca(context.bytes(0), part.align),
+            (Class::Value | Class::InPlace, Some((index, param))) => {
+                value_address(context, &builder, part, entry, index, param)
+            }
+            (class, Some((index, param))) => {
+                if class != Class::Pointer {
+                    entry.add_attribute(Place::Param(index), "noalias");
+                    entry.add_attribute(Place::Param(index), "nonnull");
+                    entry.add_attribute(Place::Param(index), "noundef");
+                    entry.add_int_attribute(Place::Param(index), "align", part.align);
+                }
+                if class == Class::ReadOnly {
+                    entry.add_attribute(Place::Param(index), "readonly");
+                }
+                param
+            }
+        };
+        builder.store(pointer, builder.offset(array, 8 * slot as u64));
+    }
+    array
+}
+
+fn value_address(
+    context: Context,
+    builder: &Builder,
+    part: &Part,
+    entry: Value,
+    index: usize,
+    param: Value,
+) -> Value {
+    if is_scalar(part) {
+        let copy = builder.alloca(param.ty(), part.align);
+        builder.store(param, copy);
+        return copy;
+    }
+    let align = if part.class == Class::InPlace { part.align } else { part.align.min(PARAM_ALIGN) };
+    entry.add_type_attribute(Place::Param(index), "byval", context.bytes(part.size));
+    entry.add_int_attribute(Place::Param(index), "align", align);
+    // With these, LLVM reads the parameter in place rather than copy it to the stack.
+    entry.add_attribute(Place::Param(index), "readonly");
+    entry.add_attribute(Place::Param(index), "noalias");
+    if part.class == Class::InPlace {
+        // Even where assembly takes its address.
+        entry.set_option_of(Place::Param(index), "nvvm.grid_constant", "");
+    }
+    if part.align == align {
+        return param;
+    }
+    let copy = builder.alloca(context.bytes(part.size), part.align);
+    builder.copy(copy, param, part.size, PARAM_ALIGN);
+    copy
+}

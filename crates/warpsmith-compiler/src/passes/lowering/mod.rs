@@ -1,0 +1,18 @@
+//! Passes that turn what rustc and the macros wrote into what a GPU runs.
+
+pub(crate) mod convergence;
+pub(crate) mod entries;
+pub(crate) mod floats;
+pub(crate) mod internalize;
+pub(crate) mod lines;
+pub(crate) mod markers;
+pub(crate) mod needs;
+pub(crate) mod panics;
+pub(crate) mod pins;
+pub(crate) mod private_names;
+pub(crate) mod redirect;
+pub(crate) mod rust_cuda;
+pub(crate) mod shared;
+pub(crate) mod sources;
+pub(crate) mod statics;
+pub(crate) mod tensor;

@@ -1,0 +1,185 @@
+//! Every pass, in its order, with the reason for its place.
+//!
+//! ```text
+//! the whole crate    ENTRIES, then the sysroot is linked, LIBRARIES, and again, PRUNE
+//!                      |
+//! each unit          ANALYSE, LOWER
+//!                      |
+//! each copy of it    SPECIALISE, then GENERAL or FIT, then OPTIMISE
+//!                      |
+//! the copies, merged CHECK, EMIT, then LLVM writes PTX
+//! ```
+
+use super::checks::{initialisers, limits, quads, target, undefined, uniformity};
+use super::lowering::{
+    convergence, entries, floats, internalize, lines, markers, needs, panics, pins, private_names,
+    redirect, rust_cuda, shared, sources, statics, tensor,
+};
+use super::optimisation::{
+    barriers, block_shape, bounds, fitted, grid_stride, halves, iterators, masks, overlap,
+    registers, spaces, unroll, widths,
+};
+use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
+use super::{Outcome, Pass, Stage};
+
+/// Makes a pass of a function that takes the module alone, or of a closure that also takes the
+/// [`Inputs`](super::Inputs) and the [`Results`](super::Results).
+macro_rules! pass {
+    ($name:literal, |$module:ident, $inputs:pat_param, $results:pat_param| $body:expr) => {
+        Pass {
+            name: $name,
+            run: |$module, $inputs, results| {
+                let $results = &mut *results;
+                Outcome::record($body, results)
+            },
+        }
+    };
+    ($name:literal, $function:path) => {
+        pass!($name, |module, _, _| $function(module))
+    };
+}
+
+/// Runs on the user's crates, linked together.
+pub(crate) const ENTRIES: Stage = Stage(&[
+    // These two replace variables, whose uses must all be in the module by now.
+    pass!("rust-cuda-shared", rust_cuda::place_shared),
+    pass!("statics", |module, inputs, _| statics::place(module, inputs.statics)),
+    // Every later pass finds a kernel by its entry.
+    pass!("entries", |module, inputs, _| entries::run(module, inputs.kernels)),
+    // It finds the conversions by name, so it comes before anything inlines them.
+    pass!("halves", halves::run),
+    // The analyses must see that the tensor instructions wait for other threads.
+    pass!("tensor", tensor::run),
+]);
+
+/// Runs once `core` and `alloc` are linked, since their code needs these too. What these passes call
+/// is linked after them.
+pub(crate) const LIBRARIES: Stage = Stage(&[
+    pass!("allocator", redirect::allocator),
+    pass!("libm", |module, inputs, _| if inputs.job.replace_libm {
+        redirect::libm(module)
+    }),
+    pass!("libcalls", libcalls::run),
+]);
+
+/// Runs on the whole program, before it is cut into units.
+pub(crate) const PRUNE: Stage = Stage(&[
+    // Nothing may refer to a function by name after this.
+    pass!("internalize", |module, inputs, _| internalize::run(module, inputs)),
+    // It visits every instruction, so it waits until the unused ones are gone.
+    pass!("sources", sources::run),
+]);
+
+/// Runs on a unit whose control flow is still that of the source.
+pub(crate) const ANALYSE: Stage = Stage(&[
+    // This comes before any pass of LLVM's could copy a barrier.
+    pass!("convergence", convergence::run),
+    // No optimisation has run, so tuning one never changes which kernels are accepted.
+    pass!("uniformity", |module, inputs, results| uniformity::run(module, inputs.kernels, results)),
+    // It uses handles from the pass above, which last only until LLVM next changes the module.
+    pass!("pins", |module, _, results| pins::run(module, &results.trusted_floats)),
+    // Messages are read from unoptimised code. What is left decides if a kernel can stand alone.
+    pass!("panics", |module, _, results| panics::run(module).map(|all| results.messages = all)),
+]);
+
+/// Runs on a unit once the analyses are done with its markers.
+pub(crate) const LOWER: Stage = Stage(&[
+    // It reads the markers that the next pass removes.
+    pass!("launch-needs", |module, inputs, results| needs::of_launch(module, inputs, results)),
+    pass!("markers", markers::lower),
+    // The unit is copied next, and the copies must not each get their own statics.
+    pass!("share-statics", statics::share),
+]);
+
+/// Runs on each copy of a unit. Its kernels have the same settings, which these passes apply before
+/// anything is inlined or folded.
+pub(crate) const SPECIALISE: Stage = Stage(&[
+    pass!("floats", |module, inputs, _| floats::run(module, inputs.kernels[0].floats)),
+    pass!("block-shape", |module, inputs, _| block_shape::run(module, inputs.kernels[0].block)),
+    pass!("panic-ending", |module, inputs, results| {
+        panics::choose_ending(module, results.of(inputs.kernels[0]).survives_panics)
+    }),
+    pass!("unroll-marker", unroll::prepare),
+]);
+
+/// Runs on the copy that becomes the entries for any launch.
+pub(crate) const GENERAL: Stage = Stage(&[
+    // The answers are constants, which the next pass folds.
+    pass!("any-launch", fitted::assume_nothing),
+    // The passes on loops need their counters in plain sight.
+    pass!("iterators", iterators::run),
+]);
+
+/// Runs in place of [`GENERAL`], on a copy of one kernel that may become its fitted entry.
+pub(crate) const FIT: Stage = Stage(&[pass!("fit", |module, inputs, results| {
+    let kernel = inputs.kernels[0];
+    fitted::run(module, kernel).map(|entry| results.of(kernel).fitted = entry)
+})]);
+
+/// Runs on each copy.
+pub(crate) const OPTIMISE: Stage = Stage(&[
+    // Each check is still one branch here, and a loop without them can then be unrolled.
+    pass!("bounds", bounds::run),
+    // It leaves hints on the loops, the new copies too, for LLVM to act on.
+    pass!("unroll", unroll::run),
+    // LLVM would break up the pattern.
+    pass!("masks", masks::run),
+    pass!("o3", |module, _, _| module.run("default<O3>")),
+    // These two undo or prevent LLVM's widening, so they come after it.
+    pass!("fit-finish", fitted::finish),
+    pass!("widths", widths::run),
+    // LLVM reasons better about the arrays while they are in the generic address space.
+    pass!("shared", shared::place),
+    // It needs to see which pointers lead to shared memory.
+    pass!("spaces", spaces::run),
+    // Two barriers are neighbours only after inlining.
+    pass!("barriers", |module, inputs, _| barriers::merge(module, inputs.kernels)),
+    // After inlining, most addresses are known not to be on the stack, and need no test.
+    pass!("atomics", atomics::run),
+    // The rest of these write assembly, which would have hindered the optimiser.
+    pass!("grid-stride", grid_stride::run),
+    pass!("overlap", overlap::run),
+    pass!("nulls", nulls::run),
+    pass!("signs", signs::run),
+    // No pass may make a new extension after this.
+    pass!("narrow-indices", extensions::run),
+    // It asks whether a loop that `bounds` copied is still there.
+    pass!("registers", |module, inputs, _| registers::run(module, inputs.kernels)),
+]);
+
+/// Runs on the optimised copies, linked into one module again.
+pub(crate) const CHECK: Stage = Stage(&[
+    pass!("unshare-statics", statics::unshare),
+    // LLVM optimises a plain division better than the approximation that replaces it.
+    pass!("rust-cuda-floats", |module, inputs, _| rust_cuda::relax_floats(
+        module,
+        inputs.job.floats
+    )),
+    // These come last so that code which the optimiser has removed is no error.
+    pass!("undefined", undefined::check),
+    pass!("target", |module, inputs, _| target::check(module, inputs.job.arch)),
+    pass!("initialisers", initialisers::check),
+    pass!("quads", quads::check),
+    pass!("limits", |module, inputs, _| limits::check(module, inputs.kernels)),
+    // Likewise, a `println!` or a recursion that was removed costs the launch nothing.
+    pass!("code-needs", |module, inputs, results| needs::of_code(module, inputs, results)),
+]);
+
+/// Runs just before LLVM writes PTX. Errors and reports need the lines and names as they were.
+pub(crate) const EMIT: Stage = Stage(&[
+    pass!("lines", lines::run),
+    pass!("private-names", |module, inputs, _| private_names::run(module, inputs.unit)),
+]);
+
+const STAGES: [Stage; 11] =
+    [ENTRIES, LIBRARIES, PRUNE, ANALYSE, LOWER, SPECIALISE, GENERAL, FIT, OPTIMISE, CHECK, EMIT];
+
+/// The passes on LLVM's IR.
+pub(super) fn passes() -> impl Iterator<Item = &'static Pass> {
+    STAGES.into_iter().flat_map(|stage| stage.0)
+}
+
+/// The names of all passes, in order.
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    passes().map(|pass| pass.name).chain(super::ptxas::NAMES)
+}
