@@ -1,5 +1,7 @@
 //! What is known of a kernel: what its source declares, and what the passes find out.
 
+use warpsmith_abi::Part;
+use warpsmith_abi::description::Floats;
 use warpsmith_manifest::{self as manifest, Fitted};
 
 use crate::Error;
@@ -16,8 +18,8 @@ pub(crate) struct Kernel {
     pub(crate) is_unsafe: bool,
     /// The parameters that the host passes.
     pub(crate) params: Vec<manifest::Param>,
-    /// The inputs of its entry function.
-    pub(crate) parts: Vec<Part>,
+    #[cfg_attr(test, serde(deserialize_with = "crate::passes::file_tests::settings::inputs"))]
+    pub(crate) inputs: Vec<Input>,
     /// The only block shape that it may be launched with.
     pub(crate) block: Option<[u32; 3]>,
     pub(crate) cluster: Option<[u32; 3]>,
@@ -28,7 +30,10 @@ pub(crate) struct Kernel {
     pub(crate) stack_bytes: u32,
     /// The architecture that it asks for, or nothing.
     pub(crate) arch: String,
+    #[cfg_attr(test, serde(deserialize_with = "crate::passes::file_tests::settings::floats"))]
     pub(crate) floats: Floats,
+    /// It was written for Rust CUDA.
+    pub(crate) is_rust_cuda: bool,
 }
 
 /// What the passes have found out about a kernel. The manifest's fields of the same names say more.
@@ -81,48 +86,12 @@ pub(crate) fn extract(module: &Module, kernels: &[&Kernel]) -> Result<Module, Er
     Ok(copy)
 }
 
-/// Which float arithmetic may differ from Rust's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(test, derive(serde::Deserialize))]
-pub(crate) enum Floats {
-    #[default]
-    Exact,
-    Contracted,
-    Fast,
-}
-
+/// One input of a kernel's entry function.
 #[derive(Clone, Debug)]
-#[cfg_attr(test, derive(serde::Deserialize))]
-pub(crate) struct Part {
-    /// That of its parameter.
+pub(crate) struct Input {
+    /// The name of the parameter that it is a part of.
     pub(crate) name: String,
-    pub(crate) class: Class,
-    pub(crate) size: u64,
-    pub(crate) align: u64,
+    pub(crate) part: Part,
     /// It is a length, an extent, a stride or another `usize`.
     pub(crate) is_size: bool,
-}
-
-impl Part {
-    /// Whether a PTX parameter carries it.
-    pub(crate) fn is_passed(&self) -> bool {
-        match self.class {
-            Class::StaticShared | Class::DynamicShared => false,
-            Class::Value => self.size > 0,
-            _ => true,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(test, derive(serde::Deserialize))]
-pub(crate) enum Class {
-    Value,
-    Pointer,
-    ReadOnly,
-    Exclusive,
-    StaticShared,
-    DynamicShared,
-    /// A value whose address must be that of the PTX parameter.
-    InPlace,
 }

@@ -10,11 +10,12 @@ mod exports;
 mod kernel;
 mod link;
 mod llvm;
-mod markers;
+mod operations;
 mod passes;
 mod pipeline;
 mod report;
 mod rustc;
+mod shared_arrays;
 mod sources;
 mod switches;
 

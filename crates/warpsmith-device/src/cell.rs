@@ -5,7 +5,7 @@ use core::sync::atomic as core_atomic;
 
 use bytemuck::Pod;
 
-use crate::sys::ptx;
+use crate::sys;
 
 /// A type that threads may share and still write: [`Cell`], [`Atomic`](crate::Atomic), the 32-bit
 /// and 64-bit atomics of `core`, and arrays of these.
@@ -49,14 +49,14 @@ impl<T: Pod> Mutable for Cell<T> {
     type Value = T;
 }
 
-/// Runs `$each!(integer, PTX type, register class)` for the widest word that `T`'s alignment allows.
+/// Runs `$each!(integer)` for the widest word that `T`'s alignment allows.
 macro_rules! by_word {
     ($each:ident) => {
         match const { align_of::<T>() } {
-            1 => $each!(u8, "u8", reg16),
-            2 => $each!(u16, "u16", reg16),
-            4 => $each!(u32, "u32", reg32),
-            _ => $each!(u64, "u64", reg64),
+            1 => $each!(u8),
+            2 => $each!(u16),
+            4 => $each!(u32),
+            _ => $each!(u64),
         }
     };
 }
@@ -67,14 +67,12 @@ impl<T: Pod> Cell<T> {
     pub fn get(&self) -> T {
         let mut value = T::zeroed();
         macro_rules! load {
-            ($word:ty, $type:literal, $class:tt) => {
+            ($word:ty) => {
                 for i in 0..size_of::<T>() / size_of::<$word>() {
-                    let (from, to) = (self.0.get().cast::<$word>(), (&raw mut value).cast::<$word>());
+                    let (from, to) =
+                        (self.0.get().cast::<$word>(), (&raw mut value).cast::<$word>());
                     // SAFETY: both words are in bounds and aligned, and any bytes are a valid `T`.
-                    unsafe {
-                        let word = ptx!(concat!("ld.", $type, " {}, [{}];"), [word: $class], [from.add(i) => reg64], readonly);
-                        to.add(i).write(word);
-                    }
+                    unsafe { to.add(i).write(sys::cell_load(from.add(i))) };
                 }
             };
         }
@@ -86,13 +84,12 @@ impl<T: Pod> Cell<T> {
     #[inline(always)]
     pub fn set(&self, value: T) {
         macro_rules! store {
-            ($word:ty, $type:literal, $class:tt) => {
+            ($word:ty) => {
                 for i in 0..size_of::<T>() / size_of::<$word>() {
-                    let (from, to) = ((&raw const value).cast::<$word>(), self.0.get().cast::<$word>());
+                    let (from, to) =
+                        ((&raw const value).cast::<$word>(), self.0.get().cast::<$word>());
                     // SAFETY: both words are in bounds and aligned, and `T` has no padding.
-                    let () = unsafe {
-                        ptx!(concat!("st.", $type, " [{}], {};"), [], [to.add(i) => reg64, from.add(i).read() => $class])
-                    };
+                    unsafe { sys::cell_store(to.add(i), from.add(i).read()) };
                 }
             };
         }

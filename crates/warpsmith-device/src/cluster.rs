@@ -2,21 +2,19 @@
 //!
 //! `#[kernel(cluster = 2)]` sets the shape. Without it, each block is a cluster.
 
-use crate::sys::ptx;
+use crate::sys;
 
 /// The block's number in its cluster, with `x` varying fastest.
 #[doc(alias = "block_rank")]
 #[inline(always)]
 pub fn rank() -> u32 {
-    // SAFETY: it reads a constant.
-    unsafe { ptx!("mov.u32 {0}, %cluster_ctarank;", [rank: reg32], [], pure, nomem) }
+    sys::cluster_rank()
 }
 
 /// The number of blocks in a cluster.
 #[inline(always)]
 pub fn size() -> u32 {
-    // SAFETY: it reads a constant.
-    unsafe { ptx!("mov.u32 {0}, %cluster_nctarank;", [size: reg32], [], pure, nomem) }
+    sys::cluster_size()
 }
 
 /// Waits for every thread of the cluster, and makes their earlier writes visible within it.
@@ -24,8 +22,7 @@ pub fn size() -> u32 {
 /// In a safe kernel, whether it is reached must be the same for the whole grid.
 #[inline(always)]
 pub fn sync() {
-    // SAFETY: the compiler checks who reaches it.
-    unsafe { ptx!("barrier.cluster.arrive; barrier.cluster.wait; // whole cluster", [], []) }
+    sys::cluster_barrier();
 }
 
 /// The same place in the shared memory of block `rank`.
@@ -37,5 +34,5 @@ pub fn sync() {
 #[inline(always)]
 pub unsafe fn map<T>(pointer: *mut T, rank: u32) -> *mut T {
     // SAFETY: the caller's promise.
-    unsafe { ptx!("mapa.u64 {0}, {1}, {2};", [there: reg64], [pointer => reg64, rank => reg32]) }
+    unsafe { sys::map_to_block(pointer.cast(), rank).cast() }
 }

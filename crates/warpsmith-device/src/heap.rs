@@ -3,13 +3,14 @@
 
 use core::ptr::null_mut;
 
+use crate::abi::symbol;
 use crate::sys;
 
 /// What the driver aligns every allocation to.
 const ALIGN: usize = 16;
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __warpsmith_alloc(size: usize, align: usize) -> *mut u8 {
+#[unsafe(export_name = symbol!(allocator alloc))]
+unsafe extern "C" fn alloc(size: usize, align: usize) -> *mut u8 {
     // An atomic of 8 or 16 bits is an operation on the word around it, which must exist.
     let size = size.next_multiple_of(4);
     // SAFETY: a layout's size is at most `isize::MAX`, so adding its alignment does not overflow.
@@ -29,19 +30,19 @@ unsafe extern "C" fn __warpsmith_alloc(size: usize, align: usize) -> *mut u8 {
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __warpsmith_dealloc(memory: *mut u8, _size: usize, align: usize) {
-    // SAFETY: the memory came from `__warpsmith_alloc` with this alignment.
+#[unsafe(export_name = symbol!(allocator dealloc))]
+unsafe extern "C" fn dealloc(memory: *mut u8, _size: usize, align: usize) {
+    // SAFETY: the memory came from `alloc` with this alignment.
     unsafe {
         sys::free(if align <= ALIGN { memory } else { memory.cast::<*mut u8>().sub(1).read() })
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __warpsmith_alloc_zeroed(size: usize, align: usize) -> *mut u8 {
+#[unsafe(export_name = symbol!(allocator alloc_zeroed))]
+unsafe extern "C" fn alloc_zeroed(size: usize, align: usize) -> *mut u8 {
     // SAFETY: the caller passes a layout, and new memory has `size` bytes.
     unsafe {
-        let memory = __warpsmith_alloc(size, align);
+        let memory = alloc(size, align);
         if !memory.is_null() {
             memory.write_bytes(0, size);
         }
@@ -49,28 +50,23 @@ unsafe extern "C" fn __warpsmith_alloc_zeroed(size: usize, align: usize) -> *mut
     }
 }
 
-#[unsafe(no_mangle)]
-unsafe extern "C" fn __warpsmith_realloc(
-    old: *mut u8,
-    size: usize,
-    align: usize,
-    new_size: usize,
-) -> *mut u8 {
+#[unsafe(export_name = symbol!(allocator realloc))]
+unsafe extern "C" fn realloc(old: *mut u8, size: usize, align: usize, new_size: usize) -> *mut u8 {
     // SAFETY: the caller passes live memory with its layout, and both have the bytes that are copied.
     unsafe {
-        let new = __warpsmith_alloc(new_size, align);
+        let new = alloc(new_size, align);
         if !new.is_null() {
             new.copy_from_nonoverlapping(old, size.min(new_size));
-            __warpsmith_dealloc(old, size, align);
+            dealloc(old, size, align);
         }
         new
     }
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn __warpsmith_alloc_error_handler(size: usize, _align: usize) -> ! {
+#[unsafe(export_name = symbol!(allocator alloc_error_handler))]
+extern "C" fn alloc_error_handler(size: usize, _align: usize) -> ! {
     panic!("memory allocation of {size} bytes failed: the device heap is full")
 }
 
-#[unsafe(no_mangle)]
-extern "C" fn __warpsmith_no_alloc_shim_is_unstable_v2() {}
+#[unsafe(export_name = symbol!(allocator no_alloc_shim_is_unstable_v2))]
+extern "C" fn no_alloc_shim_is_unstable_v2() {}

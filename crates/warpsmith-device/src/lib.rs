@@ -16,11 +16,11 @@
 //!
 //! Functions that need a GPU thread, such as [`thread::index`], panic when the host calls them.
 #![no_std]
+// These serve only `asm!` and the messages of a debug build.
 #![cfg_attr(
     target_arch = "nvptx64",
     allow(internal_features),
-    feature(abi_unadjusted, allow_internal_unstable, asm_experimental_arch),
-    feature(const_type_name, formatting_options, link_llvm_intrinsics)
+    feature(allow_internal_unstable, formatting_options)
 )]
 
 // The host's kernel crates are `no_std` too, and need a panic handler and float functions.

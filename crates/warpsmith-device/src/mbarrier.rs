@@ -3,7 +3,7 @@
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
 
-use crate::sys::{self, ptx};
+use crate::sys;
 
 /// A barrier in shared memory at which arriving and waiting are separate. Needs `sm_90`.
 ///
@@ -37,8 +37,8 @@ impl Mbarrier {
     pub unsafe fn init(&self, count: u32) {
         // SAFETY: the caller's promise. The fence shows the barrier to the copy engine and the cluster.
         unsafe {
-            let _: () = ptx!("mbarrier.init.shared::cta.b64 [{0}], {1};", [], [self.address() => reg32, count => reg32]);
-            ptx!("fence.mbarrier_init.release.cluster;", [], [])
+            sys::mbarrier_init(self.address(), count);
+            sys::mbarrier_init_fence();
         }
     }
 
@@ -49,7 +49,7 @@ impl Mbarrier {
     #[inline(always)]
     pub unsafe fn arrive(&self) {
         // SAFETY: the caller's promise.
-        unsafe { ptx!("mbarrier.arrive.shared::cta.b64 _, [{0}];", [], [self.address() => reg32]) }
+        unsafe { sys::mbarrier_arrive(self.address()) }
     }
 
     /// Arrives, and makes this phase also wait for tile copies of `bytes` bytes.
@@ -60,9 +60,7 @@ impl Mbarrier {
     #[inline(always)]
     pub unsafe fn arrive_expecting(&self, bytes: u32) {
         // SAFETY: the caller's promise.
-        unsafe {
-            ptx!("mbarrier.arrive.expect_tx.shared::cta.b64 _, [{0}], {1};", [], [self.address() => reg32, bytes => reg32])
-        }
+        unsafe { sys::mbarrier_arrive_expecting(self.address(), bytes) }
     }
 
     /// Arrives at the same barrier of block `rank` of the cluster, to say that this thread has
@@ -73,13 +71,7 @@ impl Mbarrier {
     #[inline(always)]
     pub unsafe fn arrive_in(&self, rank: u32) {
         // SAFETY: the caller's promise.
-        unsafe {
-            ptx!(
-                "{{ .reg .b32 remote; mapa.shared::cluster.u32 remote, {0}, {1}; mbarrier.arrive.shared::cluster.b64 _, [remote]; }}",
-                [],
-                [self.address() => reg32, rank => reg32]
-            )
-        }
+        unsafe { sys::mbarrier_arrive_in(self.address(), rank) }
     }
 
     /// Waits for the end of phase number `phase`, of which only the lowest bit counts. A new barrier
@@ -91,13 +83,7 @@ impl Mbarrier {
     pub unsafe fn wait(&self, phase: u32) {
         loop {
             // SAFETY: the caller's promise.
-            let ended: u32 = unsafe {
-                ptx!(
-                    "{{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [{1}], {2}; selp.u32 {0}, 1, 0, p; }}",
-                    [ended: reg32],
-                    [self.address() => reg32, phase & 1 => reg32]
-                )
-            };
+            let ended = unsafe { sys::mbarrier_try_wait(self.address(), phase & 1) };
             if ended != 0 {
                 return;
             }

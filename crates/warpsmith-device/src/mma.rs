@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 use bytemuck::{Pod, Zeroable};
 use half::{bf16, f16};
 
-use crate::sys::{self, ptx};
+use crate::sys::{self, Layout};
 
 /// `f16` or `bf16`.
 pub trait Half: Format {}
@@ -19,27 +19,16 @@ pub(crate) use self::sealed::Format;
 
 mod sealed {
     pub trait Format: bytemuck::Pod {
-        const IS_BF16: bool;
+        const HALF: crate::sys::Half;
     }
 }
 
 impl Format for f16 {
-    const IS_BF16: bool = false;
+    const HALF: sys::Half = sys::Half::F16;
 }
 
 impl Format for bf16 {
-    const IS_BF16: bool = true;
-}
-
-/// Runs the instruction whose text has the name of `T` between each two pieces.
-macro_rules! typed {
-    ([$first:literal $(, $piece:literal)*], $($rest:tt)*) => {
-        if const { T::IS_BF16 } {
-            ptx!(concat!($first $(, "bf16", $piece)*), $($rest)*)
-        } else {
-            ptx!(concat!($first $(, "f16", $piece)*), $($rest)*)
-        }
-    };
+    const HALF: sys::Half = sys::Half::Bf16;
 }
 
 /// Two neighbouring elements in one register.
@@ -63,11 +52,7 @@ impl<T: Half> Pair<T> {
     /// Rounds two numbers to nearest. Needs `sm_80`.
     #[inline(always)]
     pub fn round([first, second]: [f32; 2]) -> Self {
-        // SAFETY: it only computes.
-        let bits = unsafe {
-            typed!(["cvt.rn.", "x2.f32 {0}, {1}, {2};"], [bits: reg32], [second => reg32, first => reg32], pure, nomem)
-        };
-        Self(bits, PhantomData)
+        Self(sys::round_pair(second, first, T::HALF), PhantomData)
     }
 
     /// The two elements.
@@ -84,50 +69,34 @@ impl<T: Half> Pair<T> {
 #[doc(alias = "mma.sync")]
 #[inline(always)]
 pub fn m16n8k16<T: Half>(a: [Pair<T>; 4], b: [Pair<T>; 2], c: [f32; 4]) -> [f32; 4] {
-    // SAFETY: it only computes, and the compiler checks who reaches it.
-    let (w, x, y, z) = unsafe {
-        typed!(
-            [
-                "mma.sync.aligned.m16n8k16.row.col.f32.",
-                ".",
-                ".f32 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}}, {{{8}, {9}}}, {{{10}, {11}, {12}, {13}}}; // whole warp"
-            ],
-            [w: reg32, x: reg32, y: reg32, z: reg32],
-            [
-                a[0].0 => reg32, a[1].0 => reg32, a[2].0 => reg32, a[3].0 => reg32,
-                b[0].0 => reg32, b[1].0 => reg32,
-                c[0] => reg32, c[1] => reg32, c[2] => reg32, c[3] => reg32
-            ],
-            nomem
-        )
-    };
-    [w, x, y, z]
+    let mut d = [0.0; 4];
+    sys::mma_m16n8k16(
+        &mut d,
+        a[0].0,
+        a[1].0,
+        a[2].0,
+        a[3].0,
+        b[0].0,
+        b[1].0,
+        c[0],
+        c[1],
+        c[2],
+        c[3],
+        T::HALF,
+    );
+    d
 }
 
 /// As [`m16n8k16`], where `a` is 16×8 and `b` is 8×8. `f16` runs on `sm_75`; `bf16` needs `sm_80`.
 #[inline(always)]
 pub fn m16n8k8<T: Half>(a: [Pair<T>; 2], b: Pair<T>, c: [f32; 4]) -> [f32; 4] {
-    // SAFETY: it only computes, and the compiler checks who reaches it.
-    let (w, x, y, z) = unsafe {
-        typed!(
-            [
-                "mma.sync.aligned.m16n8k8.row.col.f32.",
-                ".",
-                ".f32 {{{0}, {1}, {2}, {3}}}, {{{4}, {5}}}, {{{6}}}, {{{7}, {8}, {9}, {10}}}; // whole warp"
-            ],
-            [w: reg32, x: reg32, y: reg32, z: reg32],
-            [
-                a[0].0 => reg32, a[1].0 => reg32, b.0 => reg32,
-                c[0] => reg32, c[1] => reg32, c[2] => reg32, c[3] => reg32
-            ],
-            nomem
-        )
-    };
-    [w, x, y, z]
+    let mut d = [0.0; 4];
+    sys::mma_m16n8k8(&mut d, a[0].0, a[1].0, b.0, c[0], c[1], c[2], c[3], T::HALF);
+    d
 }
 
 macro_rules! loads {
-    ($($(#[$doc:meta])* $name:ident $suffix:literal;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $layout:ident;)*) => {$(
         $(#[$doc])*
         ///
         /// # Panics
@@ -144,23 +113,17 @@ macro_rules! loads {
                 let row = sys::shared_address(row.as_ptr().cast());
                 assert!(row.is_multiple_of(16), "a square's rows must be aligned to 16 bytes");
                 if const { N == 1 } {
-                    let a = ptx!(
-                        concat!("ldmatrix.sync.aligned.m8n8.x1", $suffix, ".shared.b16 {{{0}}}, [{1}]; // whole warp"),
-                        [a: reg32], [row => reg32]
-                    );
-                    [a, 0, 0, 0]
+                    let mut one = [0];
+                    sys::load_matrix_1(&mut one, row, const { Layout::$layout });
+                    [one[0], 0, 0, 0]
                 } else if const { N == 2 } {
-                    let (a, b) = ptx!(
-                        concat!("ldmatrix.sync.aligned.m8n8.x2", $suffix, ".shared.b16 {{{0}, {1}}}, [{2}]; // whole warp"),
-                        [a: reg32, b: reg32], [row => reg32]
-                    );
-                    [a, b, 0, 0]
+                    let mut two = [0; 2];
+                    sys::load_matrix_2(&mut two, row, const { Layout::$layout });
+                    [two[0], two[1], 0, 0]
                 } else {
-                    let (a, b, c, d) = ptx!(
-                        concat!("ldmatrix.sync.aligned.m8n8.x4", $suffix, ".shared.b16 {{{0}, {1}, {2}, {3}}}, [{4}]; // whole warp"),
-                        [a: reg32, b: reg32, c: reg32, d: reg32], [row => reg32]
-                    );
-                    [a, b, c, d]
+                    let mut four = [0; 4];
+                    sys::load_matrix_4(&mut four, row, const { Layout::$layout });
+                    four
                 }
             };
             core::array::from_fn(|square| Pair(bits[square], PhantomData))
@@ -169,9 +132,9 @@ macro_rules! loads {
 }
 loads! {
     /// Loads 1, 2 or 4 squares. Lane `8 * s + r` names row `r` of square `s`.
-    load "";
+    load AsStored;
     /// As [`load`], and transposes each square.
-    load_transposed ".trans";
+    load_transposed Transposed;
 }
 
 /// Stores 1, 2 or 4 squares. Lane `8 * s + r` names row `r` of square `s`. Needs `sm_90`.
@@ -188,19 +151,11 @@ pub unsafe fn store<T: Half, const N: usize>(row: *mut [T; 8], squares: [Pair<T>
     unsafe {
         let row = sys::shared_address(row.cast());
         if const { N == 1 } {
-            ptx!("stmatrix.sync.aligned.m8n8.x1.shared.b16 [{0}], {{{1}}};", [], [row => reg32, bits(0) => reg32])
+            sys::store_matrix_1(row, bits(0))
         } else if const { N == 2 } {
-            ptx!(
-                "stmatrix.sync.aligned.m8n8.x2.shared.b16 [{0}], {{{1}, {2}}};",
-                [],
-                [row => reg32, bits(0) => reg32, bits(1) => reg32]
-            )
+            sys::store_matrix_2(row, bits(0), bits(1))
         } else {
-            ptx!(
-                "stmatrix.sync.aligned.m8n8.x4.shared.b16 [{0}], {{{1}, {2}, {3}, {4}}};",
-                [],
-                [row => reg32, bits(0) => reg32, bits(1) => reg32, bits(2) => reg32, bits(3) => reg32]
-            )
+            sys::store_matrix_4(row, bits(0), bits(1), bits(2), bits(3))
         }
     }
 }

@@ -4,12 +4,12 @@ use core::fmt::{self, Formatter, FormattingOptions, Write};
 use core::mem::MaybeUninit;
 use core::panic::PanicInfo;
 
-use crate::sys;
+use crate::abi::symbol;
 
-// The compiler replaces the functions that would call this.
+// The compiler replaces the functions that would call this, and refuses a kernel that still does.
 #[panic_handler]
 fn panic(_: &PanicInfo<'_>) -> ! {
-    sys::trap()
+    loop {}
 }
 
 /// As large as a slot of the record, which holds less, so the host sees when text was cut short.
@@ -28,8 +28,8 @@ impl Write for Text<'_> {
 }
 
 /// In a debug build, formats an operand whose type the host does not know. Returns the length.
-#[unsafe(no_mangle)]
-fn __warpsmith_format_operand(
+#[unsafe(export_name = symbol!(format_operand))]
+fn format_operand(
     buffer: &mut Buffer,
     value: *const (),
     format: fn(*const (), &mut Formatter<'_>) -> fmt::Result,
@@ -42,9 +42,9 @@ fn __warpsmith_format_operand(
     text.1
 }
 
-/// As `__warpsmith_format_operand`, for a message that the compiler could not take apart.
-#[unsafe(no_mangle)]
-fn __warpsmith_format_message(buffer: &mut Buffer, message: fmt::Arguments<'_>) -> usize {
+/// As [`format_operand`], for a message that the compiler could not take apart.
+#[unsafe(export_name = symbol!(format_message))]
+fn format_message(buffer: &mut Buffer, message: fmt::Arguments<'_>) -> usize {
     let mut text = Text(buffer, 0);
     _ = text.write_fmt(message);
     text.1

@@ -17,7 +17,7 @@ pub struct RawShared<'a, T> {
 
 param!(
     impl[T] () => RawShared<'k, T>,
-    DYNAMIC_SHARED of T,
+    DynamicShared of T,
     [Part::dynamic_shared::<T>(), Part::value::<u32>(), Part::value::<u32>()],
     |args| {
         let start = args.pointer::<u8>().add(args.value::<u32>() as usize).cast();

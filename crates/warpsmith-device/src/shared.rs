@@ -77,7 +77,7 @@ unsafe impl<'k, T: Pod, const N: usize> StaticShared<'k> for Shared<'k, [T; N]> 
 
 param!(
     impl[T: Pod] () => Shared<'k, [T]>,
-    DYNAMIC_SHARED of T,
+    DynamicShared of T,
     [Part::dynamic_shared::<T>(), Part::value::<u32>(), Part::value::<u32>()],
     |args| {
         let start = args.pointer::<u8>().add(args.value::<u32>() as usize);

@@ -11,7 +11,7 @@ use bytemuck::Pod;
 
 use crate::Mbarrier;
 use crate::abi::{Part, param};
-use crate::sys::{self, ptx};
+use crate::sys::{self, Immediate};
 
 /// `R` rows of `C` elements in shared memory, laid out for the copy engine and the tensor cores.
 ///
@@ -62,7 +62,7 @@ impl<T: Pod, const R: usize, const C: usize> Tile<T, R, C> {
 }
 
 macro_rules! maps {
-    ($($(#[$doc:meta])* $name:ident $kind:ident;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug)]
         #[doc(alias("CUtensorMap", "TMA"))]
@@ -73,7 +73,7 @@ macro_rules! maps {
 
         param!(
             impl[T: Pod, const R: usize, const C: usize] () => $name<'k, T, R, C>,
-            $kind(2) of Tile<T, R, C>,
+            $name(2) of Tile<T, R, C>,
             [Part::TENSOR_MAP],
             |args| $name { map: args.pointer(), borrow: PhantomData }
         );
@@ -83,17 +83,17 @@ macro_rules! maps {
             #[inline(always)]
             pub fn prefetch(&self) {
                 // SAFETY: the host has made the map.
-                unsafe { ptx!("prefetch.tensormap [{0}];", [], [self.map => reg64]) }
+                unsafe { sys::tma_prefetch(self.map) }
             }
         }
     )*};
 }
 maps! {
     /// A matrix from which [`Tile`]s are loaded. The host passes a view in two dimensions.
-    TensorMap TENSOR_MAP;
+    TensorMap;
     /// A matrix to which [`Tile`]s are stored. The host passes a mutable view in two dimensions,
     /// whose rows have a multiple of 16 bytes.
-    TensorMapMut TENSOR_MAP_MUT;
+    TensorMapMut;
 }
 
 impl<T: Pod, const R: usize, const C: usize> TensorMap<'_, T, R, C> {
@@ -108,13 +108,7 @@ impl<T: Pod, const R: usize, const C: usize> TensorMap<'_, T, R, C> {
     #[inline(always)]
     pub unsafe fn load(&self, tile: &Tile<T, R, C>, [row, column]: [i32; 2], barrier: &Mbarrier) {
         // SAFETY: the caller's promise.
-        unsafe {
-            ptx!(
-                "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [{0}], [{1}, {{{2}, {3}}}], [{4}];",
-                [],
-                [tile.address() => reg32, self.map => reg64, column => reg32, row => reg32, barrier.address() => reg32]
-            )
-        }
+        unsafe { sys::tma_load(tile.address(), self.map, column, row, barrier.address()) }
     }
 
     /// As [`load`](Self::load), to the same tile and barrier of each block of the cluster whose bit
@@ -132,14 +126,7 @@ impl<T: Pod, const R: usize, const C: usize> TensorMap<'_, T, R, C> {
     ) {
         // SAFETY: the caller's promise.
         unsafe {
-            ptx!(
-                "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [{0}], [{1}, {{{2}, {3}}}], [{4}], {5};",
-                [],
-                [
-                    tile.address() => reg32, self.map => reg64, column => reg32, row => reg32,
-                    barrier.address() => reg32, ranks => reg16
-                ]
-            )
+            sys::tma_multicast(tile.address(), self.map, column, row, barrier.address(), ranks)
         }
     }
 }
@@ -155,13 +142,7 @@ impl<T: Pod, const R: usize, const C: usize> TensorMapMut<'_, T, R, C> {
     #[inline(always)]
     pub unsafe fn store(&self, tile: &Tile<T, R, C>, [row, column]: [i32; 2]) {
         // SAFETY: the caller's promise.
-        unsafe {
-            ptx!(
-                "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [{0}, {{{1}, {2}}}], [{3}];",
-                [],
-                [self.map => reg64, column => reg32, row => reg32, tile.address() => reg32]
-            )
-        }
+        unsafe { sys::tma_store(self.map, column, row, tile.address()) }
     }
 }
 
@@ -169,20 +150,17 @@ impl<T: Pod, const R: usize, const C: usize> TensorMapMut<'_, T, R, C> {
 #[doc(alias = "fence.proxy.async")]
 #[inline(always)]
 pub fn fence() {
-    // SAFETY: it only orders.
-    unsafe { ptx!("fence.proxy.async.shared::cta;", [], []) }
+    sys::tma_fence();
 }
 
 /// Makes a group of the stores that this thread has started since the last group.
 #[inline(always)]
 pub fn commit() {
-    // SAFETY: it only counts.
-    unsafe { ptx!("cp.async.bulk.commit_group;", [], []) }
+    sys::tma_commit();
 }
 
 /// Waits until all of this thread's groups but the latest `PENDING` have read their tiles.
 #[inline(always)]
 pub fn wait<const PENDING: u32>() {
-    // SAFETY: it only waits.
-    unsafe { sys::ptx_with!("cp.async.bulk.wait_group.read {0};", PENDING) }
+    sys::tma_wait(const { Immediate(PENDING) });
 }

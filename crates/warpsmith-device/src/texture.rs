@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use bytemuck::Pod;
 
 use crate::abi::{Part, param};
-use crate::sys::ptx;
+use crate::sys;
 
 /// What sampling a texture returns: `f32`, `[f32; 2]` or `[f32; 4]`, by its number of channels.
 pub trait Sample: Channels {}
@@ -14,27 +14,27 @@ impl<T: Channels> Sample for T {}
 /// Seals [`Sample`].
 pub trait Channels: Pod {
     /// Keeps the channels that the texture has.
-    fn from_channels(all: (f32, f32, f32, f32)) -> Self;
+    fn from_channels(all: [f32; 4]) -> Self;
 }
 
 impl Channels for f32 {
     #[inline(always)]
-    fn from_channels((r, ..): (f32, f32, f32, f32)) -> Self {
+    fn from_channels([r, ..]: [f32; 4]) -> Self {
         r
     }
 }
 
 impl Channels for [f32; 2] {
     #[inline(always)]
-    fn from_channels((r, g, ..): (f32, f32, f32, f32)) -> Self {
+    fn from_channels([r, g, ..]: [f32; 4]) -> Self {
         [r, g]
     }
 }
 
 impl Channels for [f32; 4] {
     #[inline(always)]
-    fn from_channels((r, g, b, a): (f32, f32, f32, f32)) -> Self {
-        [r, g, b, a]
+    fn from_channels(all: [f32; 4]) -> Self {
+        all
     }
 }
 
@@ -48,10 +48,10 @@ pub struct Texture<'a, T, const D: usize> {
 }
 
 macro_rules! textures {
-    ($($rank:literal $alias:literal ($($axis:ident),*) $coordinates:literal;)*) => {$(
+    ($($rank:literal $alias:literal ($($axis:ident),*) $marker:ident;)*) => {$(
         param!(
             impl[T: Sample] () => Texture<'k, T, $rank>,
-            TEXTURE($rank) of T,
+            Texture($rank) of T,
             [Part::value::<u64>()],
             |args| Texture { handle: args.value(), borrow: PhantomData }
         );
@@ -61,22 +61,16 @@ macro_rules! textures {
             #[doc(alias = $alias)]
             #[inline(always)]
             pub fn sample(&self, $($axis: f32),*) -> T {
+                let mut texel = [0.0; 4];
                 // SAFETY: the host keeps the texture alive and unchanged, and any coordinates are valid.
-                T::from_channels(unsafe {
-                    ptx!(
-                        concat!("tex.", $rank, "d.v4.f32.f32 {{{0}, {1}, {2}, {3}}}, [{4}, {{", $coordinates, "}}];"),
-                        [r: reg32, g: reg32, b: reg32, a: reg32],
-                        [self.handle => reg64 $(, $axis => reg32)*],
-                        pure,
-                        nomem
-                    )
-                })
+                unsafe { sys::$marker(&mut texel, self.handle $(, $axis)*) };
+                T::from_channels(texel)
             }
         }
     )*};
 }
 textures! {
-    1 "tex1D" (x) "{5}";
-    2 "tex2D" (x, y) "{5}, {6}";
-    3 "tex3D" (x, y, z) "{5}, {6}, {7}, {7}";
+    1 "tex1D" (x) sample_1d;
+    2 "tex2D" (x, y) sample_2d;
+    3 "tex3D" (x, y, z) sample_3d;
 }

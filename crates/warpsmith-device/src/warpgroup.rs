@@ -6,7 +6,7 @@
 use core::marker::PhantomData;
 
 use crate::mma::{Half, Pair};
-use crate::sys::{self, ptx};
+use crate::sys::{self, Immediate, Resize};
 use crate::tensor::Tile;
 use crate::{thread, warp};
 
@@ -27,7 +27,7 @@ pub fn index() -> u32 {
 #[inline(always)]
 pub unsafe fn sync() {
     // SAFETY: the caller's promise. Barrier 0 is the block's.
-    unsafe { ptx!("bar.sync {0}, 128;", [], [1 + thread::rank() / SIZE => reg32]) }
+    unsafe { sys::warpgroup_barrier(1 + thread::rank() / SIZE) }
 }
 
 /// Gives back registers, and leaves each thread of the warpgroup `N`: a multiple of 8 from 24 to 256.
@@ -40,7 +40,7 @@ pub unsafe fn sync() {
 #[inline(always)]
 pub unsafe fn shrink_registers<const N: u32>() {
     // SAFETY: the caller's promise.
-    unsafe { sys::ptx_with!("setmaxnreg.dec.sync.aligned.u32 {0};", registers(N)) }
+    unsafe { sys::resize_registers(const { Resize::Shrink }, const { registers(N) }) }
 }
 
 /// Waits until others have given back enough registers for each thread of the warpgroup to have `N`.
@@ -51,16 +51,15 @@ pub unsafe fn shrink_registers<const N: u32>() {
 #[inline(always)]
 pub unsafe fn grow_registers<const N: u32>() {
     // SAFETY: the caller's promise.
-    unsafe { sys::ptx_with!("setmaxnreg.inc.sync.aligned.u32 {0};", registers(N)) }
+    unsafe { sys::resize_registers(const { Resize::Grow }, const { registers(N) }) }
 }
 
-#[cfg(target_arch = "nvptx64")]
-const fn registers(count: u32) -> u32 {
+const fn registers(count: u32) -> Immediate {
     assert!(
         count.is_multiple_of(8) && 24 <= count && count <= 256,
         "a thread has a multiple of 8 registers, from 24 to 256"
     );
-    count
+    Immediate(count)
 }
 
 /// One side of a product in shared memory, 16 deep. `ACROSS` says that its depth runs across a
@@ -137,18 +136,13 @@ impl<T: Half, const ACROSS: bool> Operand<T, ACROSS> {
 pub struct Sums<const N: usize>(pub [f32; N]);
 
 impl<const N: usize> Sums<N> {
-    /// The bits that the compiler's `passes/tensor.rs` reads.
-    const fn form<T: Half>(a_in_registers: bool, a_across: bool, b_across: bool) -> u32 {
+    const COUNT: Immediate = {
         assert!(
             N.is_multiple_of(4) && 4 <= N && N <= 128,
             "a thread has a multiple of 4 sums, up to 128"
         );
-        let flags = T::IS_BF16 as u32
-            | (a_in_registers as u32) << 1
-            | (a_across as u32) << 2
-            | (b_across as u32) << 3;
-        N as u32 | flags << 8
-    }
+        Immediate(N as u32)
+    };
 
     /// Starts to multiply `a`, 64×16, by `b`, 16×`2 * N`. The product is added to the sums if `add`
     /// is true, and otherwise replaces them.
@@ -166,7 +160,7 @@ impl<const N: usize> Sums<N> {
     ) {
         let (sums, a) = (self.0.as_mut_ptr(), (&raw const a.0).cast());
         // SAFETY: the caller's promise.
-        unsafe { sys::wgmma(const { Self::form::<T>(false, A, B) }, sums, a, b.0, add.into()) }
+        unsafe { sys::wgmma(sums, a, b.0, add.into(), Self::COUNT, T::HALF, false, A, B) }
     }
 
     /// As [`multiply`](Self::multiply), where each warp holds its 16 rows of `a` as for
@@ -183,7 +177,7 @@ impl<const N: usize> Sums<N> {
     ) {
         let (sums, a) = (self.0.as_mut_ptr(), a.as_ptr().cast());
         // SAFETY: the caller's promise.
-        unsafe { sys::wgmma(const { Self::form::<T>(true, false, B) }, sums, a, b.0, add.into()) }
+        unsafe { sys::wgmma(sums, a, b.0, add.into(), Self::COUNT, T::HALF, true, false, B) }
     }
 
     /// Orders earlier uses of the sums, and of operands in registers, before later products.
@@ -194,7 +188,7 @@ impl<const N: usize> Sums<N> {
     pub unsafe fn fence(&mut self) {
         self.pin();
         // SAFETY: the caller's promise.
-        unsafe { ptx!("wgmma.fence.sync.aligned;", [], []) }
+        unsafe { sys::wgmma_fence() }
     }
 
     /// Waits for all of the warpgroup's groups of products but the latest `PENDING`.
@@ -204,18 +198,16 @@ impl<const N: usize> Sums<N> {
     #[inline(always)]
     pub unsafe fn wait<const PENDING: u32>(&mut self) {
         // SAFETY: the caller's promise.
-        unsafe { sys::ptx_with!("wgmma.wait_group.sync.aligned {0};", PENDING) };
+        unsafe { sys::wgmma_wait(const { Immediate(PENDING) }) };
         self.pin();
     }
 
     /// Keeps the optimiser from moving arithmetic on the sums past this point.
     #[inline(always)]
     fn pin(&mut self) {
-        #[cfg(target_arch = "nvptx64")]
         for index in 0..N {
-            crate::abi::unroll(0);
-            // SAFETY: it does nothing.
-            unsafe { core::arch::asm!("// {0}", inout(reg32) self.0[index], options(nostack)) };
+            sys::unroll(0);
+            self.0[index] = sys::pin_register(self.0[index]);
         }
     }
 }
@@ -227,5 +219,5 @@ impl<const N: usize> Sums<N> {
 #[inline(always)]
 pub unsafe fn commit() {
     // SAFETY: the caller's promise.
-    unsafe { ptx!("wgmma.commit_group.sync.aligned;", [], []) }
+    unsafe { sys::wgmma_commit() }
 }

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 pub use warpsmith_device::abi;
+use warpsmith_device::abi::Kind;
 use warpsmith_device::abi::foreign::Form;
-use warpsmith_device::abi::kind;
 
 /// Tells how a parameter's type is passed. Where no inherent constant applies, rustc takes that of
 /// [`Fallback`].
@@ -27,8 +27,8 @@ macro_rules! forms {
     )*};
 }
 forms! {
-    for T, (*const T) => Form::pointer::<T>(kind::CONST_POINTER);
-    for T, (*mut T) => Form::pointer::<T>(kind::MUT_POINTER);
+    for T, (*const T) => Form::pointer::<T>(Kind::ConstPointer);
+    for T, (*mut T) => Form::pointer::<T>(Kind::MutPointer);
     for T, (&T) => Form::reference::<T>();
     for T, (*const [T]) => Form::slice::<T>();
     for T, (*mut [T]) => Form::slice::<T>();

@@ -8,9 +8,10 @@ pub fn dynamic_shared_mem<T>() -> *mut T {
     struct Start([u8; 0]);
     unsafe extern "C" {
         // The compiler knows this name.
-        static mut __warpsmith_shared_dynamic: Start;
+        #[link_name = warpsmith_device::abi::symbol!(dynamic_shared)]
+        static mut START: Start;
     }
-    (&raw mut __warpsmith_shared_dynamic).cast()
+    (&raw mut START).cast()
 }
 
 /// A pointer to uninitialised shared memory for `$len` elements, which belongs to this call site.

@@ -50,9 +50,13 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<Tok
                 ::cuda_std::__private::abi::foreign::kernel(#symbol, &[#(#params),*]);
 
             #[used]
-            #[unsafe(link_section = ".warpsmith.kernel")]
+            #[unsafe(link_section = ::cuda_std::__private::abi::symbol!(kernel_section))]
             static __WARPSMITH_EXPORT: ::cuda_std::__private::abi::KernelExport =
-                ::cuda_std::__private::abi::KernelExport { info: &__WARPSMITH_INFO, entry: __warpsmith_entry };
+                ::cuda_std::__private::abi::KernelExport {
+                    version: ::cuda_std::__private::abi::VERSION,
+                    info: &__WARPSMITH_INFO,
+                    entry: __warpsmith_entry,
+                };
         };
     })
 }

@@ -9,15 +9,15 @@ pub(crate) fn expand(space: TokenStream, item: TokenStream) -> syn::Result<Token
     let (space, mut item): (Ident, ItemStatic) = (syn::parse2(space)?, syn::parse2(item)?);
     let name = item.ident.unraw().to_string();
     let symbol = crate::take_symbol(&mut item.attrs, &name);
-    let constant: usize = match space.to_string().as_str() {
+    let constant = match space.to_string().as_str() {
         "shared" => {
             return Ok(quote! {
-                #[cfg_attr(target_arch = "nvptx64", unsafe(link_section = ".warpsmith.shared"))]
+                #[cfg_attr(target_arch = "nvptx64", unsafe(link_section = ::cuda_std::__private::abi::symbol!(shared_section)))]
                 #item
             });
         }
-        "global" => 0,
-        "constant" => 1,
+        "global" => false,
+        "constant" => true,
         "local" => return Err(Error::new_spanned(space, "a static cannot be local; use `let`")),
         _ => return Err(Error::new_spanned(space, "use `global`, `shared` or `constant`")),
     };
@@ -32,12 +32,13 @@ pub(crate) fn expand(space: TokenStream, item: TokenStream) -> syn::Result<Token
         #[cfg(target_arch = "nvptx64")]
         const _: () = {
             #[used]
-            #[unsafe(link_section = ".warpsmith.static")]
+            #[unsafe(link_section = ::cuda_std::__private::abi::symbol!(static_section))]
             static __WARPSMITH_EXPORT: ::cuda_std::__private::abi::StaticExport =
                 ::cuda_std::__private::abi::StaticExport {
+                    version: ::cuda_std::__private::abi::VERSION,
                     address: (&raw const #ident).cast(),
                     path: #path,
-                    constant: #constant,
+                    is_constant: #constant,
                     element: ::cuda_std::__private::abi::Element::of::<#ty>(),
                 };
         };

@@ -7,10 +7,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use warpsmith_abi::operations::Op;
+
 use super::dataflow::Level;
 use super::pointers::origins;
 use crate::llvm::{Module, Opcode, Predicate, Value};
-use crate::markers::{READ_PHASE, SCRATCH, WRITE_PHASE, is_shared_array};
+use crate::{operations, shared_arrays};
 
 /// How many phis and selects deep to compare two pointers.
 const MOST_CHOICES: usize = 6;
@@ -47,10 +49,8 @@ pub(super) fn exposed(module: &Module, kernel: Value) -> HashMap<Value, Level> {
 
 /// Whether `origin` is the start of some shared memory.
 fn is_shared(origin: Value) -> bool {
-    match origin.callee() {
-        Some(marker) => [SCRATCH, READ_PHASE, WRITE_PHASE].contains(&marker.name().as_str()),
-        None => is_shared_array(origin),
-    }
+    matches!(operations::of(origin), Some(Op::Scratch | Op::ReadPhase | Op::WritePhase))
+        || shared_arrays::is_array(origin)
 }
 
 /// The `pointers`, and the values that may hold an offset from one of them.

@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use warpsmith_abi::operations::Op;
+
 use super::cfg::Cfg;
 use super::pointers::{escapes, origins};
 use crate::llvm::{Block, Intrinsic, Opcode, Value, space};
-use crate::markers::READ_PHASE;
+use crate::operations;
 
 /// The largest set of threads in which a value is sure to be the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -155,9 +157,7 @@ impl<'a> Flow<'a> {
             // Null, undefined and dangling pointers are never read.
             None if origin.is_constant() && !origin.is_variable() => Level::Grid,
             None if origin.is_param() && self.kernel.is_read_only_param(origin) => Level::Grid,
-            None if origin.callee().is_some_and(|callee| callee.name() == READ_PHASE) => {
-                self.memory.min(Level::Block)
-            }
+            None if operations::is(origin, Op::ReadPhase) => self.memory.min(Level::Block),
             None => self.memory,
         };
         origins.into_iter().map(level).max().unwrap_or_default()

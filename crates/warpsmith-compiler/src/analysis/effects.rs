@@ -1,7 +1,9 @@
 //! The instructions through which one thread depends on others.
 
+use warpsmith_abi::operations::{Memory, Op, Reach};
+
 use crate::llvm::{Opcode, Value};
-use crate::markers::{GRID_COUNTER, READ_PHASE, WRITE_PHASE};
+use crate::operations;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effect {
@@ -21,8 +23,8 @@ pub(crate) enum Effect {
     ActiveMask,
     /// Reads memory that other threads may be writing.
     RacyRead,
-    /// The user's own assembly, which may do any of these. Its `unsafe` block answers for it.
-    Assembly,
+    /// It may do any of these, and an `unsafe` block answers for it, as for the user's own assembly.
+    Unchecked,
 }
 
 impl Effect {
@@ -36,7 +38,7 @@ impl Effect {
 pub(crate) fn is_collective(instruction: Value) -> bool {
     !matches!(
         of(instruction),
-        None | Some(Effect::ActiveMask | Effect::RacyRead | Effect::Assembly)
+        None | Some(Effect::ActiveMask | Effect::RacyRead | Effect::Unchecked)
     )
 }
 
@@ -44,46 +46,28 @@ pub(crate) fn of(instruction: Value) -> Option<Effect> {
     match instruction.opcode()? {
         Opcode::AtomicRMW | Opcode::AtomicCmpXchg => Some(Effect::RacyRead),
         Opcode::Load => (!instruction.is_plain_access()).then_some(Effect::RacyRead),
-        Opcode::Call => match instruction.assembly() {
-            Some(text) => of_assembly(&text),
-            None => of_call(
-                instruction,
-                &instruction.callee().filter(|callee| callee.is_declaration())?.name(),
-            ),
+        Opcode::Call => match operations::of(instruction) {
+            Some(op) => of_operation(instruction, op),
+            // Assembly without any text, as `black_box` has, runs no instruction.
+            None => (instruction.assembly().is_some_and(|text| !text.is_empty())
+                || operations::is_unknown(instruction))
+            .then_some(Effect::Unchecked),
         },
         _ => None,
     }
 }
 
-/// Knows the single instructions that the device crate writes.
-fn of_assembly(text: &str) -> Option<Effect> {
-    match text.split('.').next().filter(|_| text.matches(';').count() == 1) {
-        // The comments tell these from a user's own, which need not pass the checks.
-        _ if text.ends_with("; // whole cluster") => Some(Effect::Cluster),
-        Some("mma" | "ldmatrix") if text.ends_with("; // whole warp") => Some(Effect::Warp),
-        Some("mov") if text.contains("%cluster_") => None,
-        Some("cvt") if text.contains("f16x2.f32 ") => None,
-        Some("ld" | "atom") => Some(Effect::RacyRead),
-        Some("st" | "fence" | "tex") => None,
-        // As `black_box` has.
-        _ if text.is_empty() => None,
-        _ => Some(Effect::Assembly),
-    }
-}
-
-fn of_call(call: Value, name: &str) -> Option<Effect> {
-    match name {
-        GRID_COUNTER => return Some(Effect::Grid),
-        READ_PHASE | WRITE_PHASE => return Some(Effect::Phase),
-        _ => {}
-    }
-    match name.strip_prefix("llvm.nvvm.")?.split('.').next()? {
-        "barrier" => Some(Effect::Block),
-        "activemask" => Some(Effect::ActiveMask),
-        "shfl" | "vote" | "match" | "bar" if call.operand(0).as_int() == Some(u32::MAX.into()) => {
-            Some(Effect::Warp)
-        }
-        "shfl" | "vote" | "match" | "bar" => Some(Effect::Lanes),
-        _ => None,
-    }
+fn of_operation(call: Value, op: Op) -> Option<Effect> {
+    Some(match op.row().reach {
+        _ if matches!(op, Op::ReadPhase | Op::WritePhase) => Effect::Phase,
+        _ if op == Op::ActiveMask => Effect::ActiveMask,
+        Reach::Alone => return (op.row().memory == Memory::Racy).then_some(Effect::RacyRead),
+        Reach::Lanes if call.operand(0).as_int() == Some(u32::MAX.into()) => Effect::Warp,
+        Reach::Lanes => Effect::Lanes,
+        Reach::Warp => Effect::Warp,
+        Reach::Block => Effect::Block,
+        Reach::Cluster => Effect::Cluster,
+        Reach::Grid => Effect::Grid,
+        Reach::Unchecked => Effect::Unchecked,
+    })
 }

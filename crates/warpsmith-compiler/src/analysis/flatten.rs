@@ -4,13 +4,14 @@
 
 use std::collections::HashMap;
 
+use warpsmith_abi::operations::Op;
+
 use super::calls::CallGraph;
 use super::effects;
 use super::floats::is_arithmetic;
 use super::pointers::only_reads;
 use crate::Error;
 use crate::llvm::{Builder, Module, Opcode, Place, Value};
-use crate::markers::KNOWN_AT_MOST;
 use crate::rustc::library::makes_plain_argument;
 
 const PIPELINE: &str = "always-inline,function(sroa,early-cse,instsimplify,sroa,early-cse,instsimplify,sccp,dce),globaldce";
@@ -20,7 +21,12 @@ const LARGEST: usize = 4000;
 const ROUNDS: usize = 4;
 
 /// How the name starts of each function that returns its first operand, unknown to LLVM.
-pub(super) const OPAQUE: &str = "opaque.";
+const OPAQUE: &str = "opaque.";
+
+/// Whether `value` is a call that hides an operand of float arithmetic from LLVM.
+pub(super) fn is_opaque(value: Value) -> bool {
+    value.callee().is_some_and(|callee| callee.name().starts_with(OPAQUE))
+}
 
 /// Leads from the float arithmetic in the flattened copy back to the module's own.
 pub(super) struct Originals(Vec<Value>);
@@ -28,8 +34,7 @@ pub(super) struct Originals(Vec<Value>);
 impl Originals {
     /// The instruction of which `operation` is a copy. Its operands' wrappers carry the index.
     pub(super) fn of(&self, operation: Value) -> Option<Value> {
-        let is_wrapper = |it: &Value| it.callee().is_some_and(|it| it.name().starts_with(OPAQUE));
-        let wrapper = operation.operands().into_iter().find(is_wrapper)?;
+        let wrapper = operation.operands().into_iter().find(|&it| is_opaque(it))?;
         self.0.get(wrapper.operand(1).as_int()? as usize).copied()
     }
 }
@@ -38,7 +43,7 @@ impl Originals {
 pub(super) fn run(copy: &Module, module: &Module) -> Result<Originals, Error> {
     let originals = hide_floats(copy, module);
     // What holds for every launch holds for those of a fitted entry too.
-    for question in copy.calls(KNOWN_AT_MOST) {
+    for question in copy.calls_of(Op::KnownAtMost) {
         question.replace(question.ty().zero());
     }
     drop_messages(copy);

@@ -4,9 +4,13 @@
 //! differently: work one out at compile time, or fuse it with its neighbour. Threads that take
 //! different arms then disagree on a value that the source computes once.
 
-use super::flatten::OPAQUE;
-use crate::kernel::Floats;
+use warpsmith_abi::description::Floats;
+use warpsmith_abi::operations::Uniformity;
+
+use super::flatten::is_opaque;
+
 use crate::llvm::{Intrinsic, Opcode, Value};
+use crate::operations;
 
 /// Whether `instruction` computes a float. Moves and changes of sign do not count, since they keep
 /// every other bit, even of a NaN.
@@ -16,18 +20,14 @@ pub(crate) fn is_arithmetic(instruction: Value) -> bool {
         Some(FAdd | FSub | FMul | FDiv | FRem | FPExt | FPTrunc) => true,
         Some(Call) if instruction.is_float_arithmetic() => match instruction.intrinsic() {
             None | Some(Intrinsic::Abs | Intrinsic::CopySign) => false,
-            Some(Intrinsic::Target) => {
-                intrinsic(instruction).is_some_and(|name| is_target_arithmetic(&name))
-            }
+            Some(Intrinsic::Target) => matches!(
+                uniformity(instruction),
+                Some(Uniformity::AsOperands | Uniformity::Approximates)
+            ),
             Some(_) => true,
         },
         _ => false,
     }
-}
-
-/// Whether one of the target's intrinsics is a function of its operands, as the math library's are.
-pub(super) fn is_target_arithmetic(name: &str) -> bool {
-    name.split('.').any(|part| ["approx", "rn", "rz", "rm", "rp", "saturate"].contains(&part))
 }
 
 /// Whether `instruction` is a minimum or maximum, which may return either of two zeros.
@@ -38,7 +38,7 @@ pub(crate) fn is_extreme(instruction: Value) -> bool {
 /// Whether `instruction` is one of the hardware's approximations, which a compiler may work out
 /// more exactly than the GPU does.
 pub(crate) fn is_approximate(instruction: Value) -> bool {
-    intrinsic(instruction).is_some_and(|name| name.contains(".approx."))
+    uniformity(instruction) == Some(Uniformity::Approximates)
 }
 
 /// Whether two copies of `instruction` could be told apart by their results.
@@ -61,10 +61,10 @@ pub(super) fn can_be_pinned(operation: Value) -> bool {
 pub(crate) fn sees_nan_bits(user: Value) -> bool {
     fn within(user: Value, depth: u32) -> bool {
         use Opcode::*;
-        let name = user.callee().map(Value::name).unwrap_or_default();
+
         let hands_on = matches!(user.opcode(), Some(Phi | Select | FNeg))
             || user.calls(Intrinsic::Abs)
-            || name.starts_with(OPAQUE);
+            || is_opaque(user);
         if hands_on {
             return depth == 0 || user.users().into_iter().any(|next| within(next, depth - 1));
         }
@@ -75,6 +75,6 @@ pub(crate) fn sees_nan_bits(user: Value) -> bool {
     within(user, 4)
 }
 
-fn intrinsic(call: Value) -> Option<String> {
-    call.callee().filter(|callee| callee.is_intrinsic()).map(Value::name)
+fn uniformity(instruction: Value) -> Option<Uniformity> {
+    Some(operations::of(instruction)?.row().uniformity)
 }

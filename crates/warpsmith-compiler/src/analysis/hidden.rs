@@ -1,10 +1,13 @@
-//! Barriers and warp operations behind calls that cannot be inlined, and so cannot be checked.
+//! Refuses what the analyses cannot check: barriers and warp operations behind calls that cannot be
+//! inlined, and intrinsics that the table of operations lacks.
+
+use warpsmith_abi::operations::Position;
 
 use super::calls::{code, reachable};
 use super::effects::is_collective;
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{Module, Value};
-use crate::markers::REGISTER;
+use crate::operations;
 use crate::rustc;
 
 const HELP: &str = "the compiler must see which threads reach it; call it directly, through generics, or from a loop";
@@ -16,6 +19,17 @@ fn refuse(path: &str, how: &str, inside: Value, call: Value) -> Diagnostic {
     )
     .at(inside, "this waits for other threads")
     .at(call, "this may reach it")
+}
+
+/// An intrinsic that the table of operations lacks might be a barrier of any kind.
+pub(super) fn in_unknown_intrinsics(path: &str, kernel: Value) -> Option<Diagnostic> {
+    let call = code(kernel).find(|&call| operations::is_unknown(call))?;
+    let name = call.callee()?.name();
+    let error = Diagnostic::new(
+        format!("kernel `{path}` is safe, but uses `{name}`, of which the compiler knows nothing"),
+        "use a function of `warpsmith_device`, or write the instruction with its `asm!`, or make the kernel an `unsafe fn`",
+    );
+    Some(error.at(call, "this may wait for other threads"))
 }
 
 /// Checks the calls that are left in a flattened kernel.
@@ -69,8 +83,10 @@ pub(super) fn in_formatters(path: &str, kernel: Value) -> Option<Diagnostic> {
 /// kernel has its own copy of such a function, made for its own block shape.
 pub(super) fn unfit_to_share(module: &Module) -> Option<Value> {
     let reads_shape = |call: Value| {
-        let name = call.callee().map(Value::name).unwrap_or_default();
-        name.strip_prefix(REGISTER).is_some_and(|register| register.contains("tid."))
+        matches!(
+            operations::position(call),
+            Some(Position::ThreadIndex(_) | Position::BlockShape(_))
+        )
     };
     behind_pointers(module.definitions(), |instruction| {
         is_collective(instruction) || reads_shape(instruction)

@@ -43,10 +43,14 @@ pub(crate) fn run<'a>(
         CallGraph::new(module).reaching(|instruction| effects::of(instruction).is_some());
     let (mut verdicts, mut subjects, mut errors) = (Vec::new(), Vec::new(), Vec::new());
     for &kernel in kernels.iter().filter(|kernel| !kernel.is_unsafe) {
-        if let Some(error) = hidden::in_formatters(&kernel.path, kernel.function(module)) {
+        let (path, function) = (&kernel.path, kernel.function(module));
+        if let Some(error) = hidden::in_formatters(path, function) {
             errors.push(error);
-        } else if interacting.contains(&kernel.function(module)) {
-            subjects.push(kernel);
+        } else if interacting.contains(&function) {
+            match hidden::in_unknown_intrinsics(path, function) {
+                Some(error) => errors.push(error),
+                None => subjects.push(kernel),
+            }
         } else {
             verdicts.push((kernel, Verdict::default()));
         }

@@ -1,9 +1,11 @@
 //! Expressions such as `thread::rank() / 32` and `thread::rank() < 64`, which are the same across a
 //! warp although their operand is not.
 
+use warpsmith_abi::operations::{Op, Position};
+
 use super::dataflow::{Flow, Level};
 use crate::llvm::{Intrinsic, Opcode, Predicate, Value};
-use crate::markers::{RANKED, REGISTER};
+use crate::operations;
 
 /// How far to look into an expression.
 const DEPTH: u32 = 8;
@@ -44,10 +46,11 @@ impl Ranks<'_> {
         let Some(depth) = depth.checked_sub(1) else { return false };
         let (opcode, operands) = unchecked(value);
         match opcode {
-            Some(Opcode::Call) => value.callee().map(Value::name).is_some_and(|name| {
-                RANKED.contains(&name.as_str())
-                    || (self.rows_are_warps && name.strip_prefix(REGISTER) == Some("tid.x"))
-            }),
+            Some(Opcode::Call) => {
+                matches!(operations::of(value), Some(Op::Ranked32 | Op::Ranked64))
+                    || (self.rows_are_warps
+                        && operations::position(value) == Some(Position::ThreadIndex(0)))
+            }
             Some(Opcode::ZExt | Opcode::SExt) => self.is_rank(operands.operand(0), depth),
             Some(Opcode::Trunc) => {
                 value.ty().int_bits() >= Some(8) && self.is_rank(operands.operand(0), depth)
@@ -72,10 +75,7 @@ impl Ranks<'_> {
         let round = |index| self.is_round(operands.operand(index), depth);
         match opcode {
             Some(Opcode::Call) => {
-                self.rows_are_warps
-                    && value.callee().is_some_and(|callee| {
-                        callee.name().strip_prefix(REGISTER) == Some("ntid.x")
-                    })
+                self.rows_are_warps && operations::position(value) == Some(Position::BlockShape(0))
             }
             Some(Opcode::ZExt | Opcode::SExt | Opcode::Trunc) => round(0),
             Some(Opcode::Mul | Opcode::And) => round(0) || round(1),

@@ -3,19 +3,20 @@
 
 use std::collections::{HashMap, HashSet};
 
+use warpsmith_abi::description::Floats;
+use warpsmith_abi::operations::{Position, Uniformity};
+
 use super::addresses;
 use super::cfg::Cfg;
 use super::dataflow::{Flow, Level, Sources};
 use super::effects::{self, Effect, is_collective};
-use super::flatten::{OPAQUE, Originals};
-use super::floats::{can_be_pinned, is_target_arithmetic, is_unstable};
+use super::flatten::{Originals, is_opaque};
+use super::floats::{can_be_pinned, is_unstable};
 use super::ranks::Ranks;
 use crate::diagnostic::{Diagnostic, user_frames};
-use crate::kernel::{Floats, Kernel};
-use crate::llvm::{Block, Module, Opcode, Value};
-use crate::markers::{
-    FAST_MATH, GRID_AGREES, GRID_COUNTER, RANKED, READ_PHASE, REGISTER, SCRATCH, WRITE_PHASE,
-};
+use crate::kernel::Kernel;
+use crate::llvm::{Block, Intrinsic, Module, Opcode, Value};
+use crate::operations;
 
 /// Variation that comes from the hardware: its indices, addresses and arithmetic.
 struct Hardware {
@@ -32,54 +33,37 @@ impl Hardware {
         self.block.is_some_and(|[x, ..]| x % 32 == 0)
     }
 
-    fn register(&self, name: &str) -> Level {
-        match (name, self.block) {
-            ("tid.x", Some([1, _, _]))
-            | ("tid.y", Some([_, 1, _]))
-            | ("tid.z", Some([_, _, 1])) => Level::Grid,
-            ("tid.y", _) if self.rows_are_warps() => Level::Warp,
-            ("tid.z", Some([x, y, _])) if x * y % 32 == 0 => Level::Warp,
-            _ if name.starts_with("ntid.") || name.starts_with("nctaid.") => Level::Grid,
-            _ if name.starts_with("ctaid.") => Level::Block,
-            _ => Level::Thread,
+    fn position(&self, position: Position) -> Level {
+        match (position, self.block) {
+            (Position::ThreadIndex(axis), Some(block)) if block[axis] == 1 => Level::Grid,
+            (Position::ThreadIndex(1), _) if self.rows_are_warps() => Level::Warp,
+            (Position::ThreadIndex(2), Some([x, y, _])) if x * y % 32 == 0 => Level::Warp,
+            (Position::ThreadIndex(_) | Position::Lane, _) => Level::Thread,
+            (Position::BlockIndex(_), _) => Level::Block,
+            (Position::BlockShape(_) | Position::GridShape(_), _) => Level::Grid,
         }
     }
 
     /// The level of a call's result, unless it is a pure function of its operands.
     fn call(&self, call: Value, flow: &Flow<'_>) -> Option<Level> {
-        let Some(callee) = call.callee() else {
-            return match call.assembly().unwrap_or_default() {
-                text if text.starts_with("tex.") => None,
-                text if text == "mov.u32 ${0}, %cluster_ctarank;" => Some(Level::Block),
-                text if text == "mov.u32 ${0}, %cluster_nctarank;" => Some(Level::Grid),
-                _ => Some(Level::Thread),
-            };
+        let Some(op) = operations::of(call) else {
+            let is_pure =
+                is_opaque(call) || call.intrinsic().is_some_and(|it| it != Intrinsic::Target);
+            return (!is_pure).then_some(Level::Thread);
         };
-        let name = callee.name();
         let operand = |index| flow.level(call.operand(index));
-        match effects::of(call) {
-            _ if name == GRID_AGREES => Some(Level::Grid),
-            _ if name.starts_with(OPAQUE)
-                || RANKED.contains(&name.as_str())
-                || [READ_PHASE, WRITE_PHASE, SCRATCH, GRID_COUNTER, FAST_MATH]
-                    .contains(&name.as_str()) =>
-            {
-                None
-            }
-            Some(Effect::Block) => Some(Level::Block),
-            Some(Effect::Warp) if name.contains(".vote.") => Some(operand(1).min(Level::Warp)),
-            Some(Effect::Warp) if name.contains(".shfl.sync.idx.") && operand(2) <= Level::Warp => {
-                Some(operand(1).min(Level::Warp))
-            }
-            // Moving or comparing a value that the whole warp has shows nothing new.
-            Some(Effect::Warp) if call.arguments().len() > 1 => Some(operand(1)),
-            _ => match name.strip_prefix(REGISTER) {
-                Some(register) => Some(self.register(register)),
-                None => (!callee.is_intrinsic()
-                    || (name.starts_with("llvm.nvvm.") && !is_target_arithmetic(&name)))
-                .then_some(Level::Thread),
-            },
-        }
+        Some(match op.row().uniformity {
+            Uniformity::AsOperands | Uniformity::Approximates => return None,
+            Uniformity::Varies => Level::Thread,
+            Uniformity::PerBlock => Level::Block,
+            Uniformity::PerGrid => Level::Grid,
+            Uniformity::Locates(position) => self.position(position),
+            // The lanes of a warp may be in several groups, each with a result of its own.
+            _ if effects::of(call) != Some(Effect::Warp) => Level::Thread,
+            Uniformity::Votes => operand(1).min(Level::Warp),
+            Uniformity::Picks if operand(2) <= Level::Warp => operand(1).min(Level::Warp),
+            Uniformity::Picks | Uniformity::Exchanges => operand(1),
+        })
     }
 }
 
@@ -115,8 +99,7 @@ impl Sources for Hardware {
 }
 
 fn is_product(value: Value) -> bool {
-    let is_wrapper = value.is(Opcode::FNeg)
-        || value.callee().is_some_and(|callee| callee.name().starts_with(OPAQUE));
+    let is_wrapper = value.is(Opcode::FNeg) || is_opaque(value);
     value.is(Opcode::FMul) || (is_wrapper && is_product(value.operand(0)))
 }
 

@@ -5,11 +5,12 @@ pub(crate) mod symbols;
 
 use std::collections::HashSet;
 
+use warpsmith_abi::description::Floats;
 use warpsmith_manifest::Static;
 
 use crate::FloatOptions;
 use crate::diagnostic::{Diagnostic, Result, check};
-use crate::kernel::{Floats, Kernel};
+use crate::kernel::Kernel;
 use crate::llvm::{Module, Value};
 
 /// Both lists are sorted by path.
@@ -37,8 +38,7 @@ pub(crate) fn collect(module: &Module, options: FloatOptions) -> Result<Exports>
             let message = format!("`{}` is the same instance as another", kernel.path);
             errors.push(Diagnostic::new(message, "list each instance once"));
         }
-        // Only `cuda_std` gives a kernel a path with no crate in it.
-        if !kernel.path.contains("::") {
+        if kernel.is_rust_cuda {
             errors.extend(adapt_to_rust_cuda(kernel, *function, options));
         }
     }

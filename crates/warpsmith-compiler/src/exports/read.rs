@@ -1,27 +1,39 @@
 //! Reads the descriptions that the macros leave in the bitcode.
 
+use std::mem::offset_of;
+
+use warpsmith_abi::description::{
+    Element, Field, Floats, KernelExport, KernelInfo, ParamInfo, StaticExport, VERSION,
+};
+use warpsmith_abi::{Class, Kind, Part, symbol};
 use warpsmith_manifest::{self as manifest, short_type_name};
 
-use crate::Error;
-use crate::kernel::{Class, Floats, Kernel, Part};
+use crate::kernel::{Input, Kernel};
 use crate::llvm::{Memory, Module, Value};
+use crate::{Error, rustc};
+
+const _: () = assert!(size_of::<usize>() == 8, "the descriptions must be laid out as on the GPU");
 
 /// The kernels, sorted by path, each with the function that `#[kernel]` wrote to call it.
 pub(super) fn kernels(module: &Module) -> Result<Vec<(Kernel, Value)>, Error> {
-    let mut kernels = read_section(module, c".warpsmith.kernel", kernel)?;
+    let mut kernels = read_section(module, symbol!(kernel_section), |export| {
+        let info = export.follow(offset_of!(KernelExport, info))?;
+        Some((kernel(&info)?, export.pointer(offset_of!(KernelExport, entry))?))
+    })?;
     kernels.sort_by(|a, b| a.0.path.cmp(&b.0.path));
     Ok(kernels)
 }
 
 /// The `#[constant]` and `#[global]` statics, sorted by path, each with its variable.
 pub(super) fn statics(module: &Module) -> Result<Vec<(manifest::Static, Value)>, Error> {
-    let mut statics = read_section(module, c".warpsmith.static", |export| {
-        let (path, constant, element) =
-            (export.str(8)?, export.u64(24)? != 0, element(&export.skip(32))?);
-        Some((
-            manifest::Static { path, symbol: String::new(), constant, element },
-            export.pointer(0)?,
-        ))
+    let mut statics = read_section(module, symbol!(static_section), |export| {
+        let item = manifest::Static {
+            path: export.str(offset_of!(StaticExport, path))?,
+            symbol: String::new(),
+            constant: export.flag(offset_of!(StaticExport, is_constant))?,
+            element: element(&export.skip(offset_of!(StaticExport, element)))?,
+        };
+        Some((item, export.pointer(offset_of!(StaticExport, address))?))
     })?;
     statics.sort_by(|a, b| a.0.path.cmp(&b.0.path));
     Ok(statics)
@@ -29,71 +41,84 @@ pub(super) fn statics(module: &Module) -> Result<Vec<(manifest::Static, Value)>,
 
 fn read_section<T>(
     module: &Module,
-    section: &std::ffi::CStr,
+    section: &str,
     read: fn(&Memory) -> Option<T>,
 ) -> Result<Vec<T>, Error> {
     let exports = module.variables().into_iter().filter(|variable| variable.is_in_section(section));
+    let is_current = |export: &Memory| export.u32(0) == Some(VERSION);
     exports
-        .map(|export| read(&Memory::at(module.context, export)?))
+        .map(|export| read(&Memory::at(module.context, export).filter(is_current)?))
         .collect::<Option<_>>()
         .ok_or(Error::Mismatch)
 }
 
-fn kernel(export: &Memory) -> Option<(Kernel, Value)> {
-    let info = export.follow(0)?;
-    let (mut params, mut parts) = (Vec::new(), Vec::new());
-    for param in info.slice(16, 104)? {
-        let (name, kind, rank) = (param.str(0)?, param.str(16)?, param.u32(48)?);
-        let element = element(&param.skip(56))?;
-        for (index, memory) in param.slice(32, 24)?.into_iter().enumerate() {
+fn kernel(info: &Memory) -> Option<Kernel> {
+    let (mut params, mut inputs) = (Vec::new(), Vec::new());
+    for param in info.slice(offset_of!(KernelInfo, params), size_of::<ParamInfo>())? {
+        let name = param.str(offset_of!(ParamInfo, name))?;
+        let kind = variant(Kind::ALL, &param, offset_of!(ParamInfo, kind))?;
+        let element = element(&param.skip(offset_of!(ParamInfo, element)))?;
+        let parts = param.slice(offset_of!(ParamInfo, parts), size_of::<Part>())?;
+        for (index, part) in parts.iter().map(part).enumerate() {
             // A view's first part is its pointer, and its later values are counts.
-            parts.push(part(&memory, &name, index > 0 || element.name == "usize")?);
+            let is_size = part?.class == Class::Value && (index > 0 || element.name == "usize");
+            inputs.push(Input { name: name.clone(), part: part?, is_size });
         }
-        if kind != "static_shared" {
-            params.push(manifest::Param { name, kind, rank, element });
+        if kind != Kind::StaticShared {
+            let rank = param.u32(offset_of!(ParamInfo, rank))?;
+            params.push(manifest::Param { name, kind: kind.name().to_owned(), rank, element });
         }
     }
-    let block = [info.u32(32)?, info.u32(36)?, info.u32(40)?];
-    let cluster = [info.u32(80)?, info.u32(84)?, info.u32(88)?];
-    let given = |value: &u32| *value != 0;
-    let kernel = Kernel {
+    let shape = |at| Some([info.u32(at)?, info.u32(at + 4)?, info.u32(at + 8)?]);
+    let limit = |at| info.u32(at).filter(|&value| value != 0);
+    Some(Kernel {
+        path: info.str(offset_of!(KernelInfo, path))?,
         symbol: String::new(),
-        path: info.str(0)?,
-        is_unsafe: info.u32(56)? != 0,
-        stack_bytes: info.u32(60)?,
+        is_unsafe: info.flag(offset_of!(KernelInfo, is_unsafe))?,
         params,
-        block: block.iter().all(given).then_some(block),
-        cluster: cluster.iter().any(|&extent| extent > 1).then_some(cluster),
-        max_threads: info.u32(44).filter(given),
-
-        parts,
-        arch: if info.u64(72)? == 0 { String::new() } else { info.str(64)? },
-        min_blocks: info.u32(48).filter(given),
-        floats: *[Floats::Exact, Floats::Contracted, Floats::Fast].get(info.u32(52)? as usize)?,
-    };
-    Some((kernel, export.pointer(8)?))
+        inputs,
+        block: shape(offset_of!(KernelInfo, block)).filter(|it| !it.contains(&0)),
+        cluster: shape(offset_of!(KernelInfo, cluster)).filter(|it| it.iter().any(|&it| it > 1)),
+        max_threads: limit(offset_of!(KernelInfo, max_threads)),
+        min_blocks: limit(offset_of!(KernelInfo, min_blocks)),
+        stack_bytes: info.u32(offset_of!(KernelInfo, stack))?,
+        arch: info.str(offset_of!(KernelInfo, arch))?,
+        floats: variant(Floats::ALL, info, offset_of!(KernelInfo, floats))?,
+        is_rust_cuda: info.flag(offset_of!(KernelInfo, is_rust_cuda))?,
+    })
 }
 
-fn part(memory: &Memory, name: &str, counts: bool) -> Option<Part> {
-    use Class::{DynamicShared, Exclusive, InPlace, Pointer, ReadOnly, StaticShared, Value};
-    let class = *[Value, Pointer, ReadOnly, Exclusive, StaticShared, DynamicShared, InPlace]
-        .get(memory.u64(0)? as usize)?;
-    let (size, align) = (memory.u64(8)?, memory.u64(16)?);
-    Some(Part { name: name.to_owned(), class, size, align, is_size: counts && class == Value })
+/// Reads a `repr(u32)` enum, given `all` its variants in order.
+fn variant<T: Copy>(all: &[T], memory: &Memory, offset: usize) -> Option<T> {
+    all.get(memory.u32(offset)? as usize).copied()
+}
+
+fn part(memory: &Memory) -> Option<Part> {
+    Some(Part {
+        class: variant(Class::ALL, memory, offset_of!(Part, class))?,
+        size: memory.u64(offset_of!(Part, size))? as usize,
+        align: memory.u64(offset_of!(Part, align))? as usize,
+    })
 }
 
 fn element(memory: &Memory) -> Option<manifest::Element> {
-    let mut fields: Vec<_> = memory.slice(32, 72)?.iter().map(field).collect::<Option<_>>()?;
+    let fields = memory.slice(offset_of!(Element, fields), size_of::<Field>())?;
+    let mut fields: Vec<_> = fields.iter().map(field).collect::<Option<_>>()?;
     fields.retain(|field| field.size > 0);
+    let name =
+        rustc::library::type_name(memory.context, memory.pointer(offset_of!(Element, name))?)?;
     Some(manifest::Element {
-        size: memory.u64(0)?,
-        align: memory.u64(8)?,
-        name: short_type_name(&memory.str(16)?),
+        size: memory.u64(offset_of!(Element, size))?,
+        align: memory.u64(offset_of!(Element, align))?,
+        name: short_type_name(&name),
         fields,
     })
 }
 
 fn field(memory: &Memory) -> Option<manifest::Field> {
-    let manifest::Element { name: type_name, size, fields, .. } = element(&memory.skip(24))?;
-    Some(manifest::Field { name: memory.str(0)?, offset: memory.u64(16)?, type_name, size, fields })
+    let manifest::Element { name: type_name, size, fields, .. } =
+        element(&memory.skip(offset_of!(Field, element)))?;
+    let (name, offset) =
+        (memory.str(offset_of!(Field, name))?, memory.u64(offset_of!(Field, offset))?);
+    Some(manifest::Field { name, offset, type_name, size, fields })
 }

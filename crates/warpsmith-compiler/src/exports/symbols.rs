@@ -3,12 +3,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use warpsmith_abi::DRIVER_FUNCTIONS;
 use warpsmith_manifest::Static;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kernel::Kernel;
 use crate::llvm::{Module, Value};
-use crate::markers::DRIVER_FUNCTIONS;
 
 /// Words that `ptxas` does not take as names, and C functions that LLVM or `core` may call.
 pub(crate) const RESERVED: [&str; 13] = [

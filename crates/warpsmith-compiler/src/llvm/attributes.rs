@@ -2,7 +2,7 @@
 
 use llvm_sys::prelude::{LLVMAttributeRef, LLVMContextRef};
 
-use super::ffi::llvm;
+use super::ffi::{copy_text, llvm};
 use super::{Type, Value};
 
 /// What an attribute is about.
@@ -70,7 +70,20 @@ impl Value {
         }
     }
 
-    /// Sets one of a function's `"key"="value"` attributes.
+    /// The value of one of a call's `"key"="value"` attributes.
+    pub(crate) fn call_option(self, key: &str) -> Option<String> {
+        let attribute = llvm!(core::LLVMGetCallSiteStringAttribute(
+            self.0,
+            Place::Function.index(),
+            key.as_ptr().cast(),
+            key.len() as u32
+        ));
+        let read =
+            || copy_text(|length| llvm!(core::LLVMGetStringAttributeValue(attribute, length)));
+        (!attribute.is_null()).then(read)
+    }
+
+    /// Sets one of the `"key"="value"` attributes of a function or a call.
     pub(crate) fn set_option(self, key: &str, value: &str) {
         self.set_option_of(Place::Function, key, value);
     }
@@ -84,6 +97,15 @@ impl Value {
             value.len() as u32,
         ));
         self.attach(place, attribute);
+    }
+
+    /// Gives a call the attributes that `other` has as a whole.
+    pub(super) fn copy_call_attributes(self, other: Value) {
+        let index = Place::Function.index();
+        let count = llvm!(core::LLVMGetCallSiteAttributeCount(other.0, index));
+        let mut all = vec![std::ptr::null_mut(); count as usize];
+        llvm!(core::LLVMGetCallSiteAttributes(other.0, index, all.as_mut_ptr()));
+        all.into_iter().for_each(|attribute| self.attach(Place::Function, attribute));
     }
 
     pub(crate) fn remove_option(self, key: &str) {
@@ -106,10 +128,17 @@ impl Value {
 
     /// Says that a function's result depends on its arguments alone, and that it does nothing else.
     pub(crate) fn make_pure(self) {
-        // The number 0 stands for `memory(none)`.
-        for name in ["memory", "nounwind", "speculatable", "willreturn"] {
-            self.add_attribute(Place::Function, name);
-        }
+        self.touch_no_memory();
+        self.add_attribute(Place::Function, "nounwind");
+        self.add_attribute(Place::Function, "speculatable");
+    }
+
+    /// Lets the optimiser merge a function's calls that have the same arguments, and drop unused ones.
+    pub(crate) fn touch_no_memory(self) {
+        /// `memory(none)`.
+        const NO_MEMORY: u64 = 0;
+        self.add_int_attribute(Place::Function, "memory", NO_MEMORY);
+        self.add_attribute(Place::Function, "willreturn");
     }
 
     /// Lets the optimiser move accesses to memory past a function's calls, but not remove the calls.

@@ -65,12 +65,14 @@ impl Builder {
         self.any_assembly(result, text, constraints, true, inputs)
     }
 
-    /// Runs other text, on other inputs, under the constraints of an existing call of assembly.
+    /// Runs other text, on other inputs, with the constraints and attributes of a call of assembly.
     pub(crate) fn edited_assembly(&self, call: Value, text: &str, inputs: &[Value]) -> Value {
         let code = llvm!(core::LLVMGetCalledValue(call.0));
         let constraints =
             copy_text(|length| llvm!(core::LLVMGetInlineAsmConstraintString(code, length)));
-        self.any_assembly(call.ty(), text, &constraints, true, inputs)
+        let new = self.any_assembly(call.ty(), text, &constraints, true, inputs);
+        new.copy_call_attributes(call);
+        new
     }
 
     fn any_assembly(
@@ -151,6 +153,11 @@ impl Builder {
     pub(crate) fn is_nan(&self, float: Value) -> Value {
         let unordered = llvm_sys::LLVMRealPredicate::LLVMRealUNO;
         Value(llvm!(core::LLVMBuildFCmp(self.raw, unordered, float.0, float.0, UNNAMED)))
+    }
+
+    /// One field of a struct.
+    pub(crate) fn field(&self, value: Value, index: u32) -> Value {
+        Value(llvm!(core::LLVMBuildExtractValue(self.raw, value.0, index, UNNAMED)))
     }
 
     pub(crate) fn freeze(&self, value: Value) -> Value {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::enums::ValueKind as Kind;
 use super::ffi::{copy_bytes, llvm};
 use super::{Context, Value};
+use crate::rustc::layout::SECOND_WORD;
 
 #[derive(Default)]
 struct Image {
@@ -16,7 +17,7 @@ struct Image {
 /// Read-only memory, from some address on.
 #[derive(Clone)]
 pub(crate) struct Memory {
-    context: Context,
+    pub(crate) context: Context,
     image: Rc<Image>,
     start: usize,
 }
@@ -46,6 +47,10 @@ impl Memory {
         self.image.bytes.get(self.start..).unwrap_or_default()
     }
 
+    pub(crate) fn flag(&self, offset: usize) -> Option<bool> {
+        self.bytes().get(offset).map(|&byte| byte != 0)
+    }
+
     pub(crate) fn u32(&self, offset: usize) -> Option<u32> {
         self.bytes().get(offset..)?.first_chunk().copied().map(u32::from_le_bytes)
     }
@@ -64,7 +69,7 @@ impl Memory {
 
     /// The elements of a `&[T]`, where `T` has this size.
     pub(crate) fn slice(&self, offset: usize, size: usize) -> Option<Vec<Self>> {
-        match self.u64(offset + 8)? as usize {
+        match self.length(offset)? as usize {
             0 => Some(Vec::new()),
             count => self
                 .follow(offset)
@@ -72,9 +77,17 @@ impl Memory {
         }
     }
 
-    /// A `&str` that is not empty.
+    /// A `&str`.
     pub(crate) fn str(&self, offset: usize) -> Option<String> {
-        self.follow(offset)?.text(self.u64(offset + 8)?)
+        match self.length(offset)? {
+            0 => Some(String::new()),
+            length => self.follow(offset)?.text(length),
+        }
+    }
+
+    /// The length of a slice or a `&str`.
+    fn length(&self, offset: usize) -> Option<u64> {
+        self.u64(offset + SECOND_WORD as usize)
     }
 
     /// The text that starts here.

@@ -17,6 +17,8 @@ mod instruction;
 mod intrinsics;
 mod metadata;
 mod module;
+#[cfg(test)]
+mod testing;
 mod types;
 mod value;
 
@@ -32,6 +34,8 @@ pub(crate) use self::ffi::open;
 pub(crate) use self::function::Block;
 pub(crate) use self::intrinsics::Intrinsic;
 pub(crate) use self::module::Module;
+#[cfg(test)]
+pub(crate) use self::testing::open_for_tests;
 pub(crate) use self::types::Type;
 pub(crate) use self::value::Value;
 

@@ -48,6 +48,12 @@ impl Context {
         Type(llvm!(core::LLVMArrayType2(self.int(8).0, count)))
     }
 
+    /// The type of a struct with these fields.
+    pub(crate) fn tuple(self, fields: &[Type]) -> Type {
+        let (start, count) = (fields.as_ptr().cast_mut().cast(), fields.len() as u32);
+        Type(llvm!(core::LLVMStructTypeInContext(self.raw, start, count, 0)))
+    }
+
     /// A constant struct without padding.
     pub(crate) fn packed(self, fields: &[Value]) -> Value {
         Value(llvm!(core::LLVMConstStructInContext(

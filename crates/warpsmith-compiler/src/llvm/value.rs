@@ -151,10 +151,10 @@ impl Value {
         Type(llvm!(core::LLVMGlobalGetValueType(self.0)))
     }
 
-    pub(crate) fn is_in_section(self, name: &CStr) -> bool {
+    pub(crate) fn is_in_section(self, name: &str) -> bool {
         let section = llvm!(core::LLVMGetSection(self.0));
         // SAFETY: section names end in NUL.
-        !section.is_null() && unsafe { CStr::from_ptr(section) } == name
+        !section.is_null() && unsafe { CStr::from_ptr(section) }.to_bytes() == name.as_bytes()
     }
 
     pub(crate) fn is_read_only(self) -> bool {

@@ -5,7 +5,7 @@
 
 mod checks;
 #[cfg(test)]
-mod file_tests;
+pub(crate) mod file_tests;
 pub(crate) mod lowering;
 pub(crate) mod optimisation;
 pub(crate) mod order;

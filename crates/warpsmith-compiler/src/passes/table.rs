@@ -12,8 +12,8 @@
 
 use super::checks::{initialisers, limits, quads, target, undefined, uniformity};
 use super::lowering::{
-    convergence, entries, floats, internalize, lines, markers, needs, panics, pins, private_names,
-    redirect, rust_cuda, shared, sources, statics, tensor,
+    convergence, entries, floats, internalize, lines, markers, needs, operations, panics, pins,
+    private_names, redirect, rust_cuda, shared, shared_addresses, sources, statics, wgmma,
 };
 use super::optimisation::{
     barriers, block_shape, bounds, fitted, grid_stride, halves, iterators, masks, overlap,
@@ -48,8 +48,11 @@ pub(crate) const ENTRIES: Stage = Stage(&[
     pass!("entries", |module, inputs, _| entries::run(module, inputs.kernels)),
     // It finds the conversions by name, so it comes before anything inlines them.
     pass!("halves", halves::run),
-    // The analyses must see that the tensor instructions wait for other threads.
-    pass!("tensor", tensor::run),
+    // The markers' bodies are panics, which must be gone before the sysroot is linked for them.
+    pass!("operations", operations::run),
+    // These two finish what the pass above has begun. The analyses need not see either as a call.
+    pass!("shared-addresses", shared_addresses::run),
+    pass!("wgmma", wgmma::run),
 ]);
 
 /// Runs once `core` and `alloc` are linked, since their code needs these too. What these passes call

@@ -6,7 +6,10 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use crate::markers::{DRIVER_FUNCTIONS, GRID_COUNTER};
+use warpsmith_abi::DRIVER_FUNCTIONS;
+use warpsmith_abi::operations::Op;
+
+use crate::operations;
 use crate::rustc::is_users_static;
 
 /// A function, a variable, a group of attributes or a node of metadata.
@@ -146,7 +149,7 @@ impl<'a> Item<'a> {
                 && linkage == Some("internal")
                 && is_users_static(&name[1..]))
             || DRIVER_FUNCTIONS.contains(&&name[1..])
-            || &name[1..] == GRID_COUNTER;
+            || (name.starts_with('@') && name[1..] == operations::function_name(Op::GridCounter));
         Self { name, pieces, end, prefix, is_state }
     }
 }

@@ -4,7 +4,7 @@ use warpsmith_manifest::Style;
 
 use super::formatter::is_plain;
 use super::path_with;
-use crate::llvm::Value;
+use crate::llvm::{Context, Memory, Value};
 
 /// The two functions in which every panic ends. Each takes a `fmt::Arguments` first, and a
 /// `&Location` last.
@@ -84,6 +84,14 @@ pub(crate) fn string_writer(function: Value) -> Option<(Option<Style>, usize)> {
 /// What `alloc` calls `function`, such as `realloc`, if it is one that an allocator must supply.
 pub(crate) fn allocator_role(function: Value) -> Option<String> {
     Some(path_with(function, "__rust_")?.strip_prefix("__rustc::__rust_")?.to_owned())
+}
+
+/// What an instance of `core::any::type_name` returns. Its body is one `ret` of a constant `&str`.
+pub(crate) fn type_name(context: Context, instance: Value) -> Option<String> {
+    let [bytes, length] = instance.instructions().last()?.operands().first()?.operands()[..] else {
+        return None;
+    };
+    Memory::at(context, bytes)?.text(length.as_int()?)
 }
 
 /// The routines of `compiler_builtins` that stand in for instructions, for `f32` and then for `f64`.

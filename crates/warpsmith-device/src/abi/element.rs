@@ -10,54 +10,13 @@ use core::mem::ManuallyDrop;
 use core::num::Wrapping;
 use core::ops::Deref;
 
-use super::Param;
+use super::{Element, Field, Param};
 use crate::tensor::Tile;
 
-/// A plain-data type.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Element {
-    /// Its size in bytes.
-    pub size: usize,
-    /// Its alignment in bytes.
-    pub align: usize,
-    /// Its `type_name`, which only an unstable feature gives at compile time.
-    #[cfg(target_arch = "nvptx64")]
-    pub name: &'static str,
-    /// Returns its `type_name`.
-    #[cfg(not(target_arch = "nvptx64"))]
-    pub name: fn() -> &'static str,
-    /// The fields of a struct, or of an array's element. It is empty if they are not known.
-    pub fields: &'static [Field],
-}
-
-impl Element {
-    /// Describes `T` without its fields.
-    pub const fn of<T>() -> Self {
-        #[cfg(target_arch = "nvptx64")]
-        let name = core::any::type_name::<T>();
-        #[cfg(not(target_arch = "nvptx64"))]
-        let name = core::any::type_name::<T>;
-        Self { size: size_of::<T>(), align: align_of::<T>(), name, fields: &[] }
-    }
-
-    /// Describes `T` as deeply as a probe found possible. The function is never called: it lets a
-    /// constant use the type of [`Probe::deepest`], which is all that matters of its result.
-    pub const fn probed<T, D: Depth<T>>(_: fn() -> Probe<T, D>) -> Self {
-        D::ELEMENT
-    }
-}
-
-/// One field of a struct.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Field {
-    /// Its name, which in a tuple struct is its index.
-    pub name: &'static str,
-    /// Its offset in the struct, in bytes.
-    pub offset: usize,
-    /// Its type.
-    pub element: Element,
+/// Describes `T` as deeply as a probe found possible. The function is never called: it lets a
+/// constant use the type of [`Probe::deepest`], which is all that matters of its result.
+pub const fn probed<T, D: Depth<T>>(_: fn() -> Probe<T, D>) -> Element {
+    D::ELEMENT
 }
 
 /// A type whose fields are known. Those whose types depend on a type parameter cannot be probed,

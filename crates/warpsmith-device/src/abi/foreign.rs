@@ -6,15 +6,15 @@
 use core::mem::transmute_copy;
 use core::ptr::slice_from_raw_parts_mut;
 
-use super::{Args, Element, KernelInfo, ParamInfo, Part, kind};
+use super::{Args, Element, Floats, KernelInfo, Kind, ParamInfo, Part};
 
 /// How a parameter is passed.
 #[derive(Clone, Copy)]
 pub struct Form {
-    kind: &'static str,
+    kind: Kind,
     parts: &'static [Part],
     /// The kind and parts if nothing can write what it points to.
-    read_only: (&'static str, &'static [Part]),
+    read_only: (Kind, &'static [Part]),
     element: Element,
     is_value: bool,
 }
@@ -23,30 +23,30 @@ impl Form {
     /// The bytes of a `T`.
     pub const fn value<T>() -> Self {
         let parts = &const { [Part::value::<T>()] };
-        Self { is_value: true, ..Self::new::<T>(kind::VALUE, parts, (kind::VALUE, parts)) }
+        Self { is_value: true, ..Self::new::<T>(Kind::Value, parts, (Kind::Value, parts)) }
     }
 
     /// A raw pointer to `T`.
-    pub const fn pointer<T>(kind: &'static str) -> Self {
+    pub const fn pointer<T>(kind: Kind) -> Self {
         Self::new::<T>(kind, &[Part::POINTER], (kind, &[Part::POINTER]))
     }
 
     /// A reference to `T`.
     pub const fn reference<T>() -> Self {
         let read_only = &const { [Part::read_only::<T>()] };
-        Self::new::<T>(kind::MUTABLE_REFERENCE, &[Part::POINTER], (kind::REFERENCE, read_only))
+        Self::new::<T>(Kind::MutableReference, &[Part::POINTER], (Kind::Reference, read_only))
     }
 
     /// A reference or pointer to `[T]`.
     pub const fn slice<T>() -> Self {
         let read_only = &const { [Part::read_only::<T>(), Part::USIZE] };
-        Self::new::<T>(kind::MUTABLE_SLICE, &[Part::POINTER, Part::USIZE], (kind::SLICE, read_only))
+        Self::new::<T>(Kind::MutableSlice, &[Part::POINTER, Part::USIZE], (Kind::Slice, read_only))
     }
 
     const fn new<T>(
-        kind: &'static str,
+        kind: Kind,
         parts: &'static [Part],
-        read_only: (&'static str, &'static [Part]),
+        read_only: (Kind, &'static [Part]),
     ) -> Self {
         Self { kind, parts, read_only, element: Element::of::<T>(), is_value: false }
     }
@@ -54,7 +54,7 @@ impl Form {
     /// Describes a parameter of this form.
     pub const fn param(self, name: &'static str, is_read_only: bool) -> ParamInfo {
         let (kind, parts) = if is_read_only { self.read_only } else { (self.kind, self.parts) };
-        ParamInfo { name, kind, parts, rank: 0, element: self.element }
+        ParamInfo::new(name, kind, parts, 0, self.element)
     }
 
     /// # Safety
@@ -72,7 +72,7 @@ impl Form {
     }
 }
 
-/// Describes a kernel. The compiler knows such a one by its path, which is just its name.
+/// Describes a kernel. Its path is just its name.
 pub const fn kernel(name: &'static str, params: &'static [ParamInfo]) -> KernelInfo {
     KernelInfo {
         path: name,
@@ -80,8 +80,9 @@ pub const fn kernel(name: &'static str, params: &'static [ParamInfo]) -> KernelI
         block: [0; 3],
         max_threads: 0,
         min_blocks: 0,
-        floats: 1,
-        is_unsafe: 1,
+        floats: Floats::Contracted,
+        is_unsafe: true,
+        is_rust_cuda: true,
         stack: 0,
         arch: "",
         cluster: [0; 3],

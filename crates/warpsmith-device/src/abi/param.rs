@@ -4,110 +4,8 @@ use core::cell::Cell;
 
 use bytemuck::Pod;
 
+use super::{Element, Kind, ParamInfo, Part};
 use crate::Mutable;
-
-/// The kinds of parameter, each with the PTX parameters that it becomes. These are a stored format.
-///
-/// A pointer is 64 bits, aligned for its elements, and not null even when there are none (raw
-/// pointers aside). Lengths, extents and strides are `u64` counts of elements.
-pub mod kind {
-    /// `bool`: a byte, 0 or 1.
-    pub const BOOL: &str = "bool";
-    /// `char`: a `u32` that is a Unicode scalar value.
-    pub const CHAR: &str = "char";
-    /// Plain data: its bytes, or nothing if it has none.
-    pub const VALUE: &str = "value";
-    /// `*const T`: pointer.
-    pub const CONST_POINTER: &str = "const_pointer";
-    /// `*mut T`: pointer.
-    pub const MUT_POINTER: &str = "mut_pointer";
-    /// `&T`: pointer.
-    pub const REFERENCE: &str = "reference";
-    /// `&[T]`: pointer, length.
-    pub const SLICE: &str = "slice";
-    /// `&A` for an atomic or cell: pointer.
-    pub const MUTABLE_REFERENCE: &str = "mutable_reference";
-    /// `&[A]` for atomics or cells: pointer, length.
-    pub const MUTABLE_SLICE: &str = "mutable_slice";
-    /// `Slot<T>`: pointer.
-    pub const SLOT: &str = "slot";
-    /// `Disjoint<T, G>`: pointer, length.
-    pub const DISJOINT: &str = "disjoint";
-    /// `DisjointStrided<T>`: pointer, number of elements, stride (at least 1).
-    pub const DISJOINT_STRIDED: &str = "disjoint_strided";
-    /// `Chunks<T, N>`: pointer (aligned to 16), length.
-    pub const CHUNKS: &str = "chunks";
-    /// `DisjointChunks<T, N>`: pointer (aligned to 16), length.
-    pub const DISJOINT_CHUNKS: &str = "disjoint_chunks";
-    /// `View<T, D>`: pointer, `D` extents from the outermost, then the strides of all axes but the
-    /// innermost, whose stride is 1.
-    pub const VIEW: &str = "view";
-    /// `DisjointView<T, D>`, `DisjointRows` and `DisjointTiles` (rank 2): as [`VIEW`], and no two
-    /// indices may name one element. No extent is above `isize::MAX`.
-    pub const DISJOINT_VIEW: &str = "disjoint_view";
-    /// `Segments<T>`: pointer, pointer to `count + 1` ascending `u64` offsets, `count`.
-    pub const SEGMENTS: &str = "segments";
-    /// `DisjointSegments<T, G>`: as [`SEGMENTS`].
-    pub const DISJOINT_SEGMENTS: &str = "disjoint_segments";
-    /// `Shared<[T]>`, `RawShared<T>`: `u32` byte offset into the launch's dynamic shared memory
-    /// (aligned for `T`, and to 16), `u32` length. A launch's arrays must not overlap.
-    pub const DYNAMIC_SHARED: &str = "dynamic_shared";
-    /// `Shared<[T; N]>`: nothing.
-    pub const STATIC_SHARED: &str = "static_shared";
-    /// `Texture<T, D>`: a `u64` texture object.
-    pub const TEXTURE: &str = "texture";
-    /// `TensorMap<T, R, C>`: the 128 bytes of a tiled tensor map, aligned to 64. The element is the tile.
-    pub const TENSOR_MAP: &str = "tensor_map";
-    /// `TensorMapMut<T, R, C>`: as [`TENSOR_MAP`].
-    pub const TENSOR_MAP_MUT: &str = "tensor_map_mut";
-}
-
-/// One input of a kernel's entry function, which gets a pointer for each.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Part {
-    class: usize,
-    size: usize,
-    align: usize,
-}
-
-impl Part {
-    pub(crate) const USIZE: Self = Self::value::<usize>();
-    /// A pointer to memory that other threads may write.
-    pub(crate) const POINTER: Self = Self::of::<u8>(1);
-
-    /// A tensor map, by the address of the PTX parameter itself.
-    pub(crate) const TENSOR_MAP: Self = Self { class: 6, size: 128, align: 64 };
-
-    const fn of<T>(class: usize) -> Self {
-        Self { class, size: size_of::<T>(), align: align_of::<T>() }
-    }
-
-    /// A PTX parameter, by its address.
-    pub(crate) const fn value<T>() -> Self {
-        Self::of::<T>(0)
-    }
-
-    /// A pointer to memory that nothing writes during the launch.
-    pub(crate) const fn read_only<T>() -> Self {
-        Self::of::<T>(2)
-    }
-
-    /// A pointer to memory of which each byte is used by one thread, through this pointer.
-    pub(crate) const fn exclusive<T>() -> Self {
-        Self::of::<T>(3)
-    }
-
-    /// A new variable in shared memory.
-    pub(crate) const fn static_shared<T>() -> Self {
-        Self::of::<T>(4)
-    }
-
-    /// The start of dynamic shared memory.
-    pub(crate) const fn dynamic_shared<T>() -> Self {
-        Self::of::<T>(5)
-    }
-}
 
 /// The parts that are left to take. Parameters borrow it, so that none outlives the kernel.
 pub struct Args(Cell<*const *mut u8>);
@@ -148,8 +46,8 @@ impl Args {
 pub unsafe trait Param<'k, How>: Sized {
     /// The type of the value, or of one element, as the host sees it.
     type Element;
-    /// One of [`kind`].
-    const KIND: &'static str;
+    /// Its kind.
+    const KIND: Kind;
     /// The number of dimensions of a view or texture.
     const RANK: usize = 0;
     /// What it is made from.
@@ -177,6 +75,17 @@ pub unsafe trait StaticShared<'k> {
     /// # Safety
     /// As for [`Param::from_args`].
     unsafe fn from_args(args: &'k Args) -> Self;
+}
+
+/// Describes a parameter that the host passes. Its element has no fields, since `P` may be generic
+/// here; `#[kernel]` adds them for each instance.
+pub const fn describe<'k, P: Param<'k, How>, How>(name: &'static str) -> ParamInfo {
+    ParamInfo::new(name, P::KIND, P::PARTS, P::RANK, Element::of::<P::Element>())
+}
+
+/// Describes a shared array of fixed size.
+pub const fn describe_shared<'k, P: StaticShared<'k>>(name: &'static str) -> ParamInfo {
+    ParamInfo::new(name, Kind::StaticShared, P::PARTS, 0, Element::of::<P::Array>())
 }
 
 /// # Safety
@@ -207,7 +116,7 @@ macro_rules! param {
         #[diagnostic::do_not_recommend]
         unsafe impl<'k, $($generics)*> $crate::abi::Param<'k, $how> for $type {
             type Element = $element;
-            const KIND: &'static str = $crate::abi::kind::$kind;
+            const KIND: $crate::abi::Kind = $crate::abi::Kind::$kind;
             $(const RANK: usize = $rank;)?
             const PARTS: &'static [$crate::abi::Part] = &[$($part),*];
 
@@ -226,27 +135,27 @@ pub enum ByValue {}
 /// Tells the impls for atomics and cells from those for plain data.
 pub enum Interior {}
 
-param!(impl[T: Pod] ByValue => T, VALUE of T, [Part::value::<T>()], |args| args.value());
-param!(impl[] () => bool, BOOL of bool, [Part::value::<bool>()], |args| args.value());
-param!(impl[] () => char, CHAR of char, [Part::value::<char>()], |args| args.value());
-param!(impl[T: Pod] () => *const T, CONST_POINTER of T, [Part::POINTER], |args| args.pointer());
-param!(impl[T: Pod] () => *mut T, MUT_POINTER of T, [Part::POINTER], |args| args.pointer());
-param!(impl[T: Pod] () => &'k T, REFERENCE of T, [Part::read_only::<T>()], |args| &*args.pointer());
+param!(impl[T: Pod] ByValue => T, Value of T, [Part::value::<T>()], |args| args.value());
+param!(impl[] () => bool, Bool of bool, [Part::value::<bool>()], |args| args.value());
+param!(impl[] () => char, Char of char, [Part::value::<char>()], |args| args.value());
+param!(impl[T: Pod] () => *const T, ConstPointer of T, [Part::POINTER], |args| args.pointer());
+param!(impl[T: Pod] () => *mut T, MutPointer of T, [Part::POINTER], |args| args.pointer());
+param!(impl[T: Pod] () => &'k T, Reference of T, [Part::read_only::<T>()], |args| &*args.pointer());
 param!(
     impl[T: Pod] () => &'k [T],
-    SLICE of T,
+    Slice of T,
     [Part::read_only::<T>(), Part::USIZE],
     |args| core::slice::from_raw_parts(args.pointer(), args.value())
 );
 param!(
     impl[A: Mutable] Interior => &'k A,
-    MUTABLE_REFERENCE of A::Value,
+    MutableReference of A::Value,
     [Part::POINTER],
     |args| &*args.pointer()
 );
 param!(
     impl[A: Mutable] Interior => &'k [A],
-    MUTABLE_SLICE of A::Value,
+    MutableSlice of A::Value,
     [Part::POINTER, Part::USIZE],
     |args| core::slice::from_raw_parts(args.pointer(), args.value())
 );

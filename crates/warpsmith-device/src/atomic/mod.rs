@@ -9,9 +9,9 @@ use core::marker::PhantomData;
 #[doc(no_inline)]
 pub use core::sync::atomic::Ordering;
 
-use self::ops::{Integer, Level, Scoped, Value};
+use self::ops::{Integer, Scoped, Value};
 use crate::cell::Sealed;
-use crate::{Block, Mutable};
+use crate::{Block, Mutable, sys};
 
 /// All the threads on this device.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ macro_rules! scopes {
     ($($scope:ident),*) => {$(
         impl Scope for $scope {}
         impl Scoped for $scope {
-            const LEVEL: Level = Level::$scope;
+            const SCOPE: sys::Scope = sys::Scope::$scope;
         }
     )*};
 }
@@ -48,7 +48,7 @@ impl<T: Integer> AtomicInteger for T {}
 #[doc(alias("__threadfence", "__threadfence_block", "__threadfence_system"))]
 #[inline(always)]
 pub fn fence<S: Scope>(order: Ordering) {
-    ops::fence(order, S::LEVEL);
+    ops::fence::<S>(order);
 }
 
 /// A number in global or shared memory that threads update atomically, as with `core`'s atomics.
@@ -72,7 +72,7 @@ macro_rules! updates {
         #[inline(always)]
         pub fn $name(&self, value: T, order: Ordering) -> T {
             // SAFETY: the value is aligned, in global or shared memory, and only used through `ops`.
-            unsafe { T::$op(self.0.get(), value, order, S::LEVEL) }
+            unsafe { T::$op::<S>(self.0.get(), value, order) }
         }
     )*};
 }
@@ -82,14 +82,14 @@ impl<T: AtomicValue, S: Scope> Atomic<T, S> {
     #[inline(always)]
     pub fn load(&self, order: Ordering) -> T {
         // SAFETY: as in `updates`.
-        unsafe { T::load(self.0.get(), order, S::LEVEL) }
+        unsafe { T::load::<S>(self.0.get(), order) }
     }
 
     /// Writes the value.
     #[inline(always)]
     pub fn store(&self, value: T, order: Ordering) {
         // SAFETY: as in `updates`.
-        unsafe { T::store(self.0.get(), value, order, S::LEVEL) }
+        unsafe { T::store::<S>(self.0.get(), value, order) }
     }
 
     updates! {
@@ -132,7 +132,7 @@ impl<T: AtomicValue, S: Scope> Atomic<T, S> {
             _ => success,
         };
         // SAFETY: as in `updates`.
-        unsafe { T::exchange_if(self.0.get(), current, new, order, S::LEVEL) }
+        unsafe { T::exchange_if::<S>(self.0.get(), current, new, order) }
     }
 }
 

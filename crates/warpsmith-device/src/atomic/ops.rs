@@ -1,4 +1,4 @@
-//! The PTX instruction for each atomic operation, type, ordering and scope.
+//! Chooses the form of each atomic operation from its type, ordering and scope.
 //!
 //! Every unsafe function here needs `at` to be aligned and in global or shared memory.
 
@@ -6,139 +6,121 @@ use core::sync::atomic::Ordering::{self, AcqRel, Acquire, Relaxed, Release, SeqC
 
 use bytemuck::Pod;
 
-use crate::sys::ptx;
-
-/// A scope, as a value.
-#[derive(Clone, Copy)]
-pub enum Level {
-    Block,
-    Device,
-    System,
-}
+use crate::sys::{self, Fence, Order, Scope, Update};
 
 /// Seals `Scope`.
 pub trait Scoped {
-    const LEVEL: Level;
-}
-
-/// Runs `$before`, the scope's qualifier and `$after` as one instruction.
-macro_rules! scoped {
-    ($level:expr, $before:expr, $after:expr, $($operands:tt)*) => {
-        // SAFETY: the caller's promise about the address, if there is one.
-        unsafe {
-            match $level {
-                Level::Block => ptx!(concat!($before, ".cta", $after), $($operands)*),
-                Level::Device => ptx!(concat!($before, ".gpu", $after), $($operands)*),
-                Level::System => ptx!(concat!($before, ".sys", $after), $($operands)*),
-            }
-        }
-    };
+    const SCOPE: Scope;
 }
 
 #[inline(always)]
-pub(super) fn fence(order: Ordering, level: Level) {
+pub(super) fn fence<S: Scoped>(order: Ordering) {
     match order {
         Relaxed => {}
-        SeqCst => scoped!(level, "fence.sc", ";", [], []),
-        _ => scoped!(level, "fence.acq_rel", ";", [], []),
+        SeqCst => sys::fence(const { Fence::SeqCst }, S::SCOPE),
+        _ => sys::fence(const { Fence::AcqRel }, S::SCOPE),
     }
 }
 
 /// PTX has no sequentially consistent accesses: they are a fence, then an ordered access.
 #[inline(always)]
-fn lead(order: Ordering, level: Level) {
+fn lead<S: Scoped>(order: Ordering) {
     if matches!(order, SeqCst) {
-        fence(SeqCst, level);
+        fence::<S>(SeqCst);
     }
 }
 
-macro_rules! atom {
-    ($order:expr, $level:expr, $op:expr, $($operands:tt)*) => {{
-        lead($order, $level);
-        match $order {
-            Relaxed => scoped!($level, "atom.relaxed", $op, $($operands)*),
-            Acquire => scoped!($level, "atom.acquire", $op, $($operands)*),
-            Release => scoped!($level, "atom.release", $op, $($operands)*),
-            _ => scoped!($level, "atom.acq_rel", $op, $($operands)*),
+/// Calls a marker that both reads and writes. The compiler needs its ordering to be a constant.
+macro_rules! ordered {
+    ($order:ident, $marker:ident($($argument:expr),*)) => {{
+        lead::<S>($order);
+        // SAFETY: the caller's promise about the address.
+        unsafe {
+            match $order {
+                Relaxed => sys::$marker($($argument,)* const { Order::Relaxed }, S::SCOPE),
+                Acquire => sys::$marker($($argument,)* const { Order::Acquire }, S::SCOPE),
+                Release => sys::$marker($($argument,)* const { Order::Release }, S::SCOPE),
+                _ => sys::$marker($($argument,)* const { Order::AcqRel }, S::SCOPE),
+            }
         }
     }};
 }
 
+macro_rules! update {
+    ($name:ident, $update:ident) => {
+        #[inline(always)]
+        unsafe fn $name<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self {
+            ordered!(order, atomic_update(at, value, const { Update::$update }))
+        }
+    };
+}
+
 /// Seals `AtomicValue`.
 pub trait Value: Pod + Sync {
+    /// The integer with the same bits.
+    type Bits: Pod + Eq;
+
     fn negated(self) -> Self;
-    unsafe fn load(at: *mut Self, order: Ordering, level: Level) -> Self;
-    unsafe fn store(at: *mut Self, value: Self, order: Ordering, level: Level);
-    unsafe fn exchange_if(
+    unsafe fn add<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self;
+    unsafe fn lower<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self;
+    unsafe fn raise<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self;
+    update!(swap, Swap);
+
+    #[inline(always)]
+    unsafe fn load<S: Scoped>(at: *mut Self, order: Ordering) -> Self {
+        lead::<S>(order);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match order {
+                Acquire | AcqRel | SeqCst => {
+                    sys::atomic_load(at, const { Order::Acquire }, S::SCOPE)
+                }
+                _ => sys::atomic_load(at, const { Order::Relaxed }, S::SCOPE),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn store<S: Scoped>(at: *mut Self, value: Self, order: Ordering) {
+        lead::<S>(order);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match order {
+                Release | AcqRel | SeqCst => {
+                    sys::atomic_store(at, value, const { Order::Release }, S::SCOPE)
+                }
+                _ => sys::atomic_store(at, value, const { Order::Relaxed }, S::SCOPE),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn exchange_if<S: Scoped>(
         at: *mut Self,
         current: Self,
         new: Self,
         order: Ordering,
-        level: Level,
-    ) -> Result<Self, Self>;
-    unsafe fn swap(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self;
-    unsafe fn add(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self;
-    unsafe fn lower(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self;
-    unsafe fn raise(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self;
+    ) -> Result<Self, Self> {
+        let old = ordered!(order, atomic_exchange(at, current, new));
+        let is_replaced = bytemuck::cast::<Self, Self::Bits>(old) == bytemuck::cast(current);
+        if is_replaced { Ok(old) } else { Err(old) }
+    }
 }
 
 /// Seals `AtomicInteger`.
 pub trait Integer: Value {
-    unsafe fn and(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self;
-    unsafe fn or(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self;
-    unsafe fn xor(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self;
-}
-
-macro_rules! update {
-    ($name:ident, $class:tt, $($op:literal),*) => {
-        #[inline(always)]
-        unsafe fn $name(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self {
-            atom!(order, level, concat!($($op,)* " {}, [{}], {};"), [old: $class], [at => reg64, value => $class])
-        }
-    };
-}
-
-/// The operations that only move bits.
-macro_rules! moves {
-    ($class:tt, $bits:literal, $word:ty) => {
-        update!(swap, $class, ".exch.b", $bits);
-
-        #[inline(always)]
-        unsafe fn load(at: *mut Self, order: Ordering, level: Level) -> Self {
-            lead(order, level);
-            match order {
-                Acquire | AcqRel | SeqCst => scoped!(level, "ld.acquire", concat!(".b", $bits, " {}, [{}];"), [value: $class], [at => reg64]),
-                _ => scoped!(level, "ld.relaxed", concat!(".b", $bits, " {}, [{}];"), [value: $class], [at => reg64]),
-            }
-        }
-
-        #[inline(always)]
-        unsafe fn store(at: *mut Self, value: Self, order: Ordering, level: Level) {
-            lead(order, level);
-            match order {
-                Release | AcqRel | SeqCst => scoped!(level, "st.release", concat!(".b", $bits, " [{}], {};"), [], [at => reg64, value => $class]),
-                _ => scoped!(level, "st.relaxed", concat!(".b", $bits, " [{}], {};"), [], [at => reg64, value => $class]),
-            }
-        }
-
-        #[inline(always)]
-        unsafe fn exchange_if(at: *mut Self, current: Self, new: Self, order: Ordering, level: Level) -> Result<Self, Self> {
-            let old: Self = atom!(
-                order, level, concat!(".cas.b", $bits, " {}, [{}], {}, {};"),
-                [old: $class], [at => reg64, current => $class, new => $class]
-            );
-            if bytemuck::cast::<Self, $word>(old) == bytemuck::cast(current) { Ok(old) } else { Err(old) }
-        }
-    };
+    update!(and, And);
+    update!(or, Or);
+    update!(xor, Xor);
 }
 
 macro_rules! integers {
-    ($($type:ty: $class:tt $sign:literal $bits:literal,)*) => {$(
+    ($($type:ty: $min:ident $max:ident,)*) => {$(
         impl Value for $type {
-            moves!($class, $bits, $type);
-            update!(add, $class, ".add.u", $bits);
-            update!(lower, $class, ".min.", $sign, $bits);
-            update!(raise, $class, ".max.", $sign, $bits);
+            type Bits = Self;
+            update!(add, Add);
+            update!(lower, $min);
+            update!(raise, $max);
 
             #[inline(always)]
             fn negated(self) -> Self {
@@ -146,20 +128,21 @@ macro_rules! integers {
             }
         }
 
-        impl Integer for $type {
-            update!(and, $class, ".and.b", $bits);
-            update!(or, $class, ".or.b", $bits);
-            update!(xor, $class, ".xor.b", $bits);
-        }
+        impl Integer for $type {}
     )*};
 }
-integers!(u32: reg32 "u" 32, i32: reg32 "s" 32, u64: reg64 "u" 64, i64: reg64 "s" 64,);
+integers! {
+    u32: MinUnsigned MaxUnsigned,
+    i32: MinSigned MaxSigned,
+    u64: MinUnsigned MaxUnsigned,
+    i64: MinSigned MaxSigned,
+}
 
 macro_rules! floats {
-    ($($type:ty: $class:tt $bits:literal $word:ty,)*) => {$(
+    ($($type:ty: $bits:ty),*) => {$(
         impl Value for $type {
-            moves!($class, $bits, $word);
-            update!(add, $class, ".add.f", $bits);
+            type Bits = $bits;
+            update!(add, AddFloat);
 
             #[inline(always)]
             fn negated(self) -> Self {
@@ -167,29 +150,29 @@ macro_rules! floats {
             }
 
             #[inline(always)]
-            unsafe fn lower(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self {
+            unsafe fn lower<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self {
                 // SAFETY: the caller's promise.
-                unsafe { retry(at, order, level, |old| old.min(value)) }
+                unsafe { retry::<Self, S>(at, order, |old| old.min(value)) }
             }
 
             #[inline(always)]
-            unsafe fn raise(at: *mut Self, value: Self, order: Ordering, level: Level) -> Self {
+            unsafe fn raise<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self {
                 // SAFETY: the caller's promise.
-                unsafe { retry(at, order, level, |old| old.max(value)) }
+                unsafe { retry::<Self, S>(at, order, |old| old.max(value)) }
             }
         }
     )*};
 }
-floats!(f32: reg32 32 u32, f64: reg64 64 u64,);
+floats!(f32: u32, f64: u64);
 
 /// Applies an update that the hardware lacks.
 #[inline(always)]
-unsafe fn retry<T: Value>(at: *mut T, order: Ordering, level: Level, update: impl Fn(T) -> T) -> T {
+unsafe fn retry<T: Value, S: Scoped>(at: *mut T, order: Ordering, update: impl Fn(T) -> T) -> T {
     // SAFETY: the caller's promise.
     unsafe {
-        let mut seen = T::load(at, Relaxed, level);
+        let mut seen = T::load::<S>(at, Relaxed);
         loop {
-            match T::exchange_if(at, seen, update(seen), order, level) {
+            match T::exchange_if::<S>(at, seen, update(seen), order) {
                 Ok(old) => return old,
                 Err(now) => seen = now,
             }

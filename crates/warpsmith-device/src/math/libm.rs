@@ -1,6 +1,7 @@
 //! The `libm` crate's functions, under the names that the compiler can send their calls to.
 
 use super::Float;
+use crate::abi::symbol;
 
 macro_rules! exports {
     ($($method:ident $arguments:tt = $($single:ident $double:ident),+;)*) => {$($(
@@ -8,7 +9,7 @@ macro_rules! exports {
         exports!(@one f64 $double $method $arguments);
     )+)*};
     (@one $type:ident $name:ident $method:ident ($($arg:ident),*)) => {
-        #[unsafe(export_name = concat!("__warpsmith_libm_", stringify!($name)))]
+        #[unsafe(export_name = symbol!(libm $name))]
         extern "C" fn $name($($arg: $type),*) -> $type {
             Float::$method($($arg),*)
         }
@@ -51,12 +52,12 @@ exports! {
 }
 
 // A pair is not C, but has the ABI of `libm`'s own `sincos` under Rust's convention.
-#[unsafe(export_name = "__warpsmith_libm_sincosf")]
+#[unsafe(export_name = symbol!(libm sincosf))]
 fn sincosf(x: f32) -> (f32, f32) {
     Float::sin_cos(x)
 }
 
-#[unsafe(export_name = "__warpsmith_libm_sincos")]
+#[unsafe(export_name = symbol!(libm sincos))]
 fn sincos(x: f64) -> (f64, f64) {
     Float::sin_cos(x)
 }

@@ -102,13 +102,13 @@ pub type Matrix<'a, T> = View<'a, T, 2>;
 
 param!(
     impl[T: Pod] () => View<'k, T, 2>,
-    VIEW(2) of T,
+    View(2) of T,
     [Part::read_only::<T>(), Part::USIZE, Part::USIZE, Part::USIZE],
     |args| View { layout: Strided::<T, 2>::from_args(args), borrow: PhantomData }
 );
 param!(
     impl[T: Pod] () => View<'k, T, 3>,
-    VIEW(3) of T,
+    View(3) of T,
     [Part::read_only::<T>(), Part::USIZE, Part::USIZE, Part::USIZE, Part::USIZE, Part::USIZE],
     |args| View { layout: Strided::<T, 3>::from_args(args), borrow: PhantomData }
 );

@@ -45,7 +45,7 @@ pub struct Chunks<'a, T, const N: usize>(&'a [T]);
 
 param!(
     impl[T: Pod, const N: usize] () => Chunks<'k, T, N>,
-    CHUNKS of T,
+    Chunks of T,
     [Part::read_only::<Aligned>(), Part::USIZE],
     |args| Chunks(core::slice::from_raw_parts(args.pointer(), args.value()))
 );
@@ -105,7 +105,7 @@ pub struct DisjointChunks<'a, T, const N: usize>(ChunkMut<'a, T, N>);
 
 param!(
     impl[T: Pod, const N: usize] () => DisjointChunks<'k, T, N>,
-    DISJOINT_CHUNKS of T,
+    DisjointChunks of T,
     [Part::exclusive::<Aligned>(), Part::USIZE],
     |args| DisjointChunks(ChunkMut { start: args.pointer(), left: args.value(), claim: PhantomData })
 );

@@ -33,7 +33,7 @@ pub struct Disjoint<'a, T, G = Thread> {
 
 param!(
     impl[T: Pod, G: Group] () => Disjoint<'k, T, G>,
-    DISJOINT of T,
+    Disjoint of T,
     [Part::exclusive::<T>(), Part::USIZE],
     |args| Disjoint { start: args.pointer(), len: args.value(), claim: PhantomData }
 );
@@ -80,7 +80,7 @@ pub struct DisjointStrided<'a, T> {
 
 param!(
     impl[T: Pod] () => DisjointStrided<'k, T>,
-    DISJOINT_STRIDED of T,
+    DisjointStrided of T,
     [Part::exclusive::<T>(), Part::USIZE, Part::USIZE],
     |args| DisjointStrided { start: args.pointer(), len: args.value(), stride: args.value(), claim: PhantomData }
 );

@@ -25,13 +25,13 @@ pub struct DisjointView<'a, T, const D: usize> {
 
 param!(
     impl[T: Pod] () => DisjointView<'k, T, 2>,
-    DISJOINT_VIEW(2) of T,
+    DisjointView(2) of T,
     [Part::exclusive::<T>(), Part::USIZE, Part::USIZE, Part::USIZE],
     |args| DisjointView { layout: Strided::<T, 2>::from_args(args), place: Thread::place_2d(), claim: PhantomData }
 );
 param!(
     impl[T: Pod] () => DisjointView<'k, T, 3>,
-    DISJOINT_VIEW(3) of T,
+    DisjointView(3) of T,
     [Part::exclusive::<T>(), Part::USIZE, Part::USIZE, Part::USIZE, Part::USIZE, Part::USIZE],
     |args| {
         let (index, extent) = (thread::global_index(), grid::extent());

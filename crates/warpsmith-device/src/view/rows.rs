@@ -34,7 +34,7 @@ pub struct DisjointRows<'a, T, G = Thread> {
 
 param!(
     impl[T: Pod, G: Group] () => DisjointRows<'k, T, G>,
-    DISJOINT_VIEW(2) of T,
+    DisjointView(2) of T,
     [Part::exclusive::<T>(), Part::USIZE, Part::USIZE, Part::USIZE],
     |args| DisjointRows { layout: Strided::<T, 2>::from_args(args), claim: PhantomData }
 );

@@ -48,7 +48,7 @@ pub struct Segments<'a, T> {
 
 param!(
     impl[T: Pod] () => Segments<'k, T>,
-    SEGMENTS of T,
+    Segments of T,
     [Part::read_only::<T>(), Part::read_only::<usize>(), Part::USIZE],
     |args| Segments { table: Table::from_args(args), borrow: PhantomData }
 );
@@ -89,7 +89,7 @@ pub struct DisjointSegments<'a, T, G = Thread> {
 
 param!(
     impl[T: Pod, G: Group] () => DisjointSegments<'k, T, G>,
-    DISJOINT_SEGMENTS of T,
+    DisjointSegments of T,
     [Part::exclusive::<T>(), Part::read_only::<usize>(), Part::USIZE],
     |args| DisjointSegments { table: Table::from_args(args), claim: PhantomData }
 );

@@ -43,7 +43,7 @@ impl<T, G: Group> Slot<'_, T, G> {
     }
 }
 
-param!(impl[T: Pod] () => Slot<'k, T>, SLOT of T, [Part::exclusive::<T>()], |args| Slot::new(args.pointer()));
+param!(impl[T: Pod] () => Slot<'k, T>, Slot of T, [Part::exclusive::<T>()], |args| Slot::new(args.pointer()));
 
 /// A run of elements that a group owns. Element `i` belongs to its thread `i % size`.
 #[derive(Debug)]

@@ -22,7 +22,7 @@ pub struct DisjointTiles<'a, T, const R: usize, const C: usize, G = Block> {
 
 param!(
     impl[T: Pod, const R: usize, const C: usize, G: Group] () => DisjointTiles<'k, T, R, C, G>,
-    DISJOINT_VIEW(2) of T,
+    DisjointView(2) of T,
     [Part::exclusive::<T>(), Part::USIZE, Part::USIZE, Part::USIZE],
     |args| DisjointTiles { layout: Strided::<T, 2>::from_args(args), claim: PhantomData }
 );

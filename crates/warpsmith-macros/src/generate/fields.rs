@@ -55,7 +55,7 @@ pub(super) fn element(ty: &impl ToTokens) -> TokenStream {
 
 /// A constant expression that describes the type of the `Probe` that `probe` evaluates to.
 pub(super) fn probed(probe: TokenStream) -> TokenStream {
-    quote!(::warpsmith_device::abi::Element::probed(|| #probe.deepest()))
+    quote!(::warpsmith_device::abi::probed(|| #probe.deepest()))
 }
 
 /// Whether any of `names` is among the tokens.

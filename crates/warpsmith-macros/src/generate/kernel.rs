@@ -48,9 +48,9 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
     let descriptions = params.iter().map(|param| {
         let (name, ty) = (&param.name, &param.ty);
         if param.static_shared {
-            quote_spanned!(ty.span()=> ::warpsmith_device::abi::ParamInfo::of_shared::<#ty>(#name))
+            quote_spanned!(ty.span()=> ::warpsmith_device::abi::describe_shared::<#ty>(#name))
         } else {
-            quote_spanned!(ty.span()=> ::warpsmith_device::abi::ParamInfo::of::<#ty, _>(#name))
+            quote_spanned!(ty.span()=> ::warpsmith_device::abi::describe::<#ty, _>(#name))
         }
     });
     let claims = params.iter().map(|param| {
@@ -163,8 +163,12 @@ fn limits(options: &Options) -> TokenStream {
 
 fn instances(kernel: &Kernel) -> Vec<TokenStream> {
     let Kernel { options, function, params } = kernel;
-    let floats: u32 = if options.fast_math { 2 } else { options.fma.into() };
-    let is_unsafe = u32::from(function.sig.unsafety.is_some());
+    let floats = match (options.fast_math, options.fma) {
+        (true, _) => quote!(Fast),
+        (false, true) => quote!(Contracted),
+        (false, false) => quote!(Exact),
+    };
+    let is_unsafe = function.sig.unsafety.is_some();
     let arch = options.arch.as_ref().map_or(quote!(""), ToTokens::to_token_stream);
     let lists: Vec<TokenStream> = match options.instances.as_slice() {
         [] => vec![quote!()],
@@ -202,8 +206,9 @@ fn instances(kernel: &Kernel) -> Vec<TokenStream> {
                     block,
                     max_threads,
                     min_blocks,
-                    floats: #floats,
+                    floats: ::warpsmith_device::abi::Floats::#floats,
                     is_unsafe: #is_unsafe,
+                    is_rust_cuda: false,
                     stack,
                     arch: #arch,
                     cluster,
@@ -211,9 +216,12 @@ fn instances(kernel: &Kernel) -> Vec<TokenStream> {
             };
             #[cfg(target_arch = "nvptx64")]
             #[used]
-            #[unsafe(link_section = ".warpsmith.kernel")]
-            static #export: ::warpsmith_device::abi::KernelExport =
-                ::warpsmith_device::abi::KernelExport { info: &#info, entry: __warpsmith_entry::<#arguments> };
+            #[unsafe(link_section = ::warpsmith_device::abi::symbol!(kernel_section))]
+            static #export: ::warpsmith_device::abi::KernelExport = ::warpsmith_device::abi::KernelExport {
+                version: ::warpsmith_device::abi::VERSION,
+                info: &#info,
+                entry: __warpsmith_entry::<#arguments>,
+            };
         }
     };
     lists.iter().enumerate().map(instance).collect()

@@ -30,7 +30,7 @@ fn generate(
     let ItemStatic { attrs, vis, ident, expr, .. } = item;
     let name = ident.unraw().to_string();
     let path = quote!(::core::concat!(::core::module_path!(), "::", #name));
-    let (constant, element) = (usize::from(constant), fields::element(&value));
+    let element = fields::element(&value);
     quote! {
         #(#attrs)*
         #vis static #ident: #wrapper = {
@@ -38,11 +38,12 @@ fn generate(
                 ::warpsmith_device::abi::StaticInfo { path: #path, element: #element };
             #[cfg(target_arch = "nvptx64")]
             #[used]
-            #[unsafe(link_section = ".warpsmith.static")]
+            #[unsafe(link_section = ::warpsmith_device::abi::symbol!(static_section))]
             static __WARPSMITH_EXPORT: ::warpsmith_device::abi::StaticExport = ::warpsmith_device::abi::StaticExport {
+                version: ::warpsmith_device::abi::VERSION,
                 address: (&raw const #ident).cast(),
                 path: __WARPSMITH_INFO.path,
-                constant: #constant,
+                is_constant: #constant,
                 element: __WARPSMITH_INFO.element,
             };
             let (value, __warpsmith_info): (#value, _) = (#expr, &__WARPSMITH_INFO);

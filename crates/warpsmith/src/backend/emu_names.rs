@@ -1,8 +1,8 @@
 //! The Rust names of kernels' parameters, by which the emulator's reports name buffers.
 
-use warpsmith_device::abi::kind;
+use warpsmith_device::abi::Kind;
 use warpsmith_emu as emu;
-use warpsmith_manifest::{Kernel, Manifest, Param};
+use warpsmith_manifest::{FITTED_SUFFIX, Kernel, Manifest, Param};
 
 pub(super) struct ParamNames(Vec<Kernel>);
 
@@ -13,7 +13,7 @@ impl ParamNames {
     }
 
     pub(super) fn apply(&self, function: emu::Function) -> emu::Function {
-        let symbol = function.name().trim_end_matches("$fitted");
+        let symbol = function.name().trim_end_matches(FITTED_SUFFIX);
         let kernel = self.0.iter().find(|kernel| kernel.symbol == symbol);
         let params = kernel.into_iter().flat_map(|kernel| &kernel.params);
         let names: Vec<_> =
@@ -28,12 +28,6 @@ impl ParamNames {
 
 /// How many PTX parameters a Rust parameter becomes.
 fn parts(param: &Param) -> usize {
-    match &*param.kind {
-        kind::VALUE if param.element.size == 0 => 0,
-        kind::SLICE | kind::MUTABLE_SLICE | kind::DISJOINT | kind::DYNAMIC_SHARED => 2,
-        kind::CHUNKS | kind::DISJOINT_CHUNKS => 2,
-        kind::DISJOINT_STRIDED | kind::SEGMENTS | kind::DISJOINT_SEGMENTS => 3,
-        kind::VIEW | kind::DISJOINT_VIEW => 2 * param.rank.min(3) as usize,
-        _ => 1,
-    }
+    let (rank, size) = (param.rank.min(3) as usize, param.element.size as usize);
+    Kind::from_name(&param.kind).map_or(0, |kind| kind.ptx_params(rank, size))
 }

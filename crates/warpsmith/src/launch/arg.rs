@@ -1,6 +1,6 @@
 //! What the host passes for each kind of kernel parameter.
 //!
-//! The parts that each kind becomes are set out in `warpsmith_device::abi::kind`.
+//! The parts that each kind becomes are set out in `warpsmith_device::abi::Kind`.
 
 use bytemuck::{NoUninit, Pod};
 use warpsmith_device::{

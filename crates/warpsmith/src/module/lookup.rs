@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use warpsmith_device::abi::{Entry, KernelInfo, Query, Unsafe, kind};
+use warpsmith_device::abi::{Entry, KernelInfo, Kind, Query, Unsafe};
 use warpsmith_manifest as manifest;
 
 use super::{BARRIER, Module, signature, static_span};
@@ -100,7 +100,7 @@ impl Module {
             .map_err(|reason| Error::Mismatch { name: info.path.into(), reason })?;
         self.prepare(
             spec.clone(),
-            spec.params.iter().any(|param| param.kind == kind::DYNAMIC_SHARED),
+            spec.params.iter().any(|param| param.kind == Kind::DynamicShared),
         )
     }
 

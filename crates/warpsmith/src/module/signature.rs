@@ -1,22 +1,22 @@
 //! Checks that the host and the PTX agree on types.
 
-use warpsmith_device::abi::{Element, Field, KernelInfo, kind};
+use warpsmith_device::abi::{Element, Field, KernelInfo, Kind};
 use warpsmith_manifest::{self as manifest, short_type_name};
 
 /// An error is the first difference.
 pub(super) fn check(host: &KernelInfo, compiled: &manifest::Kernel) -> Result<(), String> {
     let safety = |is_unsafe| if is_unsafe { "unsafe" } else { "safe" };
-    agree("it", safety(host.is_unsafe != 0), safety(compiled.is_unsafe))?;
+    agree("it", safety(host.is_unsafe), safety(compiled.is_unsafe))?;
     if host.block != [0; 3] && compiled.block != Some(host.block) {
         return Err(format!("the host declares a block of {:?}, and the PTX does not", host.block));
     }
-    let params: Vec<_> = host.params.iter().filter(|p| p.kind != kind::STATIC_SHARED).collect();
+    let params: Vec<_> = host.params.iter().filter(|p| p.kind != Kind::StaticShared).collect();
     agree("the number of parameters", params.len(), compiled.params.len())?;
     let names: Vec<_> = params.iter().map(|param| param.name).collect();
     check_order(&names, &compiled.params)?;
     for (host, compiled) in params.iter().zip(&compiled.params) {
         let name = host.name;
-        agree(&format!("the kind of `{name}`"), host.kind, &compiled.kind)?;
+        agree(&format!("the kind of `{name}`"), host.kind.name(), &compiled.kind)?;
         agree(&format!("the rank of `{name}`"), host.rank, compiled.rank as usize)?;
         check_element(&format!("the type in `{name}`"), &host.element, &compiled.element)?;
     }

@@ -71,17 +71,17 @@ fn element(element: abi::Element) -> manifest::Element {
 
 fn describe<P, S>(kernel: fn(Query<'static>) -> Entry<P, S>, symbol: &str) -> manifest::Kernel {
     let info = kernel(Query::default()).info().unwrap();
-    let passed = info.params.iter().filter(|param| param.kind != abi::kind::STATIC_SHARED);
+    let passed = info.params.iter().filter(|param| param.kind != abi::Kind::StaticShared);
     let params = passed.map(|param| manifest::Param {
         name: param.name.into(),
-        kind: param.kind.into(),
+        kind: param.kind.name().into(),
         rank: param.rank as u32,
         element: element(param.element),
     });
     manifest::Kernel {
         path: info.path.into(),
         symbol: symbol.into(),
-        is_unsafe: info.is_unsafe != 0,
+        is_unsafe: info.is_unsafe,
         params: params.collect(),
         cooperative: info.path.ends_with("together"),
         prints: symbol == "greet",

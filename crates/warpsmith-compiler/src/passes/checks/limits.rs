@@ -1,10 +1,12 @@
 //! Without this, a kernel that needs too much shared, constant or parameter memory builds, and
 //! then the driver rejects the whole module.
 
+use warpsmith_abi::Class;
+
 use super::undefined::first_use;
 use crate::analysis::calls::reachable;
 use crate::diagnostic::Diagnostic;
-use crate::kernel::{Class, Kernel};
+use crate::kernel::Kernel;
 use crate::llvm::{Module, Value, space};
 
 const SHARED: u64 = 48 << 10;
@@ -67,10 +69,12 @@ pub(crate) fn check(module: &Module, kernels: &[&Kernel]) -> Vec<Diagnostic> {
 }
 
 fn param_bytes(kernel: &Kernel) -> u64 {
-    kernel.parts.iter().fold(0, |end, part| match part.class {
-        Class::StaticShared | Class::DynamicShared => end,
-        Class::Value => end.next_multiple_of(part.align.min(16)) + part.size,
-        Class::InPlace => end.next_multiple_of(part.align) + part.size,
-        _ => end.next_multiple_of(8) + 8,
-    })
+    let end =
+        kernel.inputs.iter().map(|input| input.part).fold(0_usize, |end, part| match part.class {
+            Class::StaticShared | Class::DynamicShared => end,
+            Class::Value => end.next_multiple_of(part.align.min(16)) + part.size,
+            Class::InPlace => end.next_multiple_of(part.align) + part.size,
+            _ => end.next_multiple_of(8) + 8,
+        });
+    end as u64
 }

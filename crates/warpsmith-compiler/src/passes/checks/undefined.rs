@@ -1,8 +1,9 @@
 //! Without this, a kernel that uses an undefined `extern` builds, and then fails to load.
 
+use warpsmith_abi::DRIVER_FUNCTIONS;
+
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{Module, Value, space};
-use crate::markers::DRIVER_FUNCTIONS;
 
 pub(crate) fn check(module: &Module) -> Vec<Diagnostic> {
     let is_provided = |symbol: Value| match symbol.is_function() {

@@ -1,9 +1,12 @@
 //! Without this, LLVM takes a function with a barrier in it for ordinary code: it copies the call
 //! into both arms of a branch, and trusts `noalias` to delete a write that another thread reads.
 
+use warpsmith_abi::operations::Memory;
+
 use crate::analysis::calls::CallGraph;
 use crate::analysis::effects::{self, Effect};
 use crate::llvm::{Module, Opcode, Place, Value};
+use crate::operations;
 
 pub(crate) fn run(module: &Module) {
     let synchronising = CallGraph::new(module).reaching(synchronises);
@@ -23,9 +26,13 @@ pub(crate) fn run(module: &Module) {
     }
 }
 
+/// Whether another thread's accesses may be ordered with this one's through `instruction`.
 fn synchronises(instruction: Value) -> bool {
-    let assembly = instruction.assembly().is_some_and(|text| !text.starts_with("tex."));
-    assembly || instruction.is(Opcode::Fence) || effects::of(instruction).is_some()
+    let touches_memory = match operations::of(instruction) {
+        Some(op) => op.row().memory != Memory::Untouched,
+        None => instruction.assembly().is_some() || instruction.is(Opcode::Fence),
+    };
+    touches_memory || effects::of(instruction).is_some()
 }
 
 fn mark(function_or_call: Value, params: usize) {

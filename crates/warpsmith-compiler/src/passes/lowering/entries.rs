@@ -2,10 +2,12 @@
 //! of pointers. Making the signature here, not with rustc's kernel ABI, lets a parameter's type
 //! decide what it becomes, and tells LLVM what the host has checked.
 
-use super::shared;
+use warpsmith_abi::{Class, Part};
+
 use crate::exports::original_name;
-use crate::kernel::{Class, Kernel, Part};
+use crate::kernel::{Input, Kernel};
 use crate::llvm::{Builder, Context, Linkage, Module, Place, Type, Value};
+use crate::shared_arrays;
 
 /// The most that the driver aligns a parameter to.
 const PARAM_ALIGN: u64 = 16;
@@ -13,14 +15,17 @@ const PARAM_ALIGN: u64 = 16;
 pub(crate) fn run(module: &Module, kernels: &[&Kernel]) {
     for kernel in kernels {
         let shim = module.function(&original_name(&kernel.symbol)).expect("it was exported");
-        let params: Vec<Type> =
-            kernel.parts.iter().filter_map(|part| param_type(module.context, part)).collect();
+        let params: Vec<Type> = kernel
+            .inputs
+            .iter()
+            .filter_map(|input| param_type(module.context, &input.part))
+            .collect();
         let entry = module.add_function(&kernel.symbol, module.context.void().function(&params));
         entry.make_kernel();
         entry.add_attribute(Place::Function, "nounwind");
         set_launch_bounds(entry, kernel);
         entry.take_body(shim);
-        shim.params()[0].replace_uses(gather_parts(module, entry, &kernel.parts));
+        shim.params()[0].replace_uses(gather_parts(module, entry, &kernel.inputs));
         shim.set_linkage(Linkage::External);
     }
 }
@@ -54,19 +59,18 @@ fn set_launch_bounds(entry: Value, kernel: &Kernel) {
 }
 
 /// Builds, at the start of `entry`, the array that holds a pointer for each part.
-fn gather_parts(module: &Module, entry: Value, parts: &[Part]) -> Value {
+fn gather_parts(module: &Module, entry: Value, inputs: &[Input]) -> Value {
     let context = module.context;
     let builder = Builder::before(context, entry.instructions()[0]);
-    let array = builder.alloca(context.bytes(8 * parts.len() as u64), 8);
+    let array = builder.alloca(context.bytes(8 * inputs.len() as u64), 8);
     let mut params = entry.params().into_iter().enumerate();
-    for (slot, part) in parts.iter().enumerate() {
+    for (slot, Input { name, part, .. }) in inputs.iter().enumerate() {
+        let (size, align) = (part.size as u64, part.align as u64);
         let param = param_type(context, part).and_then(|_| params.next());
         let pointer = match (part.class, param) {
-            (Class::StaticShared, _) => {
-                shared::add_static(module, &part.name, part.size, part.align)
-            }
-            (Class::DynamicShared, _) => shared::dynamic(module, part.align),
-            (_, None) => builder.alloca(context.bytes(0), part.align),
+            (Class::StaticShared, _) => shared_arrays::add_static(module, name, size, align),
+            (Class::DynamicShared, _) => shared_arrays::dynamic(module, align),
+            (_, None) => builder.alloca(context.bytes(0), align),
             (Class::Value | Class::InPlace, Some((index, param))) => {
                 value_address(context, &builder, part, entry, index, param)
             }
@@ -75,7 +79,7 @@ fn gather_parts(module: &Module, entry: Value, parts: &[Part]) -> Value {
                     entry.add_attribute(Place::Param(index), "noalias");
                     entry.add_attribute(Place::Param(index), "nonnull");
                     entry.add_attribute(Place::Param(index), "noundef");
-                    entry.add_int_attribute(Place::Param(index), "align", part.align);
+                    entry.add_int_attribute(Place::Param(index), "align", align);
                 }
                 if class == Class::ReadOnly {
                     entry.add_attribute(Place::Param(index), "readonly");
@@ -96,13 +100,14 @@ fn value_address(
     index: usize,
     param: Value,
 ) -> Value {
+    let (size, wanted) = (part.size as u64, part.align as u64);
     if is_scalar(part) {
-        let copy = builder.alloca(param.ty(), part.align);
+        let copy = builder.alloca(param.ty(), wanted);
         builder.store(param, copy);
         return copy;
     }
-    let align = if part.class == Class::InPlace { part.align } else { part.align.min(PARAM_ALIGN) };
-    entry.add_type_attribute(Place::Param(index), "byval", context.bytes(part.size));
+    let align = if part.class == Class::InPlace { wanted } else { wanted.min(PARAM_ALIGN) };
+    entry.add_type_attribute(Place::Param(index), "byval", context.bytes(size));
     entry.add_int_attribute(Place::Param(index), "align", align);
     // With these, LLVM reads the parameter in place rather than copy it to the stack.
     entry.add_attribute(Place::Param(index), "readonly");
@@ -111,10 +116,10 @@ fn value_address(
         // Even where assembly takes its address.
         entry.set_option_of(Place::Param(index), "nvvm.grid_constant", "");
     }
-    if part.align == align {
+    if wanted == align {
         return param;
     }
-    let copy = builder.alloca(context.bytes(part.size), part.align);
-    builder.copy(copy, param, part.size, PARAM_ALIGN);
+    let copy = builder.alloca(context.bytes(size), wanted);
+    builder.copy(copy, param, size, PARAM_ALIGN);
     copy
 }

@@ -1,9 +1,11 @@
 //! Without this, `#[kernel(fma)]` and `#[kernel(fast_math)]` would change nothing.
 
+use warpsmith_abi::description::Floats;
+use warpsmith_abi::operations::Op;
+
 use crate::analysis::floats::is_arithmetic;
-use crate::kernel::Floats;
+
 use crate::llvm::{Module, Value};
-use crate::markers::FAST_MATH;
 use crate::sources::is_math_library;
 
 /// Marks an operation that rounds as it is written, whatever its kernel allows.
@@ -14,7 +16,7 @@ pub(super) fn keep_exact(operation: Value) {
 }
 
 pub(crate) fn run(module: &Module, floats: Floats) {
-    for call in module.calls(FAST_MATH) {
+    for call in module.calls_of(Op::FastMath) {
         call.replace(call.ty().constant((floats == Floats::Fast).into()));
     }
     if floats == Floats::Exact {

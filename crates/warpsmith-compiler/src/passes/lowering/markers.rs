@@ -1,32 +1,31 @@
-//! Without this, the device crate's markers would be undefined functions. The analyses have seen
-//! them by now, so each becomes what it does at run time.
+//! Without this, the markers that told the analyses something would stay as calls of undefined
+//! functions. Each becomes what it does at run time.
 
-use super::shared;
-use crate::Error;
+use warpsmith_abi::operations::Op;
+
 use crate::llvm::{Builder, Linkage, Module, space};
-use crate::markers::{
-    BARRIER, GRID_AGREES, GRID_COUNTER, RANKED, READ_PHASE, SCRATCH, WHOLE_WARPS, WRITE_PHASE,
-};
+use crate::{Error, shared_arrays};
 
 pub(crate) fn lower(module: &Module) -> Result<(), Error> {
     let (context, word) = (module.context, module.context.int(32));
-    for call in RANKED.into_iter().chain([GRID_AGREES]).flat_map(|name| module.calls(name)) {
+    let calls = |ops: &[Op]| ops.iter().flat_map(|&op| module.calls_of(op)).collect::<Vec<_>>();
+    for call in calls(&[Op::Ranked32, Op::Ranked64, Op::GridAgrees]) {
         call.replace(call.operand(0));
     }
-    for call in module.calls(WHOLE_WARPS) {
+    for call in calls(&[Op::WholeWarps]) {
         call.erase();
     }
-    for call in [WRITE_PHASE, READ_PHASE].into_iter().flat_map(|name| module.calls(name)) {
-        Builder::before(context, call)
-            .call(module.declare(BARRIER, context.void().function(&[word])), &[word.zero()]);
+    for call in calls(&[Op::WritePhase, Op::ReadPhase]) {
+        let barrier = module.declare_for(Op::Barrier, context.void().function(&[word]));
+        Builder::before(context, call).call(barrier, &[word.zero()]);
         call.replace(call.operand(0));
     }
-    for call in module.calls(SCRATCH) {
+    for call in calls(&[Op::Scratch]) {
         let (size, align) =
             call.operand(0).as_int().zip(call.operand(1).as_int()).ok_or(Error::Mismatch)?;
-        call.replace(shared::add_static(module, "scratch", size, align));
+        call.replace(shared_arrays::add_static(module, "scratch", size, align));
     }
-    let grid_barriers = module.calls(GRID_COUNTER);
+    let grid_barriers = calls(&[Op::GridCounter]);
     if !grid_barriers.is_empty() {
         let counter = module.add_variable("grid_counter", context.int(64), space::GLOBAL);
         counter.set_initializer(context.int(64).zero());

@@ -1,9 +1,11 @@
 //! Without this, the runtime would not know which launches to refuse, to order, or to give a larger
 //! stack.
 
+use warpsmith_abi::DRIVER_FUNCTIONS;
+use warpsmith_abi::operations::Op;
+
 use crate::analysis::calls::{CallGraph, code, reachable};
 use crate::llvm::{Module, Opcode, Value};
-use crate::markers::{GRID_COUNTER, PRINT, WHOLE_WARPS};
 use crate::passes::{Inputs, Results};
 
 /// Stack for what the frames' variables do not show: saved registers, spills and recursion.
@@ -15,9 +17,9 @@ pub(crate) fn of_launch(module: &Module, inputs: Inputs<'_>, results: &mut Resul
         let findings = results.of(kernel);
         let reached = reachable(kernel.function(module));
         let calls =
-            |name| module.function(name).is_some_and(|function| reached.contains(&function));
-        findings.whole_warps |= calls(WHOLE_WARPS);
-        findings.cooperative = calls(GRID_COUNTER);
+            |op| module.function_for(op).is_some_and(|function| reached.contains(&function));
+        findings.whole_warps |= calls(Op::WholeWarps);
+        findings.cooperative = calls(Op::GridCounter);
     }
 }
 
@@ -29,7 +31,7 @@ pub(crate) fn of_code(module: &Module, inputs: Inputs<'_>, results: &mut Results
         let reached = reachable(kernel.function(module));
         let reaches =
             |symbol: Option<Value>| symbol.is_some_and(|symbol| reached.contains(&symbol));
-        findings.prints = reaches(module.function(PRINT));
+        findings.prints = reaches(module.function(DRIVER_FUNCTIONS[0]));
         findings.statics = (0..statics.len())
             .filter(|&index| reaches(module.variable(&statics[index].symbol)))
             .collect();

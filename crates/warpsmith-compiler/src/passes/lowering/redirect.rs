@@ -1,6 +1,8 @@
 //! Without this, `alloc` would have no allocator, and the `libm` crate's functions, which were
 //! written for CPUs, could not be swapped for the device crate's.
 
+use warpsmith_abi::symbol;
+
 use crate::llvm::{Module, Value};
 use crate::rustc;
 
@@ -8,7 +10,7 @@ use crate::rustc;
 pub(crate) fn allocator(module: &Module) {
     for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
         if let Some(name) = rustc::library::allocator_role(function) {
-            redirect(module, function, &format!("__warpsmith_{name}"));
+            redirect(module, function, &format!("{}{name}", symbol!(allocator)));
         }
     }
 }
@@ -18,7 +20,7 @@ pub(crate) fn libm(module: &Module) {
         let path = rustc::path_with(function, "libm").unwrap_or_default();
         // Each public function is `libm::math::<file>::<name>`.
         if let ["libm", "math", _, name] = path.split("::").collect::<Vec<_>>()[..] {
-            redirect(module, function, &format!("__warpsmith_libm_{name}"));
+            redirect(module, function, &format!("{}{name}", symbol!(libm)));
         }
     }
 }

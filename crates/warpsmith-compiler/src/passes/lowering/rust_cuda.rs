@@ -1,15 +1,18 @@
 //! Without these, a kernel written for `cuda_std` would have its `#[address_space(shared)]` statics
 //! in global memory, and would ignore `CudaBuilder`'s float options.
 
-use super::shared;
+use warpsmith_abi::symbol;
+
 use crate::FloatOptions;
 use crate::llvm::{Builder, Intrinsic, Module, Opcode, Value};
+use crate::shared_arrays;
 
 pub(crate) fn place_shared(module: &Module) {
-    for old in module.variables().into_iter().filter(|old| old.is_in_section(c".warpsmith.shared"))
+    for old in
+        module.variables().into_iter().filter(|old| old.is_in_section(symbol!(shared_section)))
     {
         let size = module.context.size_of(old.content_type());
-        old.replace(shared::add_static(
+        old.replace(shared_arrays::add_static(
             module,
             old.demangled().rsplit("::").next().unwrap_or_default(),
             size,

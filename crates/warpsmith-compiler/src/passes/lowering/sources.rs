@@ -8,12 +8,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use warpsmith_abi::symbol;
+
 use crate::Error;
 use crate::llvm::{Linkage, Module};
 use crate::sources::DEVICE;
 
 /// A function that the device crate always defines, in a file directly under `src`.
-pub(super) const LANDMARK: &str = "__warpsmith_alloc";
+pub(super) const LANDMARK: &str = symbol!(allocator alloc);
 
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
     let landmark = module.function(LANDMARK).ok_or(Error::Mismatch)?;

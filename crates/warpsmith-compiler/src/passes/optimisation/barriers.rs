@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 
+use warpsmith_abi::operations::{Memory, Op};
 use warpsmith_manifest::record;
 
 use crate::analysis::calls::reachable;
@@ -10,7 +11,7 @@ use crate::analysis::loops::Loops;
 use crate::analysis::pointers::origins;
 use crate::kernel::Kernel;
 use crate::llvm::{Block, Intrinsic, Module, Opcode, Place, Value};
-use crate::markers::BARRIER;
+use crate::operations;
 use crate::passes::lowering::panics;
 
 /// Deletes each barrier that has no access to memory to order: none since the barrier before it, or
@@ -19,7 +20,7 @@ use crate::passes::lowering::panics;
 /// That includes the accesses of a thread that turns off to panic or to loop for ever. The other threads
 /// then wait at the next barrier for ever, and so cannot overwrite what that thread reads.
 pub(crate) fn merge(module: &Module, kernels: &[&Kernel]) {
-    let Some(barrier) = module.function(BARRIER) else { return };
+    let Some(barrier) = module.function_for(Op::Barrier) else { return };
     // Barriers in different basic blocks are merged only in a safe kernel's own body, where all
     // threads are known to pass the same ones.
     let safe = kernels.iter().filter(|kernel| !kernel.is_unsafe);
@@ -114,13 +115,16 @@ fn may_conflict(instruction: Value) -> bool {
         function.is_kernel()
             && ["readonly", "noalias"].iter().all(|name| function.has_param_attribute(origin, name))
     };
+    let is_pure = |callee: Value| {
+        callee.is_intrinsic() && callee.has_attribute(Place::Function, "speculatable")
+    };
     match instruction.opcode() {
-        Some(Call) => !instruction.callee().is_some_and(|callee| {
-            callee.is_intrinsic()
-                && (callee.has_attribute(Place::Function, "speculatable")
-                    || instruction.calls(Intrinsic::Assume)
-                    || callee.name().starts_with("llvm.nvvm.shfl."))
-        }),
+        Some(Call) => match operations::of(instruction) {
+            Some(op) => op.row().memory != Memory::Untouched,
+            None => {
+                !instruction.calls(Intrinsic::Assume) && !instruction.callee().is_some_and(is_pure)
+            }
+        },
         Some(Load) => !origins(instruction.operand(0)).into_iter().all(is_input),
         Some(Store | AtomicRMW | AtomicCmpXchg | Fence) => true,
         _ => false,

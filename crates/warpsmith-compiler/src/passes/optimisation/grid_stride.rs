@@ -3,8 +3,10 @@
 //!
 //! Passing the counter through assembly, once the optimiser is done, hides it from that step.
 
+use warpsmith_abi::operations::Position;
+
 use crate::llvm::{Builder, Module, Opcode, Value};
-use crate::markers::REGISTER;
+use crate::operations;
 
 pub(crate) fn run(module: &Module) {
     let counters = module
@@ -34,9 +36,7 @@ pub(crate) fn run(module: &Module) {
 /// Whether `value` is a multiple of one of the grid's extents.
 fn spans_grid(value: Value, depth: u32) -> bool {
     match value.opcode() {
-        Some(Opcode::Call) => value
-            .callee()
-            .is_some_and(|callee| callee.name().starts_with(&format!("{REGISTER}nctaid."))),
+        Some(Opcode::Call) => matches!(operations::position(value), Some(Position::GridShape(_))),
         Some(Opcode::Mul | Opcode::Shl | Opcode::ZExt | Opcode::Phi) if depth > 0 => {
             value.operands().into_iter().any(|operand| spans_grid(operand, depth - 1))
         }

@@ -1,25 +1,26 @@
 //! Without this, `unroll!` would do nothing, and an array that a long loop indexes would stay in
 //! local memory, because LLVM's limits on unrolling were chosen for CPUs.
 
+use warpsmith_abi::operations::Op;
+
 use crate::analysis::counters::{self, Counter};
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::pointers::{escapes, origins};
 use crate::llvm::{Module, Opcode, Place, Predicate, Value};
-use crate::markers::UNROLL;
 
 /// The largest array that is worth keeping in a thread's 255 registers, in bytes.
 const LARGEST_ARRAY: u64 = 512;
 
 /// Lets the optimiser move memory accesses past the marker.
 pub(crate) fn prepare(module: &Module) {
-    if let Some(marker) = module.function(UNROLL) {
+    if let Some(marker) = module.function_for(Op::Unroll) {
         marker.touch_no_visible_memory();
         marker.add_attribute(Place::Function, "willreturn");
     }
 }
 
 pub(crate) fn run(module: &Module) {
-    let marker = module.function(UNROLL);
+    let marker = module.function_for(Op::Unroll);
     for function in module.definitions() {
         let (loops, instructions) = (Loops::new(function), function.instructions());
         let hint = |each: &Loop, name, count| {
@@ -62,7 +63,7 @@ pub(crate) fn run(module: &Module) {
             }
         }
     }
-    module.calls(UNROLL).into_iter().for_each(Value::erase);
+    module.calls_of(Op::Unroll).into_iter().for_each(Value::erase);
 }
 
 /// Whether a counter goes from a thread's rank to a constant in a few constant steps. LLVM knows only

@@ -9,6 +9,7 @@ mod strings;
 
 mod writers;
 
+use warpsmith_abi::symbol;
 use warpsmith_manifest::{Message, record};
 
 pub(crate) use self::strings::writes_one_string;
@@ -21,8 +22,7 @@ use crate::rustc::library::{self, PanicEntry};
 /// The device crate's functions that format an operand and a whole message. Only a debug build keeps
 /// them, and they run only where the host cannot do the work: each kernel that calls through a
 /// pointer takes the driver seconds to compile.
-pub(crate) const FORMATTERS: [&str; 2] =
-    ["__warpsmith_format_operand", "__warpsmith_format_message"];
+pub(crate) const FORMATTERS: [&str; 2] = [symbol!(format_operand), symbol!(format_message)];
 
 /// How the name of each function that records a message starts.
 const WRITER: &str = "__warpsmith_panic_";

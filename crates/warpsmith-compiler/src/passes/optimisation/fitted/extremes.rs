@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+use warpsmith_abi::operations::Position;
 use warpsmith_manifest::{Fitted, Op, Step};
 
 use super::facts::{Fact, Facts};
@@ -13,7 +14,7 @@ use super::guard::{Guard, Term};
 use crate::analysis::loops::Loops;
 use crate::kernel::Kernel;
 use crate::llvm::{Block, Intrinsic, Opcode, Predicate, Value};
-use crate::markers::REGISTER;
+use crate::operations;
 
 /// A larger constant factor is likelier to be a hash's than a stride.
 const LARGEST_FACTOR: u64 = 1 << 16;
@@ -54,10 +55,10 @@ impl<'a> Extremes<'a> {
         loops: &'a Loops,
         guard: &'a mut Guard,
     ) -> Self {
-        let parts = kernel.parts.iter().filter(|part| part.is_passed());
-        let params = (function.params().into_iter().zip(parts).zip(0..))
-            .filter_map(|((param, part), index)| match param.ty().int_bits()? {
-                64 if part.is_size => Some((param, Step::Size(index))),
+        let inputs = kernel.inputs.iter().filter(|input| input.part.is_passed());
+        let params = (function.params().into_iter().zip(inputs).zip(0..))
+            .filter_map(|((param, input), index)| match param.ty().int_bits()? {
+                64 if input.is_size => Some((param, Step::Size(index))),
                 32 => Some((param, Step::Param(index))),
                 _ => None,
             })
@@ -166,7 +167,7 @@ impl<'a> Extremes<'a> {
                 match value.intrinsic().filter(|_| value.ty().int_bits() >= Some(32))? {
                     Intrinsic::UnsignedMin => return self.least(&operands, place),
                     Intrinsic::UnsignedMax => (Op::Max, operand(0)?, operand(1)?),
-                    _ => return self.register(value.callee()?.name().strip_prefix(REGISTER)?),
+                    _ => return self.position(operations::position(value)?),
                 }
             }
             (Opcode::ZExt, _) => return operand(0),
@@ -213,19 +214,20 @@ impl<'a> Extremes<'a> {
         self.each(op, &left, &right)
     }
 
-    fn register(&mut self, name: &str) -> Option<Span> {
-        let (register, axis) = name.split_once('.').unwrap_or((name, "x"));
-        let axis = ["x", "y", "z"].iter().position(|&known| known == axis)?;
-        let count = self.guard.term(match register {
-            "ctaid" | "nctaid" => Step::Grid(axis),
-            "tid" | "ntid" => {
+    fn position(&mut self, position: Position) -> Option<Span> {
+        let count = self.guard.term(match position {
+            Position::BlockIndex(axis) | Position::GridShape(axis) => Step::Grid(axis),
+            Position::ThreadIndex(axis) | Position::BlockShape(axis) => {
                 self.block.map_or(Step::Block(axis), |it| Step::Number(it[axis].into()))
             }
-            "laneid" => Step::Number(32),
-            _ => return None,
+            Position::Lane => Step::Number(32),
         });
         let count = Span::new(count, count, &[]);
-        if register.starts_with('n') { Some(count) } else { self.remainder(None, &count) }
+        match position {
+            Position::GridShape(_) | Position::BlockShape(_) => Some(count),
+            // An index is less than its count.
+            _ => self.remainder(None, &count),
+        }
     }
 
     /// A phi is one of its operands. One that adds to the phi is limited by its loop's condition.

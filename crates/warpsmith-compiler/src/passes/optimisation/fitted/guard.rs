@@ -1,7 +1,7 @@
 //! Builds the test that the runtime makes of a launch.
 
 use std::collections::{BTreeSet, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use warpsmith_manifest::{Fitted, Op, Step};
 
@@ -100,11 +100,16 @@ impl Guard {
     }
 }
 
-/// Mostly small, so that a large one is often larger than a product of others.
+/// The value of an input in one of the made-up launches. It is 1 throughout the first. After that it is
+/// mostly small, so that a large one is often larger than a product of others.
 fn made_up(leaf: Step, launch: usize) -> u64 {
-    let mut hasher = DefaultHasher::new();
+    // Unlike the standard library's hash, this is the same whichever Rust built the compiler.
+    let mut hasher = crc32fast::Hasher::new();
     (leaf, launch).hash(&mut hasher);
-    [1, 1, 1, 2, 8, 64, 1 << 24, 1 << 24][hasher.finish() as usize % 8]
+    // A checksum is linear, so its bits are mixed before three of them are taken.
+    let mixed = u64::from(hasher.finalize()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let choice = (mixed ^ mixed >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 61;
+    if launch == 0 { 1 } else { [1, 1, 1, 2, 8, 64, 1 << 24, 1 << 24][choice as usize] }
 }
 
 /// For each step, whether some launch gives its operands a value and it none.

@@ -9,6 +9,7 @@ mod facts;
 mod guard;
 mod narrow;
 
+use warpsmith_abi::operations::Op;
 use warpsmith_manifest::{FITTED_SUFFIX, Fitted};
 
 use self::extremes::Extremes;
@@ -19,7 +20,6 @@ use crate::analysis::calls::code;
 use crate::analysis::loops::Loops;
 use crate::kernel::{Findings, Kernel};
 use crate::llvm::{Module, Value};
-use crate::markers::KNOWN_AT_MOST;
 
 pub(crate) use self::narrow::finish;
 
@@ -41,14 +41,14 @@ pub(crate) fn suits(module: &Module, kernel: &Kernel, findings: &Findings) -> bo
 
 /// Makes code that holds for every launch.
 pub(crate) fn assume_nothing(module: &Module) {
-    for call in module.calls(KNOWN_AT_MOST) {
+    for call in module.calls_of(Op::KnownAtMost) {
         call.replace(call.ty().zero());
     }
 }
 
 /// Turns the module's one kernel into its fitted entry, unless there is nothing to assume.
 pub(crate) fn run(module: &Module, kernel: &Kernel) -> Result<Option<Fitted>, Error> {
-    if let Some(marker) = module.function(KNOWN_AT_MOST) {
+    if let Some(marker) = module.function_for(Op::KnownAtMost) {
         marker.make_pure();
     }
     iterators::run(module)?;
@@ -59,7 +59,7 @@ pub(crate) fn run(module: &Module, kernel: &Kernel) -> Result<Option<Fitted>, Er
         }
         iterators::fold(module)?;
     }
-    if !module.calls(KNOWN_AT_MOST).is_empty() {
+    if !module.calls_of(Op::KnownAtMost).is_empty() {
         assume_nothing(module);
         iterators::fold(module)?;
     }
@@ -90,7 +90,7 @@ fn answer_questions(module: &Module, kernel: &Kernel, guard: &mut Guard) -> bool
     let function = kernel.function(module);
     let loops = Loops::new(function);
     let mut extremes = Extremes::new(kernel, function, &loops, guard);
-    let marker = module.function(KNOWN_AT_MOST);
+    let marker = module.function_for(Op::KnownAtMost);
     let mut settled = function.instructions();
     settled.retain(|call| {
         marker.is_some()

@@ -3,8 +3,10 @@
 //! A file is named after the pass that it tests. Its checks must hold for the output of the passes
 //! that it lists, and must fail when that one pass is left out.
 
+pub(crate) mod settings;
+
 use std::path::{Path, PathBuf};
-use std::process::Command;
+
 use std::{env, fs};
 
 use serde::de::DeserializeOwned;
@@ -16,8 +18,6 @@ use crate::kernel::{Findings, Kernel};
 use crate::llvm::{self, Context, Module};
 use crate::{Job, STACK_BYTES};
 
-/// Names the libLLVM to use in place of the toolchain's.
-const LLVM: &str = "WARPSMITH_TEST_LLVM";
 /// Runs only the files that have this in their names, and prints their output.
 const ONLY: &str = "WARPSMITH_TEST_FILE";
 
@@ -130,17 +130,9 @@ impl FileTest {
     }
 }
 
-fn toolchain_llvm() -> PathBuf {
-    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
-    let sysroot = Command::new(rustc).arg("--print=sysroot").output().unwrap().stdout;
-    let folder = Path::new(str::from_utf8(&sysroot).unwrap().trim()).join("lib");
-    let mut files = fs::read_dir(folder).unwrap().map(|it| it.unwrap());
-    files.find(|it| it.file_name().to_string_lossy().starts_with("libLLVM.so.")).unwrap().path()
-}
-
 #[test]
 fn each_file_passes_with_its_pass_and_fails_without() {
-    llvm::open(&env::var_os(LLVM).map_or_else(toolchain_llvm, PathBuf::from)).unwrap();
+    llvm::open_for_tests();
     let only = env::var(ONLY).unwrap_or_default();
     let mut files = FileTest::all();
     files.retain(|file| file.path.to_string_lossy().contains(&only));

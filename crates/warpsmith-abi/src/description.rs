@@ -1,0 +1,156 @@
+//! The statics through which the macros describe kernels and statics.
+//!
+//! The runtime reads them as any Rust value. The compiler reads them out of the bitcode, at the
+//! offsets that these types have in its own build, so they are all `repr(C)`.
+
+use crate::{Kind, Part};
+
+/// The first word of each export. It changes whenever a layout here, or the table of operations, does.
+pub const VERSION: u32 = 0x5753_0001;
+
+/// What the compiler looks for in the section `symbol!(kernel_section)`.
+#[repr(C)]
+pub struct KernelExport {
+    /// [`VERSION`].
+    pub version: u32,
+    /// The description.
+    pub info: &'static KernelInfo,
+    /// Runs the kernel on an array with one pointer for each [`Part`].
+    pub entry: unsafe extern "C" fn(*const *mut u8),
+}
+
+/// One kernel, or one instance of a generic kernel.
+#[derive(Debug)]
+#[repr(C)]
+pub struct KernelInfo {
+    /// The manifest's `path`.
+    pub path: &'static str,
+    /// All parameters. The host passes, and the manifest lists, all but the static shared arrays.
+    pub params: &'static [ParamInfo],
+    /// The architecture that it needs, or nothing.
+    pub arch: &'static str,
+    /// The declared block shape, or zeros.
+    pub block: [u32; 3],
+    /// The declared cluster shape, or zeros.
+    pub cluster: [u32; 3],
+    /// The most threads in a block, or 0.
+    pub max_threads: u32,
+    /// The fewest blocks that must fit on one multiprocessor, or 0.
+    pub min_blocks: u32,
+    /// The least stack that a thread needs, in bytes, or 0.
+    pub stack: u32,
+    /// Its float arithmetic.
+    pub floats: Floats,
+    /// It is an `unsafe fn`.
+    pub is_unsafe: bool,
+    /// It was written for Rust CUDA, so its path is the name that its PTX entry must have.
+    pub is_rust_cuda: bool,
+}
+
+/// How far a kernel's float arithmetic may differ from Rust's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u32)]
+pub enum Floats {
+    /// Not at all.
+    #[default]
+    Exact,
+    /// A product and a sum may be fused: `#[kernel(fma)]`.
+    Contracted,
+    /// It may also be reordered and approximated: `#[kernel(fast_math)]`.
+    Fast,
+}
+
+impl Floats {
+    /// Every choice, in the order of their numbers.
+    pub const ALL: &[Self] = &[Self::Exact, Self::Contracted, Self::Fast];
+}
+
+/// One parameter of a kernel.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ParamInfo {
+    /// Its name in the source.
+    pub name: &'static str,
+    /// Its kind.
+    pub kind: Kind,
+    /// What it is made from.
+    pub parts: &'static [Part],
+    /// The number of dimensions of a view or texture; otherwise 0.
+    pub rank: usize,
+    /// The type of the value, or of one element.
+    pub element: Element,
+}
+
+impl ParamInfo {
+    /// Describes a parameter. It does not compile unless the parts are those that the kind promises.
+    pub const fn new(
+        name: &'static str,
+        kind: Kind,
+        parts: &'static [Part],
+        rank: usize,
+        element: Element,
+    ) -> Self {
+        let (mut index, mut passed) = (0, 0);
+        while index < parts.len() {
+            passed += parts[index].is_passed() as usize;
+            index += 1;
+        }
+        assert!(
+            passed == kind.ptx_params(rank, element.size),
+            "a parameter's parts must suit its kind"
+        );
+        Self { name, kind, parts, rank, element }
+    }
+}
+
+/// A plain-data type.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Element {
+    /// Its size in bytes.
+    pub size: usize,
+    /// Its alignment in bytes.
+    pub align: usize,
+    /// Its `type_name`. Stable Rust cannot call that in a constant, so the compiler reads its body.
+    pub name: fn() -> &'static str,
+    /// The fields of a struct, or of an array's element. It is empty if they are not known.
+    pub fields: &'static [Field],
+}
+
+impl Element {
+    /// Describes `T` without its fields.
+    pub const fn of<T>() -> Self {
+        let name = core::any::type_name::<T>;
+        Self { size: size_of::<T>(), align: align_of::<T>(), name, fields: &[] }
+    }
+}
+
+/// One field of a struct.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Field {
+    /// Its name, which in a tuple struct is its index.
+    pub name: &'static str,
+    /// Its offset in the struct, in bytes.
+    pub offset: usize,
+    /// Its type.
+    pub element: Element,
+}
+
+/// What the compiler looks for in the section `symbol!(static_section)`.
+#[repr(C)]
+pub struct StaticExport {
+    /// [`VERSION`].
+    pub version: u32,
+    /// It goes in constant memory.
+    pub is_constant: bool,
+    /// The static.
+    pub address: *const (),
+    /// The manifest's `path`.
+    pub path: &'static str,
+    /// The type that the host reads and writes.
+    pub element: Element,
+}
+
+// SAFETY: only the compiler follows the pointer.
+unsafe impl Sync for StaticExport {}

@@ -1,0 +1,32 @@
+//! The names by which the compiler finds things in the bitcode.
+
+/// Gives a name as a string literal, so that it can stand in an attribute.
+///
+/// | Argument | What has the name |
+/// |---|---|
+/// | `kernel_section` | The section of each [`KernelExport`](crate::description::KernelExport) |
+/// | `static_section` | The section of each [`StaticExport`](crate::description::StaticExport) |
+/// | `shared_section` | The section of Rust CUDA's statics in shared memory |
+/// | `dynamic_shared` | The start of the shared memory whose size the launch gives |
+/// | `marker_module` | The Rust path of the module that holds the markers |
+/// | `allocator NAME` | The device crate's function for `alloc`'s `__rust_NAME` |
+/// | `libm NAME` | The device crate's function for the `libm` crate's `NAME` |
+/// | `format_operand`, `format_message` | The functions that format a panic in a debug build |
+///
+/// Without a `NAME`, it gives what all such names start with.
+#[macro_export]
+#[rustfmt::skip]
+macro_rules! symbol {
+    (kernel_section) => { ".warpsmith.kernel" };
+    (static_section) => { ".warpsmith.static" };
+    (shared_section) => { ".warpsmith.shared" };
+    (dynamic_shared) => { "__warpsmith_shared_dynamic" };
+    (marker_module) => { "warpsmith_device::sys" };
+    (allocator $($name:ident)?) => { concat!("__warpsmith_" $(, stringify!($name))?) };
+    (libm $($name:ident)?) => { concat!("__warpsmith_libm_" $(, stringify!($name))?) };
+    (format_operand) => { "__warpsmith_format_operand" };
+    (format_message) => { "__warpsmith_format_message" };
+}
+
+/// What the driver links into any module. The first is the one that prints.
+pub const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];

@@ -1,0 +1,33 @@
+//! Reads the parts of a file test's `kernel:` line whose types are in `warpsmith-abi`, which has no
+//! need of serde otherwise.
+
+use std::fmt::Debug;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use warpsmith_abi::description::Floats;
+use warpsmith_abi::{Class, Part};
+
+use crate::kernel::Input;
+
+fn variant<T: Copy + Debug, E: Error>(all: &[T], name: &str) -> Result<T, E> {
+    let found = all.iter().copied().find(|it| format!("{it:?}") == name);
+    found.ok_or_else(|| E::custom(format!("`{name}` is not one of {all:?}")))
+}
+
+pub(crate) fn floats<'a, D: Deserializer<'a>>(json: D) -> Result<Floats, D::Error> {
+    variant(Floats::ALL, &String::deserialize(json)?)
+}
+
+/// Each input is `[name, class, size, alignment]`. One of 8 bytes that is a `Value` counts as a size.
+pub(crate) fn inputs<'a, D: Deserializer<'a>>(json: D) -> Result<Vec<Input>, D::Error> {
+    let input = |(name, class, size, align): (String, String, usize, usize)| {
+        let class = variant(Class::ALL, &class)?;
+        Ok(Input {
+            name,
+            part: Part { class, size, align },
+            is_size: class == Class::Value && size == 8,
+        })
+    };
+    Vec::deserialize(json)?.into_iter().map(input).collect()
+}
