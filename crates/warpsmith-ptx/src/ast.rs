@@ -177,4 +177,7 @@ pub enum Operand<'a> {
     Address(Option<&'a str>, i64),
     /// `[texture, coordinates]`.
     Texture(&'a str, Box<Operand<'a>>),
+    /// An operand that is kept as it is written, such as the constant expression `1 << 4`. Only a
+    /// [`Tree`](crate::tree::Tree) has these, since [`parse`](crate::parse) refuses such text.
+    Opaque(&'a str),
 }

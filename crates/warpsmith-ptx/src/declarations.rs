@@ -8,15 +8,8 @@ impl<'a> Cursor<'a> {
         let mut module = self.header()?;
         while self.token != Token::End {
             self.count(LARGE)?;
-            let linkage = self.dotted(|word| {
-                matches!(word, "visible" | "extern" | "weak" | "common").then_some(word)
-            });
-            if let Some(kernel) = self.dotted(|word| match word {
-                "entry" => Some(true),
-                "func" => Some(false),
-                _ => None,
-            }) {
-                let mut function = Function { kernel, ..self.signature()? };
+            let linkage = self.linkage();
+            if let Some(mut function) = self.function_header()? {
                 if !self.eat(';') {
                     self.expect('{')?;
                     function.body = Some(self.block(1)?);
@@ -31,16 +24,48 @@ impl<'a> Cursor<'a> {
         Ok(module)
     }
 
+    pub(crate) fn linkage(&mut self) -> Option<&'a str> {
+        self.dotted(|word| matches!(word, "visible" | "extern" | "weak" | "common").then_some(word))
+    }
+
+    /// An `.entry` or a `.func` up to its body or semicolon, if one starts here.
+    pub(crate) fn function_header(&mut self) -> Result<Option<Function<'a>>> {
+        let Some(kernel) = self.dotted(|word| match word {
+            "entry" => Some(true),
+            "func" => Some(false),
+            _ => None,
+        }) else {
+            return Ok(None);
+        };
+        Ok(Some(Function { kernel, ..self.signature()? }))
+    }
+
+    /// What follows `.version`.
+    pub(crate) fn version(&mut self) -> Result<Version> {
+        let number =
+            |token| if let Token::Number(n) = token { Version::from_name(n) } else { None };
+        self.take(number).map_or_else(|| self.expected("a version such as 8.0"), Ok)
+    }
+
+    /// What follows `.file`: an index and a path.
+    pub(crate) fn file(&mut self) -> Result<(u32, Vec<u8>)> {
+        let (index, mut path) = (self.integer()?, self.string()?);
+        if let Token::String(_) = self.token {
+            let name = self.string()?;
+            path = if name.starts_with(b"/") { name } else { [path, name].join(&b'/') };
+        }
+        // A time stamp and a size.
+        while self.eat(',') {
+            self.literal()?;
+        }
+        Ok((index, path))
+    }
+
     fn header(&mut self) -> Result<Module<'a>> {
         if !self.eat_token(Token::Dotted("version")) {
             return self.expected("`.version` at the start of the PTX");
         }
-        let Some(version) = self.take(|token| {
-            let Token::Number(text) = token else { return None };
-            Version::from_name(text).map(|Version(major, minor)| (major, minor))
-        }) else {
-            return self.expected("a version such as 8.0");
-        };
+        let version = self.version().map(|Version(major, minor)| (major, minor))?;
         let target_line = self.line;
         if !self.eat_token(Token::Dotted("target")) {
             return self.expected("`.target`");
@@ -53,16 +78,8 @@ impl<'a> Cursor<'a> {
 
     fn module_directive(&mut self, module: &mut Module<'a>) -> Result<bool> {
         if self.eat_token(Token::Dotted("file")) {
-            let (index, mut path) = (self.integer()?, self.string()?);
-            if let Token::String(_) = self.token {
-                let name = self.string()?;
-                path = if name.starts_with('/') { name } else { format!("{path}/{name}") };
-            }
-            // A time stamp and a size.
-            while self.eat(',') {
-                self.literal()?;
-            }
-            module.files.push((index, path));
+            let (index, path) = self.file()?;
+            module.files.push((index, String::from_utf8_lossy(&path).into_owned()));
         } else if self.eat_token(Token::Dotted("section")) {
             // DWARF data, which says nothing about execution.
             while !self.eat('}') {

@@ -1,5 +1,7 @@
 //! Text to tokens, and a cursor over them.
 
+use std::ops::Range;
+
 use crate::{Error, Literal, MAX_ITEMS, Result};
 use logos::Logos;
 
@@ -32,7 +34,10 @@ pub(crate) struct Cursor<'a> {
     lexer: logos::Lexer<'a, Token<'a>>,
     pub(crate) token: Token<'a>,
     pub(crate) line: u32,
-    items: usize,
+    /// Where the last token that was consumed ends.
+    pub(crate) consumed: usize,
+    /// How many more items may be parsed.
+    items_left: usize,
 }
 
 /// Enough for the longest path with every byte escaped.
@@ -43,13 +48,41 @@ pub(crate) const LARGE: usize = 8;
 
 impl<'a> Cursor<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
-        let mut cursor = Self { lexer: Token::lexer(text), token: Token::End, line: 1, items: 0 };
+        let lexer = Token::lexer(text);
+        let mut cursor =
+            Self { lexer, token: Token::End, line: 1, consumed: 0, items_left: MAX_ITEMS };
         cursor.advance();
         cursor
     }
 
+    /// A cursor to which [`MAX_ITEMS`] does not apply.
+    pub(crate) fn unlimited(text: &'a str) -> Self {
+        Self { items_left: usize::MAX, ..Self::new(text) }
+    }
+
+    /// Where the current token starts.
+    pub(crate) fn start(&self) -> usize {
+        self.lexer.span().start
+    }
+
+    /// The text from `start` to the end of the last token that was consumed.
+    pub(crate) fn since(&self, start: usize) -> &'a str {
+        &self.lexer.source()[start..self.consumed.max(start)]
+    }
+
+    /// The current token, as it is written.
+    pub(crate) fn spelling(&self) -> &'a str {
+        self.lexer.slice()
+    }
+
+    /// The white space and comments before the current token.
+    pub(crate) fn gap(&self) -> &'a str {
+        &self.lexer.source()[self.consumed..self.start()]
+    }
+
     pub(crate) fn advance(&mut self) {
-        let from = self.lexer.span().start;
+        let Range { start: from, end } = self.lexer.span();
+        self.consumed = end;
         self.token = loop {
             match self.lexer.next() {
                 Some(Ok(Token::Comment)) => {}
@@ -64,10 +97,10 @@ impl<'a> Cursor<'a> {
     }
 
     pub(crate) fn count(&mut self, items: usize) -> Result<()> {
-        self.items += items;
-        if self.items > MAX_ITEMS {
+        if items > self.items_left {
             return self.error(format!("the PTX exceeds the limit of {MAX_ITEMS} items"));
         }
+        self.items_left -= items;
         Ok(())
     }
 
@@ -79,7 +112,7 @@ impl<'a> Cursor<'a> {
         if self.token == Token::End {
             return self.error(format!("expected {what}, but the text ends"));
         }
-        let found: String = self.lexer.slice().chars().take(60).collect();
+        let found: String = self.spelling().chars().take(60).collect();
         self.error(format!("expected {what}, found `{}`", found.escape_debug()))
     }
 
@@ -111,7 +144,8 @@ impl<'a> Cursor<'a> {
         Ok(name)
     }
 
-    pub(crate) fn string(&mut self) -> Result<String> {
+    /// The bytes that a string stands for, which need not be UTF-8.
+    pub(crate) fn string(&mut self) -> Result<Vec<u8>> {
         let Token::String(quoted) = self.token else { return self.expected("a string") };
         if quoted.len() > MAX_STRING_BYTES {
             return self.error(format!("a string exceeds the limit of {MAX_STRING_BYTES} bytes"));
@@ -201,15 +235,18 @@ fn number(text: &str) -> Option<Literal> {
 }
 
 /// LLVM writes the bytes of a non-ASCII path as octal escapes.
-fn unescape(mut rest: &[u8]) -> String {
+fn unescape(mut rest: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
     loop {
         let (byte, used) = match *rest {
-            [] => return String::from_utf8_lossy(&bytes).into_owned(),
+            [] => return bytes,
             [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
                 ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4)
             }
+            [b'\\', b'b', ..] => (0x08, 2),
+            [b'\\', b'f', ..] => (0x0C, 2),
             [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', b'r', ..] => (b'\r', 2),
             [b'\\', b't', ..] => (b'\t', 2),
             [b'\\', escaped @ (b'\\' | b'"'), ..] => (escaped, 2),
             [byte, ..] => (byte, 1),

@@ -1,5 +1,8 @@
 //! Parses PTX text into a typed syntax tree.
 //!
+//! [`parse`] is for running PTX: it keeps what a module means, and refuses what it does not
+//! understand. [`tree`] is for editing PTX: it reads the same grammar, but keeps every byte.
+//!
 //! The parser knows the grammar, not the instruction set: whoever reads the tree decides which
 //! opcodes and modifiers exist. [`requirements`] says which version and target each of them needs.
 //!
@@ -16,8 +19,10 @@
 mod ast;
 mod declarations;
 mod lexer;
+mod print;
 mod requirements;
 mod statements;
+pub mod tree;
 mod types;
 
 pub use ast::{

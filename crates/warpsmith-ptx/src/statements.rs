@@ -1,6 +1,7 @@
 //! The grammar of a function's body.
 
 use crate::lexer::{Cursor, LARGE, Token};
+use crate::tree::Loc;
 use crate::*;
 
 const MAX_MODIFIERS: usize = 32;
@@ -26,9 +27,10 @@ impl<'a> Cursor<'a> {
                 let variables = self.variables(space, false)?;
                 body.extend(variables.into_iter().map(|v| Statement::Variable(Box::new(v))));
             } else if self.eat_token(Token::Dotted("loc")) {
-                body.push(self.loc()?);
+                let Loc { position, inlined_at, .. } = self.loc()?;
+                body.push(Statement::Loc(position, inlined_at));
             } else if !self.pragma()? && !self.eat(';') {
-                body.push(self.label_or_instruction()?);
+                body.push(self.label_or_instruction(Self::operand)?);
             }
         }
         Ok(body)
@@ -38,24 +40,30 @@ impl<'a> Cursor<'a> {
         Ok(Position { file: self.integer()?, line: self.integer()?, column: self.integer()? })
     }
 
-    fn loc(&mut self) -> Result<Statement<'a>> {
-        let (position, mut inlined_at) = (self.position()?, None);
+    /// What follows `.loc`.
+    pub(crate) fn loc(&mut self) -> Result<Loc<'a>> {
+        let (position, mut function_name, mut inlined_at) = (self.position()?, None, None);
         while self.eat(',') {
             if self.eat_token(Token::Name("inlined_at")) {
                 inlined_at = Some(self.position()?);
             } else if self.eat_token(Token::Name("function_name")) {
+                let label = self.spelling();
                 if self.dotted(Some).is_none() {
                     self.name()?;
                 }
-                self.offset()?;
+                function_name = Some((label, self.offset()?));
             } else {
                 return self.expected("`function_name` or `inlined_at`");
             }
         }
-        Ok(Statement::Loc(position, inlined_at))
+        Ok(Loc { position, function_name, inlined_at })
     }
 
-    fn label_or_instruction(&mut self) -> Result<Statement<'a>> {
+    /// `operand` parses each operand of an instruction.
+    pub(crate) fn label_or_instruction(
+        &mut self,
+        operand: fn(&mut Self) -> Result<Operand<'a>>,
+    ) -> Result<Statement<'a>> {
         let line = self.line;
         let guard = match self.eat('@') {
             true if self.eat('!') => Some(Operand::Not(self.name()?)),
@@ -75,7 +83,7 @@ impl<'a> Cursor<'a> {
             self.count(1)?;
             modifiers.push(word);
         }
-        let operands = self.until(';', Self::operand)?;
+        let operands = self.until(';', operand)?;
         Ok(Statement::Instruction(Instruction { guard, opcode, modifiers, operands, line }))
     }
 
@@ -93,7 +101,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn operand(&mut self) -> Result<Operand<'a>> {
+    pub(crate) fn operand(&mut self) -> Result<Operand<'a>> {
         if self.eat('(') {
             return self.until(')', Self::scalar).map(Operand::List);
         }

@@ -32,12 +32,23 @@ pub struct Requirement {
 /// The requirements of all that is newer than PTX 2.3 or `sm_20` in `text`, which is part or all of a
 /// module for `target`. Text that is not understood is passed over.
 pub fn requirements(text: &str, target: Target) -> impl Iterator<Item = Requirement> {
-    let mut scanner = scan::Scanner::new(text);
+    requirements_in_pieces(std::iter::once(text), target)
+}
+
+/// As [`requirements`], for a text that is cut between statements. Each piece starts at line 1.
+pub(crate) fn requirements_in_pieces<'a>(
+    mut pieces: impl Iterator<Item = &'a str>,
+    target: Target,
+) -> impl Iterator<Item = Requirement> {
+    let mut scanner = scan::Scanner::new("");
     // A module has many instructions, but few distinct names.
     let mut known = HashMap::new();
     std::iter::from_fn(move || {
         loop {
-            let scan::Feature { line, words } = scanner.next()?;
+            let Some(scan::Feature { line, words }) = scanner.next() else {
+                scanner.go_on_with(pieces.next()?);
+                continue;
+            };
             if !known.contains_key(&words) {
                 known.insert(words.clone(), rules::candidates(words[0], &words[1..], target));
             }

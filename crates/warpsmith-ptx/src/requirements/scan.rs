@@ -37,6 +37,11 @@ impl<'a> Scanner<'a> {
         Self { cursor: Cursor::new(text), registers: HashMap::new(), in_pragma: false }
     }
 
+    /// Moves to more text, in which the registers that were declared so far are still known.
+    pub(super) fn go_on_with(&mut self, text: &'a str) {
+        self.cursor = Cursor::new(text);
+    }
+
     /// The operands of the instruction that [`Self::next`] last gave.
     pub(super) fn operands(&self) -> Operands<'a> {
         let (mut operands, mut depth) = (Operands { count: 1, kinds: Vec::new() }, 0);
