@@ -43,7 +43,7 @@ pub(crate) fn run(job: &Job) -> Result<String> {
         let all = units.into_iter().chain(later.into_iter().flat_map(|(_, units)| units));
         Ok(all.map(|unit| unit.text).collect())
     } else {
-        Ok(join::run(&units, job.arch, statics, &later))
+        join::run(&units, job.arch, statics, &later)
     }
 }
 

@@ -1,0 +1,139 @@
+//! Turns a unit's PTX from a whole module into a part that can be joined with others.
+
+use std::collections::{HashMap, HashSet};
+
+use warpsmith_manifest::record;
+use warpsmith_ptx::tree::{Kind, Loc, Node, Tree, quote};
+use warpsmith_ptx::{Operand, Position};
+
+use super::Shared;
+use super::holes::Hole;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::passes::panics::MESSAGE_NUMBER;
+
+/// The section that holds the names of inlined functions.
+const STRINGS: &str = "debug_str";
+
+/// Prints `module` with holes, and without the statements that go to [`Shared`].
+pub(in crate::pipeline) fn prepare(mut module: Tree<'_>) -> Result<(String, Shared)> {
+    let mut unit = Unit::default();
+    for node in &mut module.nodes {
+        match node.kind() {
+            // LLVM's banner comes before this, and the joined module has its own.
+            Kind::Version(_) => node.before = "".into(),
+            Kind::Section(section) if section.name == STRINGS => {
+                unit.labels.extend(&section.labels)
+            }
+            _ => {}
+        }
+    }
+    module.retain(|node| !unit.take(node));
+    module.for_each_mut(&mut |node| {
+        if let Some(text) = unit.with_holes(node) {
+            node.replace(Node::opaque(text));
+        }
+    });
+    if let Some(statement) = unit.not_understood {
+        let message = format!("cannot renumber `{statement:.200}` in the PTX");
+        return Err(Diagnostic::new(message, "look for a mistake in the kernel's assembly").into());
+    }
+    let mut text = module.to_string();
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    Ok((text, unit.shared))
+}
+
+#[derive(Default)]
+struct Unit<'a> {
+    shared: Shared,
+    /// Where in the shared list each number of a `.file` has its path.
+    files: HashMap<u32, usize>,
+    /// The labels in [`STRINGS`].
+    labels: HashSet<&'a str>,
+    /// The first statement that needs a hole, but whose meaning is not clear.
+    not_understood: Option<String>,
+}
+
+impl Unit<'_> {
+    /// Whether `node` is to be left out of the text. If so, what it says is recorded.
+    fn take(&mut self, node: &Node<'_>) -> bool {
+        let is_record = |name| [record::ADDRESS_SYMBOL, record::LOCK_SYMBOL].contains(&name);
+        match node.kind() {
+            Kind::Version(version) => self.shared.version = (version.0, version.1),
+            Kind::Target | Kind::AddressSize => {}
+            // A second `.file` with the same number stays, and is refused by `with_holes`.
+            Kind::File(number, path) if !self.files.contains_key(number) => {
+                self.files.insert(*number, self.shared.files.len());
+                self.shared.files.push(quote(path));
+            }
+            Kind::Variables(variables) if variables.iter().all(|it| is_record(it.name)) => {
+                self.shared.variables.push(node.text().to_owned());
+            }
+            Kind::Section(section) if section.is_empty => {}
+            Kind::Section(section) if section.name == STRINGS => {
+                let suffix = Hole::LabelSuffix.to_string();
+                self.shared.strings +=
+                    &node.section_contents(&suffix, |it| self.labels.contains(it));
+            }
+            Kind::Section(section) => {
+                self.shared.fixed_section = Some(section.name.to_owned());
+                return false;
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    /// The text of `node` with holes, if it needs any.
+    fn with_holes(&mut self, node: &Node<'_>) -> Option<String> {
+        let is_message = |name: &str| name.starts_with(MESSAGE_NUMBER);
+        match node.kind() {
+            Kind::Loc(loc) => return Some(self.loc(loc)),
+            // The lowering of panics writes `mov.u32 register, __warpsmith_message_N`.
+            Kind::Instruction(instruction) => {
+                let [_, Operand::Name(name)] = instruction.operands[..] else { return None };
+                let hole =
+                    Hole::Message(name.strip_prefix(MESSAGE_NUMBER)?.parse().ok()?).to_string();
+                let mut instruction = instruction.clone();
+                instruction.operands[1] = Operand::Opaque(&hole);
+                return Some(instruction.to_string());
+            }
+            Kind::File(..) => {}
+            Kind::Opaque
+                if node.dotted_words().any(|it| matches!(it, "loc" | "file"))
+                    || node.names().any(is_message) => {}
+            _ => return None,
+        }
+        self.not_understood.get_or_insert_with(|| node.text().to_owned());
+        None
+    }
+
+    fn loc(&mut self, loc: &Loc<'_>) -> String {
+        let mut text = format!(".loc\t{}", self.position(loc.position));
+        if let Some((label, offset)) = loc.function_name {
+            text += &format!(", function_name {label}");
+            if self.labels.contains(label) {
+                text += &Hole::LabelSuffix.to_string();
+            } else {
+                self.shared.fixed_section = Some(STRINGS.to_owned());
+            }
+            if offset != 0 {
+                text += &format!("+{offset}");
+            }
+        }
+        if let Some(call) = loc.inlined_at {
+            text += &format!(", inlined_at {}", self.position(call));
+        }
+        text
+    }
+
+    fn position(&self, Position { file, line, column }: Position) -> String {
+        match self.files.get(&file) {
+            Some(&index) => format!("{} {line} {column}", Hole::File(index)),
+            // `ptxas` accepts a number that no `.file` has. Another unit's file may get that number,
+            // but none gets 0.
+            None => format!("0 {line} {column}"),
+        }
+    }
+}
