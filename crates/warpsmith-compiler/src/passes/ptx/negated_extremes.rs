@@ -99,8 +99,12 @@ fn may_negate(instruction: &Instruction<'_>, is_kernel: bool, of_calls: &HashSet
         // can inline. A kernel's own parameters come from the host.
         ("ld", [_, Operand::Address(Some(base), _)]) => !is_kernel || of_calls.contains(base),
         ("ld", _) => true,
-        (_, operands) => operands.iter().any(|operand| {
-            matches!(operand, Operand::Literal(Literal::Int(..0)) | Operand::Opaque(_))
+        // A constant expression may be negative. One in parentheses is parsed as a list.
+        (_, operands) => operands.iter().any(|it| {
+            matches!(
+                it,
+                Operand::Literal(Literal::Int(..0)) | Operand::Opaque(_) | Operand::List(_)
+            )
         }),
     }
 }
