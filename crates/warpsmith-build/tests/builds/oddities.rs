@@ -108,3 +108,26 @@ use warpsmith_device::{Float, Slot, kernel};
     assert_eq!(arithmetic("fast"), arithmetic("exact"));
     assert_eq!(arithmetic("own"), [1, 0, 0, 0]);
 }
+
+/// A crate whose only kernel runs `assembly`.
+fn with_assembly(name: &str, assembly: &str) -> Fixture {
+    let lib = format!(
+        "#![no_std]\nuse warpsmith_device::*;\n\
+         #[kernel] pub fn own() {{ unsafe {{ asm!({assembly:?}) }} }}"
+    );
+    Fixture::new(name, DEVICE, &lib)
+}
+
+#[test]
+fn assembly_that_only_ptxas_understands_is_kept() {
+    let code =
+        "{{ .reg .b32 t; .global .u32 w = 2 * 2;\nadd.u32 t,\nt, (1 << 3) * 2; /* Mine. */ }}";
+    let ptx = with_assembly("opaque assembly", code).ptx();
+    assert_has(&ptx, &[".global .u32 w = 2 * 2;", "t, (1 << 3) * 2; /* Mine. */ }"]);
+}
+
+#[test]
+fn assembly_that_leaves_a_brace_open_is_refused() {
+    let error = with_assembly("open brace", "{{ .reg .b32 t;").error();
+    assert_has(&error, &["braces", ".entry own", "`asm!`"]);
+}

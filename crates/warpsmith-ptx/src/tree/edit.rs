@@ -100,6 +100,21 @@ impl Node<'_> {
         std::mem::replace(self, Self { before, ..new })
     }
 
+    /// Removes each `.loc` that stands in the middle of this statement, which has made it opaque.
+    pub fn remove_inner_locs(&mut self) {
+        let Kind::Opaque = self.kind else { return };
+        let (mut cursor, mut kept, mut copied) = (Cursor::new(&self.text), String::new(), 0);
+        while cursor.token != Token::End {
+            let start = cursor.start();
+            if cursor.take(Some) == Some(Token::Dotted("loc")) && start > 0 && cursor.loc().is_ok()
+            {
+                kept += &self.text[copied..start];
+                copied = cursor.consumed;
+            }
+        }
+        self.text = (kept + &self.text[copied..]).into();
+    }
+
     /// If this declares one variable, writes its initial value anew, in the form that `ptxas` reads.
     pub fn reprint_initializer(&mut self) {
         let Kind::Variables(variables) = &self.kind else { return };

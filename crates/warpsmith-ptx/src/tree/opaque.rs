@@ -21,7 +21,7 @@ impl<'a> Cursor<'a> {
                 }
                 Token::Punct('(' | '[' | '{') => open += 1,
                 Token::Punct(')' | ']' | '}') if open > 0 => open -= 1,
-                // A `.loc` here means that the semicolon is missing.
+                // A `.loc` is no part of an operand, so the whole statement is opaque.
                 Token::Punct(')' | ']' | '}' | ';') | Token::Dotted("loc") | Token::End => {
                     return self.expected("an operand");
                 }

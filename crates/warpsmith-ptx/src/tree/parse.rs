@@ -52,6 +52,7 @@ impl<'a> Cursor<'a> {
                 Ok(Kind::Block(Box::new(Tree::empty())))
             }
             _ => Ok(match self.label_or_instruction(Self::operand_or_opaque)? {
+                Statement::Instruction(it) if it.modifiers.contains(&"loc") => Kind::Opaque,
                 Statement::Instruction(instruction) => Kind::Instruction(instruction),
                 _ => Kind::Other,
             }),

@@ -17,5 +17,6 @@ pub(crate) mod negative_offsets;
 mod registers;
 pub(crate) mod short_negation;
 pub(crate) mod source_paths;
+pub(crate) mod stray_locs;
 pub(crate) mod variable_order;
 pub(crate) mod version;
