@@ -8,16 +8,14 @@ mod checks;
 pub(crate) mod file_tests;
 pub(crate) mod lowering;
 pub(crate) mod optimisation;
-pub(crate) mod order;
-pub(crate) mod ptxas;
+mod ptx;
 pub(crate) mod table;
-pub(crate) mod text;
-pub(crate) mod version;
 mod workarounds;
 
 use std::collections::HashMap;
 
 use warpsmith_manifest::{Message, Static};
+use warpsmith_ptx::tree::Tree;
 
 use crate::diagnostic::{Diagnostic, Result, check};
 use crate::kernel::{Findings, Kernel};
@@ -55,7 +53,8 @@ impl Results {
     }
 }
 
-pub(crate) struct Pass {
+/// A pass on LLVM's IR.
+struct Pass {
     /// What switches and file tests call it.
     name: &'static str,
     run: fn(&Module, Inputs<'_>, &mut Results) -> Result,
@@ -80,6 +79,25 @@ impl Stage {
         }
         check(std::mem::take(&mut results.errors))
     }
+}
+
+/// A pass on the PTX that LLVM has written.
+struct PtxPass {
+    name: &'static str,
+    run: fn(&mut Tree<'_>, &Job),
+}
+
+/// Parses the `text` that LLVM has written, and runs the passes on PTX that the job has not turned off.
+pub(crate) fn edit_ptx<'a>(title: &str, text: &'a str, job: &Job) -> Result<Tree<'a>> {
+    let mut module = Tree::parse(text).map_err(|error| {
+        let message = format!("the braces in the PTX do not match: {}", error.message);
+        Diagnostic::new(message, "look for a missing `{{` or `}}` in `asm!` or `global_asm!`")
+    })?;
+    for pass in table::PTX.iter().filter(|pass| is_enabled(pass.name, job)) {
+        (pass.run)(&mut module, job);
+        switches::dump(pass.name, || dump_name(title, pass.name, "ptx"), || module.to_string());
+    }
+    Ok(module)
 }
 
 fn is_enabled(pass: &str, job: &Job) -> bool {

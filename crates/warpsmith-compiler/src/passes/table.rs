@@ -7,7 +7,7 @@
 //!                      |
 //! each copy of it    SPECIALISE, then GENERAL or FIT, then OPTIMISE
 //!                      |
-//! the copies, merged CHECK, EMIT, then LLVM writes PTX
+//! the copies, merged CHECK, EMIT, then LLVM writes its text, PTX
 //! ```
 
 use super::checks::{initialisers, limits, quads, target, undefined, uniformity};
@@ -20,7 +20,7 @@ use super::optimisation::{
     registers, spaces, unroll, widths,
 };
 use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
-use super::{Outcome, Pass, Stage};
+use super::{Outcome, Pass, PtxPass, Stage, ptx};
 
 /// Makes a pass of a function that takes the module alone, or of a closure that also takes the
 /// [`Inputs`](super::Inputs) and the [`Results`](super::Results).
@@ -174,6 +174,29 @@ pub(crate) const EMIT: Stage = Stage(&[
     pass!("private-names", |module, inputs, _| private_names::run(module, inputs.unit)),
 ]);
 
+/// Runs on the PTX that LLVM has written.
+pub(super) const PTX: &[PtxPass] = &[
+    // These two follow values through a function, and would take what later passes add for forms at risk.
+    PtxPass { name: "flag-conversions", run: |module, _| ptx::flag_conversions::run(module) },
+    PtxPass { name: "negated-extremes", run: |module, _| ptx::negated_extremes::run(module) },
+    // Each of these three rewrites one instruction on its own.
+    PtxPass { name: "short-negation", run: |module, _| ptx::short_negation::run(module) },
+    PtxPass { name: "byte-parameters", run: |module, _| ptx::byte_parameters::run(module) },
+    PtxPass { name: "narrow-stores", run: |module, _| ptx::narrow_stores::run(module) },
+    // The passes above have seen such a statement as one that they cannot read, which is the safe side.
+    PtxPass { name: "stray-locs", run: |module, _| ptx::stray_locs::run(module) },
+    // These two need every variable and instruction to be there.
+    PtxPass { name: "variable-order", run: |module, _| ptx::variable_order::run(module) },
+    PtxPass { name: "ptx-version", run: |module, job| ptx::version::run(module, job.arch) },
+    // The rest change only how things are spelt.
+    PtxPass { name: "negative-offsets", run: |module, _| ptx::negative_offsets::run(module) },
+    PtxPass {
+        name: "source-paths",
+        run: |module, job| ptx::source_paths::run(module, &job.source_root),
+    },
+    PtxPass { name: "ascii-comments", run: |module, _| ptx::ascii_comments::run(module) },
+];
+
 const STAGES: [Stage; 11] =
     [ENTRIES, LIBRARIES, PRUNE, ANALYSE, LOWER, SPECIALISE, GENERAL, FIT, OPTIMISE, CHECK, EMIT];
 
@@ -184,5 +207,5 @@ pub(super) fn passes() -> impl Iterator<Item = &'static Pass> {
 
 /// The names of all passes, in order.
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    passes().map(|pass| pass.name).chain(super::ptxas::NAMES)
+    passes().map(|pass| pass.name).chain(PTX.iter().map(|pass| pass.name))
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use warpsmith_manifest::{self as manifest, Message, Static};
 
+use super::join;
 use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::kernel::{self, Kernel};
 use crate::llvm::{Context, Module, Value, explain_aborts};
@@ -26,7 +27,8 @@ pub(super) struct Unit<'a> {
 pub(super) struct Compiled {
     pub(super) kernels: Vec<manifest::Kernel>,
     pub(super) messages: Vec<Message>,
-    /// PTX, or what the job asks for in its place.
+    pub(super) shared: join::Shared,
+    /// PTX that is ready to be joined, or what the job asks for in its place.
     #[serde(skip)]
     pub(super) text: String,
 }
@@ -68,16 +70,18 @@ fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<C
 
     let kernels: Vec<_> =
         unit.kernels.iter().map(|it| it.to_manifest(results.of(it).clone())).collect();
-    let text = if job.llvm_ir {
-        module.to_text()
+    let (text, shared) = if job.llvm_ir {
+        (module.to_text(), join::Shared::default())
     } else if job.report {
-        report::write(&module, &kernels, &results.messages, &job.source_root)
+        (
+            report::write(&module, &kernels, &results.messages, &job.source_root),
+            join::Shared::default(),
+        )
     } else {
         table::EMIT.run(title, &module, inputs, results)?;
-        let ptx = passes::order::run(&passes::ptxas::run(&module.emit_ptx()?, &job.disabled));
-        passes::text::run(&passes::version::run(&ptx, job.arch), &job.source_root)
+        join::prepare(passes::edit_ptx(title, &module.emit_ptx()?, job)?)?
     };
-    Ok(Some(Compiled { kernels, messages: std::mem::take(&mut results.messages), text }))
+    Ok(Some(Compiled { kernels, messages: std::mem::take(&mut results.messages), shared, text }))
 }
 
 /// Whether this kernel can be compiled apart from the others. It cannot if it needs a formatter that

@@ -11,6 +11,7 @@ use std::{env, fs};
 
 use serde::de::DeserializeOwned;
 use warpsmith_manifest::Static;
+use warpsmith_ptx::tree::Tree;
 
 use super::{Inputs, Results, table};
 use crate::diagnostic::{Result, check};
@@ -103,9 +104,28 @@ impl FileTest {
         Ok(output + &format!("messages: {}\n", serde_json::to_string(&results.messages).unwrap()))
     }
 
+    fn run_ptx_passes(&self, job: &Job, passes: &[&str]) -> String {
+        // The tree keeps comments, so a check would find itself in the output.
+        let is_check = |line: &&str| {
+            ["check", "sameln", "nextln", "not"]
+                .iter()
+                .any(|it| line.trim_start().starts_with(&format!("// {it}:")))
+        };
+        let text: String = self.text.split_inclusive('\n').filter(|line| !is_check(line)).collect();
+        let mut module = Tree::parse(&text).unwrap();
+        for &name in passes {
+            let pass = table::PTX.iter().find(|pass| pass.name == name);
+            (pass.unwrap_or_else(|| panic!("no pass is called `{name}`")).run)(&mut module, job);
+        }
+        module.to_string()
+    }
+
     /// The module after the passes, or the errors that they give.
     fn output(&self, passes: &[&str]) -> String {
         let job = self.job();
+        if self.path.extension().is_some_and(|kind| kind == "ptx") {
+            return self.run_ptx_passes(&job, passes);
+        }
         let run = |context| self.run_passes(context, &job, passes);
         let output = Context::scope(job.arch, run).unwrap();
         output.unwrap_or_else(|failure| failure.render(&job.source_root).to_string())

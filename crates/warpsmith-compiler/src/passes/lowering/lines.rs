@@ -1,5 +1,5 @@
 //! Without this, a profiler or the emulator would place an atomic, a barrier or a cell's store at a
-//! line of the device crate, since LLVM's line tables for PTX do not say where code was inlined.
+//! line of the device crate. They go by the innermost line, even where the PTX says where it was inlined.
 
 use std::collections::HashMap;
 

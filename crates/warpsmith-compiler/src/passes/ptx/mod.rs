@@ -3,9 +3,6 @@
 //! Five of them work around `ptxas` 13.0, and the driver's copy of it, which gives wrong machine code
 //! for some correct PTX. Each rewrites one such form into an equal one that `ptxas` gets right, whether
 //! LLVM or the user's assembly has it.
-//!
-//! Two of the five, [`flag_conversions`] and [`negated_extremes`], follow values through a function.
-//! They run first and in that order, or they would take what the others add for forms at risk.
 
 pub(crate) mod ascii_comments;
 pub(crate) mod byte_parameters;

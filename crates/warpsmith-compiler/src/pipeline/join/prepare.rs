@@ -9,7 +9,7 @@ use warpsmith_ptx::{Operand, Position};
 use super::Shared;
 use super::holes::Hole;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::passes::panics::MESSAGE_NUMBER;
+use crate::passes::lowering::panics::MESSAGE_NUMBER;
 
 /// The section that holds the names of inlined functions.
 const STRINGS: &str = "debug_str";
