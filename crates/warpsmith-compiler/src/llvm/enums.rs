@@ -127,6 +127,18 @@ mirror! {
     }
 }
 
+impl ValueKind {
+    /// LLVM 23 puts a kind for byte constants after that for integers, which moves all later kinds up.
+    pub(super) fn of(number: u32) -> Option<Self> {
+        const BYTE_SINCE_23: u32 = LLVMValueKind::LLVMConstantIntValueKind as u32 + 1;
+        match number {
+            _ if number < BYTE_SINCE_23 || super::major_version() < 23 => Self::from_number(number),
+            BYTE_SINCE_23 => None,
+            _ => Self::from_number(number - 1),
+        }
+    }
+}
+
 mirror! {
     /// The kinds of type that the wrappers tell apart.
     TypeKind of LLVMTypeKind {

@@ -89,9 +89,12 @@ pub(super) use llvm;
 
 /// The first number of the open LLVM's version.
 pub(super) fn major_version() -> u32 {
-    let (mut major, none) = (0, std::ptr::null_mut());
-    llvm!(core::LLVMGetVersion(&raw mut major, none, none));
-    major
+    static MAJOR: OnceLock<u32> = OnceLock::new();
+    *MAJOR.get_or_init(|| {
+        let (mut major, none) = (0, std::ptr::null_mut());
+        llvm!(core::LLVMGetVersion(&raw mut major, none, none));
+        major
+    })
 }
 
 /// A name for LLVM. Our own names and symbols have no NUL.

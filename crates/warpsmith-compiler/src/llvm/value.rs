@@ -19,7 +19,7 @@ impl Value {
     }
 
     pub(super) fn kind(self) -> Option<Kind> {
-        Kind::from_number(llvm!(number core::LLVMGetValueKind(self.0)))
+        Kind::of(llvm!(number core::LLVMGetValueKind(self.0)))
     }
 
     pub(crate) fn is_function(self) -> bool {
