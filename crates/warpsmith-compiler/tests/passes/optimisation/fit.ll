@@ -1,0 +1,27 @@
+; In a fitted entry, a bounds check on the thread's index is gone. The guard, which the runtime tests
+; once for the launch, compares the block's extent with the length in its place.
+; passes: fit
+; kernel: {"symbol": "clear", "inputs": [["out", "Exclusive", 4, 4], ["out", "Value", 8, 8]]}
+
+declare void @out_of_bounds() noreturn
+
+define ptx_kernel void @clear(ptr %out, i64 %length) {
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %index = zext i32 %thread to i64
+  %is_inside = icmp ult i64 %index, %length
+  br i1 %is_inside, label %write, label %panic
+write:
+  %element = getelementptr i32, ptr %out, i64 %index
+  store i32 0, ptr %element
+  ret void
+panic:
+  call void @out_of_bounds()
+  unreachable
+}
+; check: @clear
+; not: br
+; check: store i32 0
+; not: call void @out_of_bounds
+; check: "fitted":{"symbol":"clear$$fitted"
+; sameln: {"block":0}
+; sameln: {"size":1}
