@@ -22,13 +22,12 @@ pub(super) fn rows(arena: &Arena) -> Result<Vec<Row>> {
     ])
 }
 
-fn row(operation: &'static str, cub: Cub, bytes_each: usize, goal: f64, times: Pair) -> Row {
+fn row(operation: &'static str, cub: Cub, bytes_each: usize, times: Pair) -> Row {
     Row {
         operation,
         size: "2^28".into(),
         peer: cub.name,
         work: Work::Bytes(bytes_each * LEN),
-        goal,
         times,
     }
 }
@@ -54,7 +53,7 @@ fn reduce(arena: &Arena, cub: Cub) -> Result<Row> {
     let expected = input.counted().map(|(value, count)| f64::from(value) * count as f64).sum();
     compare(&ours.to_vec()?, [(0, expected)], 1e-6).context("Rust differs from the CPU")?;
     compare(&theirs.to_vec()?, [(0, expected)], 1e-6).context("CUB differs from the CPU")?;
-    Ok(row("Reduce, f32", cub, 4, 1.0, times))
+    Ok(row("Reduce, f32", cub, 4, times))
 }
 
 fn scan(arena: &Arena, cub: Cub) -> Result<Row> {
@@ -74,7 +73,7 @@ fn scan(arena: &Arena, cub: Cub) -> Result<Row> {
     let expected = samples(LEN).into_iter().map(|at| (at, sum(at).into()));
     compare(&ours, expected, 0.0).context("Rust differs from the CPU")?;
     ensure!(ours == theirs.to_vec()?, "CUB differs from Rust");
-    Ok(row("Scan, u32", cub, 8, 0.95, times))
+    Ok(row("Scan, u32", cub, 8, times))
 }
 
 fn histogram(arena: &Arena, cub: Cub) -> Result<Row> {
@@ -87,5 +86,5 @@ fn histogram(arena: &Arena, cub: Cub) -> Result<Row> {
     input.counted().for_each(|(byte, count)| expected[usize::from(byte)] += count as u64);
     ensure!(ours.to_vec()? == expected, "Rust differs from the CPU");
     ensure!(theirs.to_vec()?.into_iter().map(u64::from).eq(expected), "CUB differs from the CPU");
-    Ok(row("Histogram, u8", cub, 1, 1.0, times))
+    Ok(row("Histogram, u8", cub, 1, times))
 }

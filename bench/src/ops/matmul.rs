@@ -3,17 +3,16 @@
 use anyhow::{Context, Result};
 
 use super::cublas::Cublas;
-use super::{Arena, NO_GOAL, Row, Work};
+use super::{Arena, Row, Work};
 use crate::check::{compare, samples};
 use crate::timing::Side;
 
 pub(super) fn single(arena: &Arena) -> Result<Vec<Row>> {
     let cublas = Cublas::new(arena.stream())?;
-    let sizes = [(4096, 0.9), (4095, NO_GOAL), (1024, NO_GOAL), (256, NO_GOAL)];
-    sizes.into_iter().map(|(n, goal)| row(arena, &cublas, n, goal)).collect()
+    [4096, 4095, 1024, 256].into_iter().map(|n| row(arena, &cublas, n)).collect()
 }
 
-fn row(arena: &Arena, cublas: &Cublas, n: usize, goal: f64) -> Result<Row> {
+fn row(arena: &Arena, cublas: &Cublas, n: usize) -> Result<Row> {
     let draw = |random: &mut fastrand::Rng| random.f32() - 0.5;
     let (a, b) = (arena.random(n * n, 1, draw)?, arena.random(n * n, 2, draw)?);
     let run = |side, c: &mut warpsmith::Buffer<f32>| match side {
@@ -40,7 +39,6 @@ fn row(arena: &Arena, cublas: &Cublas, n: usize, goal: f64) -> Result<Row> {
         operation: "Matmul, f32",
         size: format!("{n}³"),
         work: Work::Flops(2 * n * n * n),
-        goal,
         times: arena.race(|side| run(side, &mut c))?,
         peer: cublas.name.clone(),
     })

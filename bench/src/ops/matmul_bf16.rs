@@ -4,19 +4,13 @@ use anyhow::{Context, Result};
 use warpsmith_device::bf16;
 
 use super::cublas::Cublas;
-use super::{Arena, NO_GOAL, Row, Work};
+use super::{Arena, Row, Work};
 use crate::check::{Value, compare, samples};
 use crate::timing::Side;
 
-/// `m`, `k` and `n`, and the goal.
-const SHAPES: [([usize; 3], f64); 6] = [
-    ([4096; 3], 0.95),
-    ([8192; 3], 0.95),
-    ([1024; 3], 0.75),
-    ([4000; 3], 0.75),
-    ([256, 8192, 8192], 0.75),
-    ([4095; 3], NO_GOAL),
-];
+/// The `m`, `k` and `n` of each row.
+const SHAPES: [[usize; 3]; 6] =
+    [[4096; 3], [8192; 3], [1024; 3], [4000; 3], [256, 8192, 8192], [4095; 3]];
 
 impl Value for bf16 {
     const POISON: Self = Self::NAN;
@@ -24,10 +18,10 @@ impl Value for bf16 {
 
 pub(super) fn rows(arena: &Arena) -> Result<Vec<Row>> {
     let cublas = Cublas::new(arena.stream())?;
-    SHAPES.into_iter().map(|(shape, goal)| row(arena, &cublas, shape, goal)).collect()
+    SHAPES.into_iter().map(|shape| row(arena, &cublas, shape)).collect()
 }
 
-fn row(arena: &Arena, cublas: &Cublas, [m, k, n]: [usize; 3], goal: f64) -> Result<Row> {
+fn row(arena: &Arena, cublas: &Cublas, [m, k, n]: [usize; 3]) -> Result<Row> {
     let draw = |random: &mut fastrand::Rng| bf16::from_f32(random.f32() - 0.5);
     let (a, b) = (arena.random(m * k, 1, draw)?, arena.random(k * n, 2, draw)?);
     let run = |side, c: &mut warpsmith::Buffer<bf16>| match side {
@@ -54,7 +48,6 @@ fn row(arena: &Arena, cublas: &Cublas, [m, k, n]: [usize; 3], goal: f64) -> Resu
         operation: "Matmul, bf16",
         size: if [m, k] == [n, n] { format!("{n}³") } else { format!("{m}×{k}×{n}") },
         work: Work::Flops(2 * m * k * n),
-        goal,
         times: arena.race(|side| run(side, &mut c))?,
         peer: cublas.name.clone(),
     })

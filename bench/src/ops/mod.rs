@@ -36,13 +36,8 @@ pub(crate) struct Row {
     /// With its version.
     peer: String,
     work: Work,
-    /// The least throughput that is wanted, as a share of the peer's.
-    goal: f64,
     times: Pair,
 }
-
-/// For a row that shows a shape which the kernels are not tuned for.
-const NO_GOAL: f64 = 0.0;
 
 enum Work {
     Bytes(usize),
@@ -137,23 +132,18 @@ pub(crate) fn table(rows: &[Row], f: &mut fmt::Formatter<'_>) -> fmt::Result {
     if !rows.is_empty() {
         writeln!(
             f,
-            "\n| Operation | Size | Against | Ours, ms | Theirs, ms | Our rate | Throughput, ours / theirs \
-             | Goal |\n|---|---|---|--:|--:|--:|--:|---|"
+            "\n| Operation | Size | Against | Ours, ms | Theirs, ms | Our rate \
+             | Throughput, ours / theirs |\n|---|---|---|--:|--:|--:|--:|"
         )?;
     }
-    for Row { operation, size, peer, work, goal, times } in rows {
+    for Row { operation, size, peer, work, times } in rows {
         let [ours, theirs] = [times.rust, times.cuda].map(|time| cell(time.median * 1e3, time));
         let rate = match *work {
             Work::Bytes(bytes) => format!("{:.0} GB/s", bytes as f64 / times.rust.median / 1e9),
             Work::Flops(flops) => format!("{:.1} TFLOP/s", flops as f64 / times.rust.median / 1e12),
         };
         let ratio = times.ratio().recip();
-        let met = if ratio >= *goal { "met" } else { "missed" };
-        let goal = if *goal == NO_GOAL { "None".into() } else { format!("{goal:.2}, {met}") };
-        writeln!(
-            f,
-            "| {operation} | {size} | {peer} | {ours} | {theirs} | {rate} | {ratio:.3} | {goal} |"
-        )?;
+        writeln!(f, "| {operation} | {size} | {peer} | {ours} | {theirs} | {rate} | {ratio:.3} |")?;
     }
     Ok(())
 }

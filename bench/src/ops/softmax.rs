@@ -4,18 +4,17 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Arena, NO_GOAL, Row, Work, python};
+use super::{Arena, Row, Work, python};
 use crate::check::{compare, samples};
 use crate::timing::{Pair, Side};
 
 const ROWS: usize = 16384;
 
 pub(super) fn rows(arena: &Arena) -> Result<Vec<Row>> {
-    let widths = [(1024, 1.0), (16384, 1.0), (128, NO_GOAL), (50257, NO_GOAL)];
-    widths.into_iter().map(|(columns, goal)| row(arena, columns, goal)).collect()
+    [1024, 16384, 128, 50257].into_iter().map(|columns| row(arena, columns)).collect()
 }
 
-fn row(arena: &Arena, columns: usize, goal: f64) -> Result<Row> {
+fn row(arena: &Arena, columns: usize) -> Result<Row> {
     let (shape, len) = ([ROWS, columns], ROWS * columns);
     let input = arena.random(len, 1, |random| random.f32() * 16.0 - 8.0)?;
     let mut output = arena.filled(len, f32::NAN)?;
@@ -53,7 +52,6 @@ fn row(arena: &Arena, columns: usize, goal: f64) -> Result<Row> {
         size: format!("{ROWS} × {columns}"),
         peer: format!("PyTorch {version}"),
         work: Work::Bytes(8 * len),
-        goal,
         times: Pair::of(&runs),
     })
 }

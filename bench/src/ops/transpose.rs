@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
-use super::{Arena, NO_GOAL, Row, Work};
+use super::{Arena, Row, Work};
 use crate::check::{compare, samples};
 use crate::timing::Side;
 
 pub(super) fn rows(arena: &Arena) -> Result<Vec<Row>> {
-    Ok(vec![row(arena, 16384, 0.9)?, row(arena, 16383, NO_GOAL)?])
+    Ok(vec![row(arena, 16384)?, row(arena, 16383)?])
 }
 
-fn row(arena: &Arena, n: usize, goal: f64) -> Result<Row> {
+fn row(arena: &Arena, n: usize) -> Result<Row> {
     let stream = arena.stream();
     let input = arena.random(n * n, 1, fastrand::Rng::f32)?;
     let (mut output, mut copy) = (arena.filled(n * n, f32::NAN)?, arena.device.zeros(n * n)?);
@@ -27,7 +27,6 @@ fn row(arena: &Arena, n: usize, goal: f64) -> Result<Row> {
         size: format!("{n}²"),
         peer: "A device-to-device copy".into(),
         work: Work::Bytes(8 * n * n),
-        goal,
         times,
     })
 }

@@ -49,11 +49,11 @@ pub(crate) fn report(root: &Path) -> Result<()> {
          | Edit one of {all} kernels, then build PTX | {many} |\n\
          | Build PTX with no change | {unchanged} |\n\
          | `cargo check` with no change | {check} |\n\n\
-         | Ratio | Measured | Goal |\n|---|--:|--:|\n\
-         | Edit over nvcc | {:.2} | 1 |\n\
-         | No change, less `cargo check`, over nvcc | {:.2} | 0.1 |\n\
-         | {FACTOR} times the kernels: time | {:.1} | 12 |\n\
-         | {FACTOR} times the kernels: memory | {:.1} | 12 |\n\n",
+         | Ratio | Measured |\n|---|--:|\n\
+         | Edit over nvcc | {:.2} |\n\
+         | No change, less `cargo check`, over nvcc | {:.2} |\n\
+         | {FACTOR} times the kernels: time | {:.1} |\n\
+         | {FACTOR} times the kernels: memory | {:.1} |\n\n",
         edit.seconds / nvcc.seconds,
         (unchanged.seconds - check.seconds) / nvcc.seconds,
         many.seconds / edit.seconds,
