@@ -100,7 +100,7 @@ impl Module {
             .map_err(|reason| Error::Mismatch { name: info.path.into(), reason })?;
         self.prepare(
             spec.clone(),
-            spec.params.iter().any(|param| param.kind == Kind::DynamicShared),
+            spec.params.iter().any(|param| param.kind == Kind::DynamicShared.name()),
         )
     }
 
