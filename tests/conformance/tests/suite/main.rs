@@ -19,6 +19,7 @@ mod raw;
 mod shared;
 mod small_atomics;
 mod statics;
+mod stored;
 mod streams;
 mod textures;
 mod uniform;
