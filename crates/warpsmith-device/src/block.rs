@@ -36,7 +36,7 @@ pub fn rank() -> usize {
     (index.z * shape.y + index.y) as usize * shape.x as usize + index.x as usize
 }
 
-/// This thread's share of `0..len`: its rank, and on in steps of the block's size.
+/// This thread's share of `0..len`: the indices from its rank, in steps of the block's size.
 #[inline(always)]
 pub fn stride(len: usize) -> impl Iterator<Item = usize> + Clone {
     group::stride::<Block>(len)
@@ -120,7 +120,8 @@ fn earlier_warps<T: Pod>(scanned: T, op: &impl Fn(T, T) -> T) -> Option<T> {
     // SAFETY: each warp's last lane writes that warp's slot, and only those slots are read.
     unsafe {
         let totals = publish::<T, 32>(scanned, warp::lane() == warp::SIZE - 1, warp::index());
-        // Each warp goes through the same sums and keeps its own, so that a declared block unrolls this.
+        // Every warp computes all the prefixes and keeps its own. The loop then has a constant trip
+        // count under a declared block, and unrolls.
         let (mut sum, mut own) = (totals.read(), totals.read());
         for warp in 2..size() / warp::SIZE {
             sum = op(sum, totals.add(warp as usize - 1).read());
@@ -130,10 +131,12 @@ fn earlier_warps<T: Pod>(scanned: T, op: &impl Fn(T, T) -> T) -> Option<T> {
     }
 }
 
-/// Has each `writer` put its value in a shared array of `N`, which is returned for reading.
+/// Stores the value of each thread for which `writer` is true in a shared array of `N`, and returns
+/// the array for reading.
 ///
 /// # Safety
-/// Writers must have different slots below `N`. The result is valid until this call is next reached.
+/// Writers must have different slots below `N`. The result is valid until this call is next
+/// reached.
 #[inline(always)]
 unsafe fn publish<T: Pod, const N: usize>(value: T, writer: bool, slot: u32) -> *const T {
     let slots =

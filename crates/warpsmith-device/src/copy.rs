@@ -21,7 +21,7 @@ pub unsafe fn start<T>(to: *mut T, from: *const T, bytes: u32) {
             from,
             bytes,
             const { Immediate(size_of::<T>() as u32) },
-            // Only a copy of 16 bytes can go round the first-level cache.
+            // Only a copy of 16 bytes can bypass the L1 cache.
             const { if size_of::<T>() == 16 { Cache::SecondLevel } else { Cache::Both } },
         );
     }

@@ -96,7 +96,8 @@ pub(crate) fn stride<G: Layout>(len: usize) -> impl Iterator<Item = usize> + Clo
     core::iter::from_fn(move || steps.next())
 }
 
-/// Turns a place among blocks into a place among their warps.
+/// Given this block's number and the number of blocks, returns this warp's number and the number of
+/// warps.
 #[inline(always)]
 fn warps_within(block: usize, blocks: usize) -> (usize, usize) {
     sys::require_whole_warps();

@@ -16,7 +16,7 @@
 //!
 //! Functions that need a GPU thread, such as [`thread::index`], panic when the host calls them.
 #![no_std]
-// These serve only `asm!` and the messages of a debug build.
+// These features are needed only by `asm!` and by the panic messages of a debug build.
 #![cfg_attr(
     target_arch = "nvptx64",
     allow(internal_features),
@@ -75,8 +75,8 @@ pub use self::view::{
     DisjointTiles, DisjointView, Matrix, Segments, Slot, View,
 };
 
-// Behind a glob, so that our derive can take the place of bytemuck's, which needs a second derive
-// and a dependency on bytemuck.
+// bytemuck's items are re-exported through a glob, so that our `derive(Pod)` can shadow its own.
+// That one needs a second derive, and a direct dependency on bytemuck.
 mod plain {
     pub use bytemuck::{Pod, Zeroable};
 }

@@ -35,7 +35,8 @@ impl Mbarrier {
     /// See [`Mbarrier`]. One thread calls this, once, with a count from 1 to 2^20 - 1.
     #[inline(always)]
     pub unsafe fn init(&self, count: u32) {
-        // SAFETY: the caller's promise. The fence shows the barrier to the copy engine and the cluster.
+        // SAFETY: the caller's promise. The fence makes the initialised barrier visible to TMA and
+        // to the cluster.
         unsafe {
             sys::mbarrier_init(self.address(), count);
             sys::mbarrier_init_fence();

@@ -1,8 +1,8 @@
 //! A warp's matrix products on the tensor cores, and the loads and stores that suit them.
 //!
-//! Matrices are spread over a warp in squares of 8×8. Of each square, lane `l` holds a pair: the
-//! elements of row `l / 4` in columns `2 * (l % 4)` and the next. All 32 lanes must reach the same
-//! call, which the compiler proves in a safe kernel.
+//! A matrix is spread over a warp in fragments of 8×8 elements. Of each fragment, lane `l` holds a
+//! [`Pair`]: the elements of row `l / 4` in columns `2 * (l % 4)` and the next. All 32 lanes must
+//! reach the same call, which the compiler proves in a safe kernel.
 
 use core::marker::PhantomData;
 
@@ -62,10 +62,12 @@ impl<T: Half> Pair<T> {
     }
 }
 
-/// `a · b + c`, where `a` is 16×16, `b` is 16×8 and `c` is 16×8. Needs `sm_80`.
+/// Returns `a · b + c`, where `a` is 16×16, `b` is 16×8 and the accumulator `c` is 16×8. Needs
+/// `sm_80`.
 ///
-/// The squares of `a` are the top left, bottom left, top right and bottom right. Those of `b` are
-/// the top and the bottom, each transposed. `c` is the pair of the top square, then of the bottom.
+/// The fragments of `a` are the top left, bottom left, top right and bottom right. Those of `b` are
+/// the top and the bottom, each transposed. `c` holds this lane's two elements of the top fragment,
+/// then its two of the bottom one.
 #[doc(alias = "mma.sync")]
 #[inline(always)]
 pub fn m16n8k16<T: Half>(a: [Pair<T>; 4], b: [Pair<T>; 2], c: [f32; 4]) -> [f32; 4] {
@@ -105,13 +107,16 @@ macro_rules! loads {
         #[inline(always)]
         #[track_caller]
         pub fn $name<T: Half, const N: usize>(row: &[T; 8]) -> [Pair<T>; N] {
-            const { assert!(matches!(N, 1 | 2 | 4), "a load has 1, 2 or 4 squares") };
-            assert!(sys::is_shared(row.as_ptr().cast()), "a square's rows must be in shared memory");
+            const { assert!(matches!(N, 1 | 2 | 4), "a load has 1, 2 or 4 fragments") };
+            assert!(
+                sys::is_shared(row.as_ptr().cast()),
+                "a fragment's rows must be in shared memory"
+            );
             // SAFETY: every lane's row is readable, shared and aligned, and the compiler checks who
             // reaches the load.
             let bits: [u32; 4] = unsafe {
                 let row = sys::shared_address(row.as_ptr().cast());
-                assert!(row.is_multiple_of(16), "a square's rows must be aligned to 16 bytes");
+                assert!(row.is_multiple_of(16), "a fragment's rows must be aligned to 16 bytes");
                 if const { N == 1 } {
                     let mut one = [0];
                     sys::load_matrix_1(&mut one, row, const { Layout::$layout });
@@ -126,27 +131,27 @@ macro_rules! loads {
                     four
                 }
             };
-            core::array::from_fn(|square| Pair(bits[square], PhantomData))
+            core::array::from_fn(|fragment| Pair(bits[fragment], PhantomData))
         }
     )*};
 }
 loads! {
-    /// Loads 1, 2 or 4 squares. Lane `8 * s + r` names row `r` of square `s`.
+    /// Loads 1, 2 or 4 fragments. Lane `8 * f + r` passes row `r` of fragment `f`.
     load AsStored;
-    /// As [`load`], and transposes each square.
+    /// As [`load`], and transposes each fragment.
     load_transposed Transposed;
 }
 
-/// Stores 1, 2 or 4 squares. Lane `8 * s + r` names row `r` of square `s`. Needs `sm_90`.
+/// Stores 1, 2 or 4 fragments. Lane `8 * f + r` passes row `r` of fragment `f`. Needs `sm_90`.
 ///
 /// # Safety
 /// The whole warp must reach this call. The rows must be distinct, in shared memory and aligned to
 /// 16 bytes, and nothing else may be using them. Other lanes see them after a barrier.
 #[doc(alias = "stmatrix")]
 #[inline(always)]
-pub unsafe fn store<T: Half, const N: usize>(row: *mut [T; 8], squares: [Pair<T>; N]) {
-    const { assert!(matches!(N, 1 | 2 | 4), "a store has 1, 2 or 4 squares") };
-    let bits = |square: usize| squares[square % N].0;
+pub unsafe fn store<T: Half, const N: usize>(row: *mut [T; 8], fragments: [Pair<T>; N]) {
+    const { assert!(matches!(N, 1 | 2 | 4), "a store has 1, 2 or 4 fragments") };
+    let bits = |fragment: usize| fragments[fragment % N].0;
     // SAFETY: the caller's promise.
     unsafe {
         let row = sys::shared_address(row.cast());

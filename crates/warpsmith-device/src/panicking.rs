@@ -12,7 +12,8 @@ fn panic(_: &PanicInfo<'_>) -> ! {
     loop {}
 }
 
-/// As large as a slot of the record, which holds less, so the host sees when text was cut short.
+/// A buffer for one formatted operand. It is as large as a slot of the panic record, which holds
+/// less text than that, so the host can tell when text was cut short.
 type Buffer = [MaybeUninit<u8>; 1024];
 
 struct Text<'a>(&'a mut Buffer, usize);

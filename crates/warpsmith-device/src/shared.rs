@@ -96,7 +96,8 @@ param!(
 #[inline(always)]
 unsafe fn zero<Word: Pod>(start: *mut u8, count: usize) {
     let (rank, size) = Block::member();
-    // Counted from 0, so that a declared block makes the number of trips a constant.
+    // The loop counts from 0, and not from the thread's rank, so that its trip count is a constant
+    // under a declared block.
     let mut rounds = Steps::new((0, size), count);
     while let Some(first) = rounds.next() {
         if first + rank < count {

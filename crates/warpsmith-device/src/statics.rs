@@ -11,7 +11,7 @@ use crate::abi::StaticInfo;
 /// A value and, on the host, what finds it in a module. On the GPU it is just the value.
 #[repr(C)]
 struct Named<T> {
-    // In a cell so that no compiler takes the initial value for the only one.
+    // The value is in a cell so that no compiler assumes that it keeps its initial value.
     value: UnsafeCell<T>,
     #[cfg(not(target_arch = "nvptx64"))]
     info: &'static StaticInfo,
@@ -98,7 +98,7 @@ impl<A: Mutable> crate::abi::Symbol for Global<A> {
     }
 }
 
-/// Keeps `Symbol` to these two.
+/// Seals `Symbol`, so that only [`Constant`] and [`Global`] implement it.
 #[cfg(not(target_arch = "nvptx64"))]
 pub trait Sealed {}
 #[cfg(not(target_arch = "nvptx64"))]

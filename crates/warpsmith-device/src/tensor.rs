@@ -1,4 +1,5 @@
-//! The copy engine, which moves whole tiles between a matrix and shared memory. Needs `sm_90`.
+//! TMA (the Tensor Memory Accelerator), which copies whole tiles between a matrix in global memory
+//! and shared memory. Needs `sm_90`.
 //!
 //! One thread starts a copy. A tile's place is the `[row, column]` of its first element, and may be
 //! partly or wholly outside the matrix: there a load gives zeros, and a store writes nothing.
@@ -13,7 +14,7 @@ use crate::Mbarrier;
 use crate::abi::{Part, param};
 use crate::sys::{self, Immediate};
 
-/// `R` rows of `C` elements in shared memory, laid out for the copy engine and the tensor cores.
+/// `R` rows of `C` elements in shared memory, laid out for TMA and the tensor cores.
 ///
 /// `T` has 1, 2, 4 or 8 bytes, a row a multiple of 16, and `R` and `C` are from 1 to 256. Rows of
 /// 32, 64 or 128 bytes are swizzled: their pieces of 16 bytes change places, so that a column does
@@ -23,7 +24,7 @@ use crate::sys::{self, Immediate};
 pub struct Tile<T, const R: usize, const C: usize>(UnsafeCell<MaybeUninit<[[T; C]; R]>>);
 
 impl<T: Pod, const R: usize, const C: usize> Tile<T, R, C> {
-    /// What a copy of the tile counts at an [`Mbarrier`].
+    /// The tile's size: the number of bytes that an [`Mbarrier`] must expect for one load of it.
     pub const BYTES: u32 = (R * Self::ROW_BYTES) as u32;
 
     /// The width of the swizzle in bytes, or 0 for none.
@@ -79,7 +80,7 @@ macro_rules! maps {
         );
 
         impl<T, const R: usize, const C: usize> $name<'_, T, R, C> {
-            /// Has the copy engine fetch the map now, and not at the first copy.
+            /// Has TMA fetch the tensor map now, and not at the first copy.
             #[inline(always)]
             pub fn prefetch(&self) {
                 // SAFETY: the host has made the map.
@@ -146,7 +147,7 @@ impl<T: Pod, const R: usize, const C: usize> TensorMapMut<'_, T, R, C> {
     }
 }
 
-/// Makes this thread's writes to shared memory visible to the copy engine and to `wgmma`.
+/// Makes this thread's writes to shared memory visible to TMA and to `wgmma`.
 #[doc(alias = "fence.proxy.async")]
 #[inline(always)]
 pub fn fence() {

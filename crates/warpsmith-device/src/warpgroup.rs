@@ -16,7 +16,8 @@ pub const SIZE: u32 = 128;
 /// The warpgroup's number in its block. The whole warp must reach the call.
 #[inline(always)]
 pub fn index() -> u32 {
-    // From a shuffle, `ptxas` knows that the warp agrees on it, and uses its uniform registers.
+    // The shuffle tells `ptxas` that the whole warp has the same value, so it can use uniform
+    // registers.
     warp::shuffle(thread::rank() / SIZE, 0)
 }
 
@@ -62,8 +63,8 @@ const fn registers(count: u32) -> Immediate {
     Immediate(count)
 }
 
-/// One side of a product in shared memory, 16 deep. `ACROSS` says that its depth runs across a
-/// tile's rows, and not along them.
+/// The operand `a` or `b` of a product, in shared memory, with a `k` of 16. `ACROSS` says that `k`
+/// runs across a tile's rows, and not along them.
 #[derive(Clone, Copy, Debug)]
 #[doc(alias = "descriptor")]
 pub struct Operand<T, const ACROSS: bool>(u64, PhantomData<T>);
@@ -123,33 +124,35 @@ impl<T: Half, const ACROSS: bool> Operand<T, ACROSS> {
     }
 }
 
-/// This thread's `N` sums, of a matrix with 64 rows and `2 * N` columns. `N` is a multiple of 4, up
-/// to 128.
+/// This thread's `N` accumulators, of a matrix with 64 rows and `2 * N` columns. `N` is a multiple
+/// of 4, up to 128.
 ///
-/// Warp `w` has the 16 rows from `16 * w`. The 4 sums from `4 * j` are the 8 columns from `8 * j`,
-/// laid out as the `c` of [`m16n8k16`](crate::mma::m16n8k16).
+/// Warp `w` has the 16 rows from `16 * w`. The 4 accumulators from `4 * j` are in the 8 columns
+/// from `8 * j`, laid out as the `c` of [`m16n8k16`](crate::mma::m16n8k16).
 ///
-/// The order of calls is [`fence`](Self::fence), any products, [`commit`] and
-/// [`wait`](Self::wait). Until a wait covers a product, only other products may use its sums, and
-/// nothing may write its operands.
+/// The order of calls is [`fence`](Self::fence), any products, [`commit`] and [`wait`](Self::wait).
+/// Until a wait covers a product, only other products may use its accumulators, and nothing may
+/// write its operands.
 #[derive(Clone, Copy, Debug)]
+#[doc(alias = "accumulator")]
 pub struct Sums<const N: usize>(pub [f32; N]);
 
 impl<const N: usize> Sums<N> {
     const COUNT: Immediate = {
         assert!(
             N.is_multiple_of(4) && 4 <= N && N <= 128,
-            "a thread has a multiple of 4 sums, up to 128"
+            "a thread has a multiple of 4 accumulators, up to 128"
         );
         Immediate(N as u32)
     };
 
-    /// Starts to multiply `a`, 64×16, by `b`, 16×`2 * N`. The product is added to the sums if `add`
-    /// is true, and otherwise replaces them.
+    /// Starts to multiply `a`, 64×16, by `b`, 16×`2 * N`. The product is added to the accumulators
+    /// if `add` is true, and otherwise replaces them.
     ///
     /// # Safety
     /// See [the module](self) and [`Sums`]. The operands must lie within their tiles, and be
-    /// initialised. A thread that wrote them must have called [`tensor::fence`](crate::tensor::fence).
+    /// initialised. A thread that wrote them must have called
+    /// [`tensor::fence`](crate::tensor::fence).
     #[doc(alias = "wgmma")]
     #[inline(always)]
     pub unsafe fn multiply<T: Half, const A: bool, const B: bool>(
@@ -158,9 +161,9 @@ impl<const N: usize> Sums<N> {
         b: Operand<T, B>,
         add: bool,
     ) {
-        let (sums, a) = (self.0.as_mut_ptr(), (&raw const a.0).cast());
+        let (accumulators, a) = (self.0.as_mut_ptr(), (&raw const a.0).cast());
         // SAFETY: the caller's promise.
-        unsafe { sys::wgmma(sums, a, b.0, add.into(), Self::COUNT, T::HALF, false, A, B) }
+        unsafe { sys::wgmma(accumulators, a, b.0, add.into(), Self::COUNT, T::HALF, false, A, B) }
     }
 
     /// As [`multiply`](Self::multiply), where each warp holds its 16 rows of `a` as for
@@ -175,12 +178,15 @@ impl<const N: usize> Sums<N> {
         b: Operand<T, B>,
         add: bool,
     ) {
-        let (sums, a) = (self.0.as_mut_ptr(), a.as_ptr().cast());
+        let (accumulators, a) = (self.0.as_mut_ptr(), a.as_ptr().cast());
         // SAFETY: the caller's promise.
-        unsafe { sys::wgmma(sums, a, b.0, add.into(), Self::COUNT, T::HALF, true, false, B) }
+        unsafe {
+            sys::wgmma(accumulators, a, b.0, add.into(), Self::COUNT, T::HALF, true, false, B)
+        }
     }
 
-    /// Orders earlier uses of the sums, and of operands in registers, before later products.
+    /// Orders earlier uses of the accumulators, and of operands in registers, before later
+    /// products.
     ///
     /// # Safety
     /// See [the module](self).
@@ -202,7 +208,7 @@ impl<const N: usize> Sums<N> {
         self.pin();
     }
 
-    /// Keeps the optimiser from moving arithmetic on the sums past this point.
+    /// Keeps the optimiser from moving arithmetic on the accumulators past this point.
     #[inline(always)]
     fn pin(&mut self) {
         for index in 0..N {

@@ -5,7 +5,8 @@ use crate::properties::*;
 use crate::{Device, Error, Function, Result};
 use std::sync::Arc;
 
-/// A GPU takes larger grids, but here even an empty kernel would run for minutes.
+/// The most warps in a grid. A GPU takes larger grids, but here even an empty kernel would run for
+/// minutes.
 const MAX_WARPS: u64 = 1 << 28;
 
 /// The shape and resources of one launch.

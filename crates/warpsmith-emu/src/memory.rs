@@ -22,7 +22,8 @@ pub(crate) const LOCAL_WINDOW: u64 = SHARED_WINDOW + (1 << 40);
 pub(crate) const PARAM_WINDOW: u64 = SHARED_WINDOW + (2 << 40);
 pub(crate) const CODE_WINDOW: u64 = SHARED_WINDOW + (3 << 40);
 pub(crate) const FIRST_ALLOCATION: u64 = 1 << 49;
-/// No 32-bit index into an array of 16-byte elements reaches across a gap.
+/// The least distance between two allocations. No 32-bit index into an array of 16-byte elements
+/// can reach across it.
 pub(crate) const GAP: u64 = 1 << 36;
 
 /// How far apart shared arrays lie when bounds are checked. A block's memory is smaller than this.
@@ -42,7 +43,8 @@ pub(crate) const POISON: u8 = 0xCD;
 const HEAP_BYTES: usize = 512 << 20;
 const HEAP_OVERHEAD: usize = 256;
 
-/// Enough for the widest access, and little enough that zeroed memory comes as untouched pages.
+/// The alignment of the host memory behind an allocation. It suffices for the widest access, and is
+/// small enough that the system allocator returns zeroed memory as untouched pages.
 const HOST_ALIGN: usize = 16;
 
 /// Who made an allocation, and so who may free it.
@@ -62,9 +64,10 @@ pub(crate) struct Allocation {
     pub(crate) len: usize,
     pub(crate) host: *mut u8,
     pub(crate) origin: Origin,
-    /// Running kernels keep the bytes alive after a free, and learn of it here.
+    /// Whether the allocation has been freed. Running kernels keep its bytes alive, and learn of
+    /// the free from this flag.
     pub(crate) freed: AtomicBool,
-    /// `None` where all bytes count as written.
+    /// Which bytes have been written, or `None` if all count as written.
     pub(crate) written: Option<Written>,
     layout: Option<Layout>,
 }
@@ -261,7 +264,7 @@ impl Memory {
             .filter(|near| near.distance(address) < reach)
     }
 
-    /// `None` if `len` is 0.
+    /// Finds the bytes at `address` in a live allocation. Returns `None` if `len` is 0.
     fn span(&self, address: u64, len: usize) -> Result<Option<Span>> {
         if len == 0 {
             return Ok(None);

@@ -39,7 +39,8 @@ pub(crate) struct SharedLayout {
     /// The end of the static variables, where dynamic shared memory starts.
     pub(crate) static_bytes: usize,
     pub(crate) arrays: Vec<SharedArray>,
-    /// Whether each array's address has strides of its own added, so that no overrun finds another.
+    /// Whether the arrays' addresses are spread far apart, so that an overrun of one cannot land in
+    /// another.
     pub(crate) spread: bool,
 }
 
@@ -47,7 +48,7 @@ pub(crate) struct SharedLayout {
 pub(crate) struct SharedArray {
     pub(crate) name: Arc<str>,
     pub(crate) address: u32,
-    /// `None` for dynamic shared memory.
+    /// The array's size, or `None` for dynamic shared memory.
     pub(crate) len: Option<usize>,
 }
 

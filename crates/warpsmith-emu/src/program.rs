@@ -99,9 +99,9 @@ impl FencedArray {
 #[derive(Default)]
 pub(crate) struct Code {
     pub(crate) ops: Vec<Op>,
-    /// One for each of `ops`.
+    /// The site of each of `ops`.
     pub(crate) sites: Vec<Site>,
-    /// That of the first operation.
+    /// The [`SiteId`] of the first operation.
     pub(crate) first_site: SiteId,
     pub(crate) fenced: Vec<FencedArray>,
     pub(crate) signature: Signature,
@@ -131,7 +131,8 @@ pub(crate) struct Program {
     pub(crate) constants: Vec<Row>,
     pub(crate) files: HashMap<u32, String>,
     pub(crate) locations: Vec<Location>,
-    /// Empty unless a check follows values.
+    /// The registers of each instruction, for taint tracking. It is empty unless a check needs
+    /// that.
     pub(crate) flows: Vec<Flow>,
     /// The names of `.global` and `.const` variables, by address.
     pub(crate) variable_names: HashMap<u64, String>,
@@ -153,7 +154,8 @@ impl Program {
             .then_some(index)
     }
 
-    /// Whether an operation is not known to be a library's.
+    /// Whether an operation counts as the user's code, as it does unless it is known to be a
+    /// library's.
     #[inline(always)]
     pub(crate) fn is_own(&self, code: &Code, pc: usize) -> bool {
         !code.builtin && code.sites[pc].location.is_none_or(|at| self.locations[at as usize].own)

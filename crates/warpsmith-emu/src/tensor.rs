@@ -44,9 +44,9 @@ pub struct TensorMap {
 
 /// 16 bytes of a tile.
 pub(crate) struct Chunk {
-    /// Its address in the tile.
+    /// The chunk's address in the tile in shared memory.
     pub(crate) near: u64,
-    /// Its address at the other end of the copy, where only the first `len` bytes exist.
+    /// The chunk's address at the other end of the copy, where only the first `len` bytes exist.
     pub(crate) far: u64,
     pub(crate) len: usize,
 }

@@ -6,7 +6,7 @@
 use crate::status::{Code, Status};
 use std::ffi::{CStr, c_char};
 
-/// A place for a result, or the first of several.
+/// A pointer through which a call returns a result, or an array of results.
 #[repr(transparent)]
 pub(crate) struct Out<T>(*mut T);
 
@@ -19,7 +19,7 @@ impl<T> Out<T> {
         self.set_with(|| Ok(value))
     }
 
-    /// Makes the value only if there is a place for it, so that nothing leaks.
+    /// Calls `make` only if the pointer is not null, so that nothing is created and then leaked.
     pub(crate) fn set_with(&self, make: impl FnOnce() -> Status<T>) -> Status {
         require(!self.is_null())?;
         // SAFETY: the type's invariant.
@@ -27,7 +27,7 @@ impl<T> Out<T> {
         Ok(())
     }
 
-    /// For a result that the caller may decline with null.
+    /// Stores an optional result, which the caller declines by passing null.
     pub(crate) fn offer(&self, value: T) {
         let _ = self.set(value);
     }

@@ -21,10 +21,11 @@ thread_local!(static MODE: Cell<u32> = const { Cell::new(0) });
 
 struct Capture {
     graph: Arc<Graph>,
-    /// The thread that began it, unless its mode is the relaxed one.
+    /// The thread that began the capture, or `None` if the capture's mode is relaxed.
     strict_thread: Option<usize>,
-    spoiled: AtomicBool,
-    /// The stream that began it, then those that joined. Empty once it has ended.
+    invalidated: AtomicBool,
+    /// The stream that began the capture, then those that joined it. The list is empty once the
+    /// capture has ended.
     streams: Mutex<Vec<Arc<Stream>>>,
 }
 
@@ -46,11 +47,12 @@ impl Capture {
     }
 }
 
-/// Fails with `code`, and spoils the captures in question, if any `conflicts` with the call.
+/// Invalidates each capture that `conflicts` with the current call, and fails with `code` if there
+/// is one.
 fn refuse(code: Code, conflicts: impl Fn(&Capture) -> bool) -> Status {
     let mut status = Ok(());
     for capture in ACTIVE.lock().iter().filter(|capture| conflicts(capture)) {
-        capture.spoiled.store(true, Relaxed);
+        capture.invalidated.store(true, Relaxed);
         status = Err(code);
     }
     status
@@ -93,7 +95,7 @@ pub(crate) struct Recording {
 
 impl Recording {
     pub(crate) fn add(&mut self, work: Work) -> Status {
-        if self.capture.spoiled.load(Relaxed) {
+        if self.capture.invalidated.load(Relaxed) {
             return Err(Code::STREAM_CAPTURE_INVALIDATED);
         }
         self.last = vec![self.capture.graph.add(work, self.last.clone())?];
@@ -101,12 +103,12 @@ impl Recording {
     }
 
     /// Makes the capture fail, for the reason that `code` gives.
-    pub(crate) fn spoil(&self, code: Code) -> Code {
-        self.capture.spoiled.store(true, Relaxed);
+    pub(crate) fn invalidate(&self, code: Code) -> Code {
+        self.capture.invalidated.store(true, Relaxed);
         code
     }
 
-    /// `stream` waits for this place, and so takes part in the capture.
+    /// Makes `stream` wait for this point of the capture, and so join the capture.
     pub(crate) fn join(self, stream: &Arc<Stream>) -> Status {
         let capture = self.capture.clone();
         let mut streams = capture.streams.lock();
@@ -117,7 +119,7 @@ impl Recording {
                 own.last.sort_unstable();
                 own.last.dedup();
             }
-            Some(own) => return Err(own.spoil(self.spoil(Code::STREAM_CAPTURE_MERGE))),
+            Some(own) => return Err(own.invalidate(self.invalidate(Code::STREAM_CAPTURE_MERGE))),
             none => {
                 *none = Some(self);
                 streams.push(stream.clone());
@@ -141,7 +143,8 @@ export!(
         }
         let (graph, streams) = (Graph::new().into(), vec![stream.clone()].into());
         let strict_thread = (mode != RELAXED).then(this_thread);
-        let capture = Arc::new(Capture { graph, strict_thread, spoiled: false.into(), streams });
+        let capture =
+            Arc::new(Capture { graph, strict_thread, invalidated: false.into(), streams });
         *recording = Some(Recording { capture: capture.clone(), last: Vec::new() });
         drop(recording);
         ACTIVE.lock().push(capture);
@@ -157,7 +160,7 @@ export!(
         if !capture.end(&stream) {
             return Err(Code::STREAM_CAPTURE_UNMATCHED);
         }
-        if capture.spoiled.load(Relaxed) {
+        if capture.invalidated.load(Relaxed) {
             return Err(Code::STREAM_CAPTURE_INVALIDATED);
         }
         if !capture.graph.ends_in(&last) {
@@ -166,17 +169,18 @@ export!(
         out.set_with(|| Ok(GRAPHS.insert(capture.graph.handle, 0, capture.graph.clone())))
     }
 
-    /// 0 if not, 1 if so, and 2 if the capture is spoiled.
+    /// Gives a stream's capture status: 0 for none, 1 for active, and 2 for invalidated.
     #[symbols(cuStreamIsCapturing, cuStreamIsCapturing_ptsz)]
     fn status(stream: Handle, out: Out<u32>) -> Status {
         let stream = Stream::get(stream)?;
         let blocks = |it: &Arc<Capture>| it.has_stream(|s| s.blocks_legacy_of(stream.context));
-        // Unlike a use of the legacy stream, the question spoils nothing.
+        // Unlike a use of the legacy stream, this query does not invalidate a capture.
         if stream.is_legacy(&*Context::get(stream.context)?) && ACTIVE.lock().iter().any(blocks) {
             return Err(Code::STREAM_CAPTURE_IMPLICIT);
         }
-        let spoiled = stream.recording.lock().as_ref().map(|r| r.capture.spoiled.load(Relaxed));
-        out.set(spoiled.map_or(0, |spoiled| 1 + u32::from(spoiled)))
+        let invalidated =
+            stream.recording.lock().as_ref().map(|r| r.capture.invalidated.load(Relaxed));
+        out.set(invalidated.map_or(0, |invalidated| 1 + u32::from(invalidated)))
     }
 
     #[symbols(cuThreadExchangeStreamCaptureMode)]

@@ -14,8 +14,8 @@ use std::sync::Arc;
 static CONTEXTS: Table<Context> = Table::new();
 
 thread_local! {
-    /// The top of the stack is apart from the rest, because it must outlast the thread's
-    /// destructors: programs free their buffers in those, and in `atexit`.
+    /// The top of the context stack is stored apart from the rest, because it must outlast the
+    /// thread's destructors: programs free their buffers in those, and in `atexit`.
     static CURRENT: Cell<Handle> = const { Cell::new(0) };
     static BELOW: RefCell<Vec<Handle>> = const { RefCell::new(Vec::new()) };
 }
@@ -93,7 +93,7 @@ impl Context {
         }
     }
 
-    /// The result of waiting for work.
+    /// The status that a call returns after waiting for this context's work.
     pub(crate) fn report(&self) -> Status {
         let mut health = self.health.lock();
         let (Health::Failing(code) | Health::Failed(code)) = *health else { return Ok(()) };

@@ -77,7 +77,7 @@ export!(
         match record {
             Record::None => {}
             Record::Done(mark, _) => capture::check_unsafe_call().map(|()| mark.synchronize())?,
-            Record::Captured(recording) => return Err(recording.spoil(Code::CAPTURED_EVENT)),
+            Record::Captured(recording) => return Err(recording.invalidate(Code::CAPTURED_EVENT)),
         }
         Context::any(event.context)?.report()
     }
@@ -104,7 +104,7 @@ export!(
             Record::Captured(recording) => recording.join(&stream),
             Record::Done(mark, _) => {
                 if let Some(recording) = &*stream.recording.lock() {
-                    return Err(recording.spoil(Code::STREAM_CAPTURE_ISOLATION));
+                    return Err(recording.invalidate(Code::STREAM_CAPTURE_ISOLATION));
                 }
                 stream.queue(&*Context::get(stream.context)?)?.wait(&mark);
                 Ok(())

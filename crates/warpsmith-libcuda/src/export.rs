@@ -56,7 +56,8 @@ pub(crate) fn explain(code: Code, why: impl Display) -> Code {
     code
 }
 
-/// `CUDA_ERROR_NOT_SUPPORTED`. Says once what is lacking, since programs may probe in a loop.
+/// Returns `CUDA_ERROR_NOT_SUPPORTED`. It prints what is unsupported only once, since programs may
+/// probe in a loop.
 pub(crate) fn lacks(what: &'static str) -> Code {
     static SAID: parking_lot::Mutex<BTreeSet<(&str, &str)>> =
         parking_lot::Mutex::new(BTreeSet::new());

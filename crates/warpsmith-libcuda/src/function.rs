@@ -10,11 +10,12 @@ use std::ffi::{CString, c_char};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::Relaxed};
 
-/// Owned by their modules.
+/// The live kernels, each owned by its module.
 pub(crate) static FUNCTIONS: Table<Function> = Table::new();
 
 const DEFAULT_SHARED_BYTES: usize = 48 << 10;
-/// So few that registers never limit occupancy, for programs that work it out themselves.
+/// The register count that every kernel reports. It is so low that it never limits occupancy, for
+/// programs that compute occupancy themselves.
 const NOMINAL_REGISTERS: usize = 32;
 const MAX_DYNAMIC_SHARED: u32 = 8;
 const CARVEOUT: u32 = 9;
@@ -93,7 +94,7 @@ export!(
         Ok(())
     }
 
-    /// These are hints.
+    /// Accepts a preference, which is only a hint and changes nothing here.
     #[symbols(cuFuncSetCacheConfig, cuFuncSetSharedMemConfig)]
     fn prefer(handle: Handle, preference: u32) -> Status {
         Function::get(handle).and(require(preference <= 3))

@@ -23,7 +23,8 @@ static OWNERS: Table<Handle> = Table::new();
 #[derive(Clone)]
 struct Node {
     work: Work,
-    /// Always older nodes, so the order of handles is an order in which to run.
+    /// The nodes that this one depends on. They are always older, so running nodes in the order of
+    /// their handles respects every edge.
     after: Vec<Handle>,
 }
 
@@ -86,7 +87,8 @@ impl Executable {
     fn run(&self, context: &Context, stream: &Queue) -> Status {
         let (device, start, mut own) = (emulator()?, stream.record(), Some(stream.clone()));
         let mut done: HashMap<Handle, Mark> = HashMap::new();
-        // The queues whose last node is the key, which a chain of nodes goes on using.
+        // This maps a node to the queue whose last work it is, so that a chain of nodes stays on
+        // one queue.
         let mut ends: HashMap<Handle, Queue> = HashMap::new();
         for (&handle, node) in &self.0 {
             let reused = node.after.iter().find_map(|before| ends.remove(before));
@@ -112,7 +114,8 @@ fn with_node(node: Handle, change: impl FnOnce(&mut Work) -> Status) -> Status {
     change(&mut graph.nodes.lock().get_mut(&node).ok_or(Code::INVALID_VALUE)?.work)
 }
 
-/// Fills an array whose room is in `count`, or with no array, only counts.
+/// Writes `handles` to an array whose capacity is in `count`. If the array is null, it only sets
+/// `count`.
 fn list(out: &Out<Handle>, count: &Out<usize>, handles: Vec<Handle>) -> Status<usize> {
     if out.is_null() {
         return Ok(handles.len());

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 pub(crate) type Handle = usize;
 
 pub(crate) fn fresh() -> Handle {
-    // Low numbers name the default streams.
+    // The next handle. It starts above the small numbers that name the default streams.
     static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
     NEXT.fetch_add(16, Relaxed)
 }
@@ -51,7 +51,8 @@ impl<T> Table<T> {
     }
 
     pub(crate) fn remove_owned_by(&self, owner: Handle) {
-        // They are dropped after the lock is, since dropping one may use this table.
+        // The objects are dropped after the lock is released, since dropping one may use this
+        // table.
         let removed: Vec<_> = self.0.write().extract_if(.., |_, entry| entry.0 == owner).collect();
         drop(removed);
     }

@@ -11,7 +11,8 @@ use crate::stream::Stream;
 use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// The bytes of all [`Pages`]. The host would grant more than it has, and kill the process later.
+/// The total size of all [`Pages`], which is limited here. Linux would grant more memory than it
+/// has, and kill the process later.
 static TAKEN: AtomicUsize = AtomicUsize::new(0);
 
 /// Zeroed pages of the host.
@@ -67,7 +68,8 @@ fn allocate(out: Out<usize>, len: usize, kind: Kind, flags: u32) -> Status {
     })
 }
 
-/// For the hints about where managed memory should live, which is always in one place.
+/// Checks the range of a hint about where managed memory should live. The hint has no effect, since
+/// the memory never moves here.
 fn check_managed(address: usize, len: usize) -> Status {
     context::current()?;
     let block = Block::holding(address).ok_or(Code::INVALID_VALUE)?;

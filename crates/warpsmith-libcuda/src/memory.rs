@@ -1,4 +1,4 @@
-//! Device memory, and the register of every allocation.
+//! Device memory, and the table of all allocations.
 
 use crate::abi::{Out, require};
 use crate::capture::check_unsafe_call;
@@ -10,7 +10,7 @@ use crate::status::{Code, Status};
 use crate::stream::Stream;
 use std::sync::Arc;
 
-/// By address.
+/// Every live allocation, by its address.
 pub(crate) static BLOCKS: Table<Block> = Table::new();
 
 const ROW_ALIGNMENT: usize = 512;
@@ -31,7 +31,7 @@ pub(crate) struct Block {
     pub(crate) flags: u32,
     pub(crate) context: Handle,
     pub(crate) id: usize,
-    /// Dropped after the emulator has let go of them.
+    /// The host pages behind the block, which are dropped after the emulator has unmapped them.
     _pages: Option<Pages>,
 }
 

@@ -8,7 +8,7 @@ use crate::settings::FLAGS;
 use crate::status::{Code, Status};
 use parking_lot::Mutex;
 
-/// It stays the same when the context is closed and opened again.
+/// The primary context's handle, which stays the same when the context is closed and opened again.
 pub(crate) const HANDLE: Handle = 0x100;
 
 struct Primary {
@@ -40,7 +40,7 @@ export!(
         if primary.retains == 0 { Context::close(HANDLE) } else { Ok(()) }
     }
 
-    /// Those who retain the context find it empty and sound.
+    /// Resets the primary context. Callers that still retain it find it empty, and with no error.
     #[symbols(cuDevicePrimaryCtxReset, cuDevicePrimaryCtxReset_v2)]
     fn reset(device: i32) -> Status {
         numbered(device)?;

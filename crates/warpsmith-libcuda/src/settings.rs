@@ -11,7 +11,7 @@ const MAX_STACK_BYTES: usize = 512 << 10;
 
 pub(crate) struct Settings {
     pub(crate) flags: u32,
-    /// By the numbers of `CUlimit`.
+    /// The value of each limit, indexed by `CUlimit`.
     limits: [usize; 7],
     cache: u32,
 }

@@ -91,7 +91,7 @@ codes! {
 }
 
 impl From<Error> for Code {
-    /// Prints what the code cannot say.
+    /// Converts an emulator error to a code, and prints the detail that the code cannot carry.
     fn from(error: Error) -> Self {
         match &error {
             Error::OutOfMemory { .. } => Self::OUT_OF_MEMORY,

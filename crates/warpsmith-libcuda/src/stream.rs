@@ -33,7 +33,8 @@ pub(crate) struct Defaults {
     legacy: Arc<Stream>,
     /// Each thread's stream, with a token that is dropped when the thread ends.
     per_thread: Mutex<HashMap<usize, (Handle, Weak<()>)>>,
-    /// By flags, a queue that ends after the work of all streams that have been destroyed.
+    /// For each value of a stream's flags, a queue that comes after the work of all such streams
+    /// that have been destroyed.
     destroyed: [OnceLock<Queue>; 2],
 }
 
@@ -137,7 +138,7 @@ impl Stream {
     /// The host waits for the stream.
     pub(crate) fn finish(&self) -> Status {
         if let Some(recording) = &*self.recording.lock() {
-            return Err(recording.spoil(Code::STREAM_CAPTURE_UNSUPPORTED));
+            return Err(recording.invalidate(Code::STREAM_CAPTURE_UNSUPPORTED));
         }
         let context = Context::any(self.context)?;
         self.queue(&context)?.synchronize();
@@ -145,7 +146,10 @@ impl Stream {
     }
 
     pub(crate) fn refuse_capture(&self, what: &'static str) -> Status {
-        self.recording.lock().as_ref().map_or(Ok(()), |recording| Err(recording.spoil(lacks(what))))
+        self.recording
+            .lock()
+            .as_ref()
+            .map_or(Ok(()), |recording| Err(recording.invalidate(lacks(what))))
     }
 }
 
@@ -188,7 +192,7 @@ export!(
         out.set(Stream::get(handle)?.flags)
     }
 
-    /// Both are 0.
+    /// Every stream has priority 0 and is on device 0, so one function answers both queries.
     #[symbols(
         cuStreamGetPriority,
         cuStreamGetPriority_ptsz,

@@ -11,7 +11,7 @@ use crate::status::{Code, Status};
 use std::sync::Arc;
 use warpsmith_emu::{AddressMode, Filter, TextureDesc};
 
-/// By the emulator's handle, which kernels use.
+/// The live objects, by the emulator's own handle, which is also the value that kernels get.
 pub(crate) static OBJECTS: Table<Object> = Table::new();
 
 const ARRAY: u32 = 0;

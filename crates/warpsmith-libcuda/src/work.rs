@@ -9,7 +9,8 @@ use crate::transfer::Transfer;
 use parking_lot::RwLock;
 use warpsmith_emu::{Error, Stream as Queue};
 
-/// Shared by running work, so that no other thread frees host memory under it.
+/// Running work holds this lock for reading, so that no other thread frees host memory that the
+/// work uses.
 pub(crate) static RUNNING: RwLock<()> = RwLock::new(());
 
 pub(crate) type HostFn = unsafe extern "C" fn(usize);

@@ -48,7 +48,8 @@ macro_rules! reduce_kernel {
     };
 }
 
-/// `parts` has an element for each block. `finished` starts as 0, and is left so.
+/// The kernel's body. `parts` has an element for each block. `finished` must start as 0, and is 0
+/// again at the end.
 #[inline(always)]
 pub fn run<O: Operator, const N: usize, const V: usize>(
     values: &[O::Value],

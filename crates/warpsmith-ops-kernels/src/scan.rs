@@ -152,7 +152,7 @@ fn look_back<O: Operator>(progress: &[Atomic<u64>], mut end: usize) -> O::Value 
     }
 }
 
-/// Has the first lane write a tile's record.
+/// Writes a tile's record, from the warp's first lane.
 #[inline(always)]
 fn publish<T: Pod>(progress: &[Atomic<u64>], tile: usize, state: u32, value: T) {
     if warp::lane() == 0 {

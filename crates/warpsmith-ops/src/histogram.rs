@@ -19,7 +19,7 @@ impl Ops {
         let bins = counts.len();
         require!(bins == BINS, "a histogram of bytes has {BINS} counts, but there are {bins}");
         let full = self.device().info().multiprocessors as usize;
-        // A block counts in 32 bits.
+        // A block counts in 32 bits, so there must be enough blocks that none overflows.
         let blocks = bytes.len().div_ceil(TILE).min(full).max(bytes.len().div_ceil(1 << 31));
         let kernel = self.module.get(histogram)?;
         stream.zero(&mut counts)?;

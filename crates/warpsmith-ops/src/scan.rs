@@ -65,7 +65,8 @@ impl<T: Pod> Scan<T> {
         require!(len == room, "a scan's input has {len} elements, but its output has {room}");
         let tiles = len.div_ceil(tile_len::<T>());
         let words = record_start::<T>(tiles);
-        // A graph gets its own, or a replay could come between another run's two steps.
+        // A captured scan gets scratch memory of its own. Otherwise a replay could run between
+        // another scan's clearing of the scratch memory and its launch.
         let mut of_graph =
             stream.is_capturing().then(|| self.progress.device().zeros(0)).transpose()?;
         let scratch = of_graph.as_mut().unwrap_or(&mut self.progress);

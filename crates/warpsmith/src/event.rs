@@ -15,7 +15,8 @@ pub struct Event {
     handle: Handle,
     /// The event completes after this operation of its stream.
     ticket: u64,
-    /// Whether it went into the graph of a borrowed stream's owner, and so never completes.
+    /// Whether the event was recorded while the owner of a borrowed stream was capturing it. Such
+    /// an event is part of that graph, and never completes.
     captured: bool,
 }
 
@@ -27,7 +28,7 @@ impl Event {
         Ok(Self { queue: queue.clone(), handle, ticket, captured })
     }
 
-    /// The driver would answer a question about a captured event by spoiling the capture.
+    /// Refuses a captured event, since querying one would make the driver invalidate the capture.
     fn check_not_captured(&self) -> Result<()> {
         if self.captured { Err(WAITS_FOR_CAPTURE) } else { Ok(()) }
     }

@@ -175,7 +175,7 @@ fn check(info: &DeviceInfo, size: &[usize], texels: usize, sampler: &Sampler) ->
     if needed != texels {
         return Err(invalid!("a texture of size {size:?} has {needed} texels, not {texels}"));
     }
-    // CUDA would clamp instead, without a word.
+    // Refuse these modes without normalised coordinates, since CUDA would silently clamp instead.
     let repeats = |mode: &&AddressMode| matches!(mode, AddressMode::Wrap | AddressMode::Mirror);
     match sampler.address[..size.len()].iter().find(repeats) {
         Some(mode) if !sampler.normalized => {

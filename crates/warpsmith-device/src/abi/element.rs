@@ -32,11 +32,11 @@ pub trait Depth<T> {
     const ELEMENT: Element;
 }
 
-/// The depth that has the fields of a type and of its type arguments, as for `Pair<Body>`.
+/// Describes the fields of a type and those of its type arguments, as for `Pair<Body>`.
 pub enum Deep {}
-/// The depth that has only a type's own fields, as for `Pair<glam::Vec3>`.
+/// Describes only a type's own fields, as for `Pair<glam::Vec3>`.
 pub enum Shallow {}
-/// The depth that has no fields, as for `glam::Vec3`.
+/// Describes no fields, as for `glam::Vec3`.
 pub enum Opaque {}
 
 impl<T: Fields<Deep>> Depth<T> for Deep {

@@ -13,7 +13,7 @@ use super::{Args, Element, Floats, KernelInfo, Kind, ParamInfo, Part};
 pub struct Form {
     kind: Kind,
     parts: &'static [Part],
-    /// The kind and parts if nothing can write what it points to.
+    /// The kind and parts to use if nothing can write what the parameter points to.
     read_only: (Kind, &'static [Part]),
     element: Element,
     is_value: bool,

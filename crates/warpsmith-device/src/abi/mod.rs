@@ -52,7 +52,7 @@ pub enum Unsafe {}
 pub struct Entry<Params, Safety> {
     instances: &'static [&'static KernelInfo],
     chosen: Option<usize>,
-    // Invariant, so that no coercion changes what the host is asked for.
+    // The type is invariant, so that no coercion changes the arguments that the host must pass.
     signature: PhantomData<fn(Params, Safety) -> Params>,
 }
 

@@ -1,4 +1,5 @@
-//! How a Rust parameter is put together from PTX parameters.
+//! Builds each Rust parameter from its *parts*: the PTX parameters that stand for it, such as a
+//! slice's pointer and length.
 
 use core::cell::Cell;
 
@@ -7,7 +8,8 @@ use bytemuck::Pod;
 use super::{Element, Kind, ParamInfo, Part};
 use crate::Mutable;
 
-/// The parts that are left to take. Parameters borrow it, so that none outlives the kernel.
+/// A cursor over the parts that have not been taken. Parameters borrow it, so that none outlives
+/// the kernel.
 pub struct Args(Cell<*const *mut u8>);
 
 impl Args {
@@ -50,7 +52,7 @@ pub unsafe trait Param<'k, How>: Sized {
     const KIND: Kind;
     /// The number of dimensions of a view or texture.
     const RANK: usize = 0;
-    /// What it is made from.
+    /// The parts that the parameter is built from.
     const PARTS: &'static [Part];
 
     /// # Safety
@@ -69,7 +71,7 @@ pub unsafe trait Param<'k, How>: Sized {
 pub unsafe trait StaticShared<'k> {
     /// The array.
     type Array;
-    /// What it is made from.
+    /// The parts that the parameter is built from.
     const PARTS: &'static [Part] = &[Part::static_shared::<Self::Array>()];
 
     /// # Safety
@@ -130,9 +132,9 @@ macro_rules! param {
 }
 pub(crate) use param;
 
-/// Tells the impls for plain data from those for references.
+/// A value of `How` that keeps the impls for plain data apart from those for references.
 pub enum ByValue {}
-/// Tells the impls for atomics and cells from those for plain data.
+/// A value of `How` that keeps the impls for atomics and cells apart from those for plain data.
 pub enum Interior {}
 
 param!(impl[T: Pod] ByValue => T, Value of T, [Part::value::<T>()], |args| args.value());

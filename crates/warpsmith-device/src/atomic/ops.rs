@@ -22,9 +22,10 @@ pub(super) fn fence<S: Scoped>(order: Ordering) {
     }
 }
 
-/// PTX has no sequentially consistent accesses: they are a fence, then an ordered access.
+/// Emits the fence that precedes a `SeqCst` access. PTX has no sequentially consistent accesses, so
+/// each is a fence and then an ordered access.
 #[inline(always)]
-fn lead<S: Scoped>(order: Ordering) {
+fn leading_fence<S: Scoped>(order: Ordering) {
     if matches!(order, SeqCst) {
         fence::<S>(SeqCst);
     }
@@ -33,7 +34,7 @@ fn lead<S: Scoped>(order: Ordering) {
 /// Calls a marker that both reads and writes. The compiler needs its ordering to be a constant.
 macro_rules! ordered {
     ($order:ident, $marker:ident($($argument:expr),*)) => {{
-        lead::<S>($order);
+        leading_fence::<S>($order);
         // SAFETY: the caller's promise about the address.
         unsafe {
             match $order {
@@ -68,7 +69,7 @@ pub trait Value: Pod + Sync {
 
     #[inline(always)]
     unsafe fn load<S: Scoped>(at: *mut Self, order: Ordering) -> Self {
-        lead::<S>(order);
+        leading_fence::<S>(order);
         // SAFETY: the caller's promise.
         unsafe {
             match order {
@@ -82,7 +83,7 @@ pub trait Value: Pod + Sync {
 
     #[inline(always)]
     unsafe fn store<S: Scoped>(at: *mut Self, value: Self, order: Ordering) {
-        lead::<S>(order);
+        leading_fence::<S>(order);
         // SAFETY: the caller's promise.
         unsafe {
             match order {
@@ -165,7 +166,7 @@ macro_rules! floats {
 }
 floats!(f32: u32, f64: u64);
 
-/// Applies an update that the hardware lacks.
+/// Applies an update that the hardware lacks, with a compare-and-swap loop.
 #[inline(always)]
 unsafe fn retry<T: Value, S: Scoped>(at: *mut T, order: Ordering, update: impl Fn(T) -> T) -> T {
     // SAFETY: the caller's promise.

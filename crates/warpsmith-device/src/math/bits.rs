@@ -18,7 +18,8 @@ pub(crate) fn polynomial<const N: usize>(x: F, terms: &[F; N]) -> F {
     sum
 }
 
-/// The integer nearest to `x * factor`, in both types. Nonsense if it is large.
+/// The integer nearest to `x * factor`, as an `i32` and as a float. The result is meaningless if
+/// the product is large.
 #[inline]
 pub(crate) fn nearest_integer(x: F, factor: F) -> (i32, F) {
     let sum = mul_add(x, factor, ROUNDER);
@@ -62,7 +63,7 @@ pub(crate) fn normalized(x: F) -> (F, i32) {
     if x.abs() < F::MIN_POSITIVE { (x * two_to(SHIFT), -SHIFT) } else { (x, 0) }
 }
 
-/// Unlike `min`, this keeps a NaN.
+/// The lesser of `x` and `limit`. Unlike `min`, this returns NaN if `x` is NaN.
 #[inline]
 pub(crate) fn at_most(x: F, limit: F) -> F {
     if x > limit { limit } else { x }

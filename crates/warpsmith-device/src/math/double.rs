@@ -1,4 +1,4 @@
-//! `f64`: the shared families, and the steps that are its own.
+//! The `f64` functions: the code that both precisions share, and the steps that only `f64` has.
 
 #[path = "families.rs"]
 mod families;
@@ -11,7 +11,7 @@ pub(super) use super::hardware::double::*;
 type F = f64;
 type Bits = u64;
 
-/// Below this, `x²` is lost beside 1.
+/// Below this, `1 + x²` rounds to 1.
 const TINY: F = 1.0 / 134_217_728.0;
 /// Beyond this, `exp` is 0 or infinite with room to spare.
 const EXP_LIMIT: F = 750.0;
@@ -71,7 +71,8 @@ pub(super) fn exp2(x: F) -> F {
     exp_reduced(n, mul_add(rest, LN_2.hi, rest * LN_2.lo), x, 1021.0, 1080.0)
 }
 
-/// Applies `reduced` to the [`split`] of `x`, and deals with all that has none.
+/// Computes a logarithm by applying `reduced` to the [`split`] of `x`. It also handles the
+/// arguments that have no split, such as zero, negative numbers and infinity.
 #[inline(always)]
 fn logarithm(x: F, reduced: impl Fn(F, F) -> F) -> F {
     let (mut normal, mut shift) = (x, 0);
@@ -126,7 +127,7 @@ pub(super) fn tanh(x: F) -> F {
     if x.abs() < TINY { x } else { tanh.copysign(x) }
 }
 
-/// `erfc(x)` for `x` from 1 on, accurate at least beside 1.
+/// `erfc(x)` for `x` from 1 on. It need only be accurate enough for `1 - erfc(x)`.
 #[inline]
 fn rough_erfc(x: F) -> F {
     erfc_tail(x)

@@ -2,13 +2,13 @@
 
 use super::*;
 
-/// For `x` from -1 to 1.
+/// `erf(x)` for `x` from -1 to 1.
 #[inline]
 fn erf_near_zero(x: F) -> F {
     mul_add(x, polynomial(x * x, &ERF), x)
 }
 
-/// For `x` from 0.5 on.
+/// `erfc(x)` for `x` from 0.5 on.
 #[inline]
 pub(crate) fn erfc_tail(x: F) -> F {
     let x = at_most(x, ERFC_LIMIT);

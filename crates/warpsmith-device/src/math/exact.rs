@@ -4,7 +4,7 @@ use super::*;
 
 #[inline]
 pub(crate) fn round(x: F) -> F {
-    // A whole half would carry the float just below 0.5 up to 1.
+    // Adding exactly 0.5 would round the float just below 0.5 up to 1.
     const ALMOST_HALF: F = F::next_down(0.5);
     trunc(x + ALMOST_HALF.copysign(x))
 }

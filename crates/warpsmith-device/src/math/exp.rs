@@ -19,7 +19,7 @@ pub(crate) fn zero_or_infinity(x: F) -> F {
     if x < 0.0 { 0.0 } else { x + F::INFINITY }
 }
 
-/// For `x` from -50 to 50.
+/// `exp(x) - 1` with extra precision, for `x` from -50 to 50.
 #[inline]
 pub(crate) fn exp_m1_wide(x: F) -> Pair {
     let (power, n) = exp_wide(Pair::of(x));

@@ -52,7 +52,7 @@ pub(crate) fn log(x: F, base: F) -> F {
 pub(crate) fn ln_1p_wide(x: Pair, shift: i32) -> F {
     let sum = Pair::sum(1.0, x.hi);
     let (n, y) = split(sum.hi, shift);
-    // Where no power of two comes out, `x` serves as it is, with all its bits.
+    // If no power of two was split off, use `x` itself, which has lost no bits.
     let (y, lost) = if n == 0.0 { (x.hi, x.lo) } else { (y, sum.lo + x.lo) };
     let (head, tail) = ln_terms(y);
     mul_add(n, LN_2.hi, head + (tail + mul_add(lost, recip(sum.hi), n * LN_2.lo)))

@@ -10,13 +10,14 @@ pub(crate) struct Pair {
 }
 
 impl Pair {
-    /// Adding -0.0 changes nothing, so the optimiser drops it.
+    /// Widens one float. The low part is -0.0, since adding that changes nothing and the optimiser
+    /// drops the addition.
     #[inline]
     pub(crate) fn of(hi: F) -> Self {
         Self { hi, lo: -0.0 }
     }
 
-    /// Exact.
+    /// The exact sum of two floats (the 2Sum algorithm).
     #[inline]
     pub(crate) fn sum(a: F, b: F) -> Self {
         let hi = a + b;
@@ -24,14 +25,15 @@ impl Pair {
         Self { hi, lo: (a - (hi - b_part)) + (b - b_part) }
     }
 
-    /// Exact, if `large` is zero or has at least the exponent of `small`.
+    /// The sum of two floats (Fast2Sum). It is exact if `large` is zero or has at least the
+    /// exponent of `small`.
     #[inline]
     pub(crate) fn ordered_sum(large: F, small: F) -> Self {
         let hi = large + small;
         Self { hi, lo: small - (hi - large) }
     }
 
-    /// Exact, short of underflow.
+    /// The product of two floats, which is exact unless it underflows.
     #[inline]
     pub(crate) fn product(a: F, b: F) -> Self {
         let hi = a * b;
@@ -61,7 +63,7 @@ impl Pair {
         Self { hi: self.hi * factor, lo: self.lo * factor }
     }
 
-    /// The divisor and its reciprocal must be normal.
+    /// The quotient. The divisor and its reciprocal must be normal.
     #[inline]
     pub(crate) fn over(self, divisor: Self) -> Self {
         let inverse = recip(divisor.hi);

@@ -1,6 +1,7 @@
-//! Takes whole quarter turns out of an angle.
+//! Range reduction: subtracts a multiple of π/2 from an angle.
 //!
-//! Each function gives what is left, about π/4 at most, and a count that is right modulo 4.
+//! Each function returns the remainder, about π/4 at most, and the number of quarter turns, which
+//! is right modulo 4.
 
 use super::*;
 use crate::math::coefficients::{QUARTER_PI, TWO_OVER_PI};

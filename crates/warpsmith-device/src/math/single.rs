@@ -1,4 +1,4 @@
-//! `f32`: the shared families, and the steps that are its own.
+//! The `f32` functions: the code that both precisions share, and the steps that only `f32` has.
 
 #[path = "families.rs"]
 mod families;
@@ -11,7 +11,7 @@ pub(super) use super::hardware::single::*;
 type F = f32;
 type Bits = u32;
 
-/// Below this, `x²` is lost beside 1.
+/// Below this, `1 + x²` rounds to 1.
 const TINY: F = 1.0 / 4096.0;
 /// Beyond this, `exp` is 0 or infinite with room to spare.
 const EXP_LIMIT: F = 110.0;
@@ -53,7 +53,8 @@ pub(super) fn exp(x: F) -> F {
     hardware::ex2(rest) * F::from_bits(biased.to_bits() << FRACTION_BITS)
 }
 
-/// Applies `reduced` to the [`split`] of `x`. Where there is none, every base has the same result.
+/// Computes a logarithm by applying `reduced` to the [`split`] of `x`. An argument that has no
+/// split, such as zero or infinity, has the same result in every base.
 #[inline(always)]
 fn logarithm(x: F, reduced: impl Fn(F, F) -> F) -> F {
     let (normal, shift) = normalized(x);
@@ -89,7 +90,7 @@ pub(super) fn tanh(x: F) -> F {
     (if a < 1.0 { near } else { far }).copysign(x)
 }
 
-/// `erfc(x)` for `x` from 1 on, accurate only beside 1.
+/// `erfc(x)` for `x` from 1 on. It is only accurate enough for `1 - erfc(x)`.
 #[inline]
 fn rough_erfc(x: F) -> F {
     hardware::ex2(polynomial(at_most(x, 4.0) - 1.0, &LOG2_ERFC))

@@ -3,7 +3,7 @@
 use super::reduce::{quarter_turns, quarter_turns_wide};
 use super::*;
 
-/// For `x` from -π/4 to π/4.
+/// The sine and cosine of `x`, for `x` from -π/4 to π/4.
 #[inline]
 pub(crate) fn sin_cos_reduced(x: F) -> (F, F) {
     let square = x * x;

@@ -1,6 +1,6 @@
 //! What the host does in the place of a marker, so that math functions and `unroll!` work there too.
 
-// A function that is defined here hides the one of the same name among these.
+// A function that this file defines shadows the panicking one of the same name from this glob.
 pub(super) use super::refusals::*;
 
 macro_rules! stand_ins {

@@ -143,7 +143,7 @@ impl<T, const D: usize> Index<[usize; D]> for View<'_, T, D> {
     #[inline(always)]
     #[track_caller]
     fn index(&self, index: [usize; D]) -> &T {
-        // Not through a closure, which would hide the caller's location.
+        // The panic is not in a closure, which would hide the caller's location.
         let shape = self.layout.shape;
         check(0, index[0], shape[0]);
         check(1, index[1], shape[1]);

@@ -71,7 +71,7 @@ impl<'a, T: Pod, const N: usize> Chunks<'a, T, N> {
     #[track_caller]
     pub fn load(&self, index: usize) -> [T; N] {
         let count = self.count();
-        // First, so that a loop over the whole chunks has no other case.
+        // Whole chunks are tested for first, so that in a loop over them the other cases fold away.
         if index < self.0.len() / N {
             // SAFETY: the chunk lies inside the slice.
             return unsafe { load(self.0.as_ptr().add(index * N), N) };
@@ -157,7 +157,7 @@ impl<'a, T, const N: usize> Iterator for ChunksIter<'a, T, N> {
 #[derive(Debug)]
 pub struct ChunkMut<'a, T, const N: usize> {
     start: *mut T,
-    /// Elements from here to the buffer's end.
+    /// The number of elements from this chunk's start to the buffer's end.
     left: usize,
     claim: Claim<'a, T>,
 }
@@ -178,7 +178,8 @@ impl<T: Pod, const N: usize> ChunkMut<'_, T, N> {
             if self.left >= N {
                 (0..N).for_each(|i| self.start.add(i).write(chunk[i]));
             } else {
-                // Volatile, or LLVM merges these with the stores above, which then stay narrow.
+                // These stores are volatile. Otherwise LLVM merges them with those above, which
+                // then cannot become one wide store.
                 (0..N)
                     .filter(|&i| i < self.left)
                     .for_each(|i| self.start.add(i).write_volatile(chunk[i]));

@@ -13,8 +13,8 @@ use crate::{Grid, Group};
 /// As a kernel parameter it is a single result: the host passes a buffer of one element.
 #[derive(Debug)]
 pub struct Slot<'a, T, G = Grid> {
-    // Raw, and with no flag beside it: a niche that depended on the thread would make loops over
-    // `Option<Slot>` look divergent.
+    // Every thread of the group has this pointer, with no `Option` or flag to say who may use it. A
+    // niche that depended on the thread would make loops over `Option<Slot>` look divergent.
     element: *mut T,
     claim: Claim<'a, T, G>,
 }

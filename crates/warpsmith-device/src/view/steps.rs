@@ -10,7 +10,7 @@ pub(crate) struct Steps {
     next: usize,
     step: usize,
     len: usize,
-    /// There is known to be no second index.
+    /// Whether the walk is known to have at most one index.
     once: bool,
     done: bool,
 }
@@ -21,7 +21,7 @@ impl Steps {
         Self { next: first, step, len, once: false, done: false }
     }
 
-    /// For a view, which most launches cover in one step.
+    /// A walk over a view. Most launches have a thread for each element, and so take only one step.
     #[inline(always)]
     pub(crate) fn covering(place: (usize, usize), len: usize) -> Self {
         Self { once: sys::known_at_most(len, place.1), ..Self::new(place, len) }
@@ -39,8 +39,8 @@ impl Steps {
     }
 }
 
-/// A thread's share of the elements of `R` rows and `C` columns, when its group takes turns. With a
-/// declared block, the number of trips and what each adds to the index are constants.
+/// A thread's share of the elements of `R` rows and `C` columns, which are dealt round-robin to the
+/// threads of its group. With a declared block, the trip count and the step are constants.
 #[derive(Debug)]
 pub(crate) struct Turns<const R: usize, const C: usize> {
     next: [usize; 2],
@@ -76,8 +76,8 @@ pub(super) fn pieces(len: usize, size: usize) -> usize {
     len / size + usize::from(!len.is_multiple_of(size))
 }
 
-/// Calls `f` for each axis from the outermost. It is no loop, so that arrays indexed by axis become
-/// separate values before the compiler's analyses run.
+/// Calls `f` for each axis from the outermost. It is written without a loop, so that arrays indexed
+/// by axis become separate values before the compiler's analyses run.
 #[inline(always)]
 pub(super) fn for_axes<const D: usize>(mut f: impl FnMut(usize)) {
     f(0);
@@ -144,7 +144,7 @@ fn lattices_partition_the_shape() {
         };
         let walk = |first| {
             let mut lattice = Lattice::new((first, step), shape);
-            // Past the end too.
+            // Keep calling `next` after the end, where it must go on returning `None`.
             (0..200).filter_map(move |_| lattice.next())
         };
         let mut seen: std::vec::Vec<_> = all(step).flat_map(walk).collect();
@@ -157,7 +157,7 @@ fn lattices_partition_the_shape() {
 fn element_n_is_the_turn_of_thread_n_modulo_the_size() {
     for (rank, size) in (1..40).flat_map(|size| (0..size).map(move |rank| (rank, size))) {
         let mut turns = Turns::<5, 6>::new((rank, size));
-        // Past the end too.
+        // Keep calling `next` after the end, where it must go on returning `None`.
         let taken = (0..40).filter_map(|_| turns.next());
         assert!(taken.eq((rank..30).step_by(size).map(|n| [n / 6, n % 6])));
         assert_eq!(Turns::<5, 0>::new((rank, size)).next(), None);

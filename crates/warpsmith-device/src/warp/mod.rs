@@ -31,7 +31,7 @@ pub fn index() -> u32 {
     thread::rank() / SIZE
 }
 
-/// This thread's share of `0..len`: its lane, and on in steps of 32.
+/// This thread's share of `0..len`: the indices from its lane, in steps of 32.
 #[inline(always)]
 pub fn stride(len: usize) -> impl Iterator<Item = usize> + Clone {
     sys::require_whole_warps();

@@ -9,7 +9,8 @@ use crate::sys;
 /// Passes each word of `value` through `f`. A last, partial word is padded with zeros.
 #[inline(always)]
 pub(super) fn map<T: Pod>(value: T, mut f: impl FnMut(u32) -> u32) -> T {
-    // Not in place, so that the compiler can see that the result is uniform where `f`'s is.
+    // The result is a new value, and not an update in place, so that the compiler can see that it
+    // is uniform wherever the results of `f` are.
     let mut result = T::zeroed();
     let (from, to) = ((&raw const value).cast::<u32>(), (&raw mut result).cast::<u32>());
     let (whole, rest) = const { (size_of::<T>() / 4, size_of::<T>() % 4) };

@@ -1,6 +1,7 @@
-//! What the checks make of each load, store and atomic, and of the values that it loads.
+//! Runs the checks on each load, store and atomic, and taints the values that come from unwritten
+//! memory.
 
-use super::flow::{Cause, Doubt};
+use super::flow::{Cause, Taint};
 use super::report::Finding;
 use super::{Here, Watch};
 use crate::FaultKind;
@@ -9,7 +10,8 @@ use crate::memory::{Allocation, Origin, SHARED_STRIDE};
 use crate::registers::{Mask, each, first, has, per_lane, repeats};
 use warpsmith_ptx::Space;
 
-/// What an access counts for against the limit, so that any endless loop reaches it about as soon.
+/// How many instructions a memory access counts as against the instruction limit. An access is
+/// slower to emulate, and this weight makes every endless loop reach the limit in a similar time.
 const ACCESS_INSTRUCTIONS: u64 = 16;
 
 /// The memory that some lanes' access lies in.
@@ -34,7 +36,8 @@ impl Target<'_> {
 }
 
 impl Watch<'_> {
-    /// The addresses of `lanes` are aligned, and within `target`.
+    /// Checks and records one access of a warp. The addresses of `lanes` must be aligned, and
+    /// within `target`.
     #[inline(always)]
     pub(crate) fn access(
         &mut self,
@@ -56,7 +59,7 @@ impl Watch<'_> {
                 positions = addresses.map(|at| self.grid.cluster.position(at));
             }
             if !self.block.flights.is_empty() {
-                self.find_early((here, intent), (addresses, &positions), lanes);
+                self.find_in_flight_races((here, intent), (addresses, &positions), lanes);
             }
         }
         // The atomics of `core` never have a block's scope.
@@ -93,8 +96,8 @@ impl Watch<'_> {
                 self.loaded_unwritten((here, intent), target, addresses, &missing, lanes);
             }
         }
-        if self.doubts().stored.is_some() && !target.is(Origin::Malloc) {
-            let stored = self.doubts().stored.take();
+        if self.taints().stored.is_some() && !target.is(Origin::Malloc) {
+            let stored = self.taints().stored.take();
             self.used(here, stored);
         }
         if checks.sync {
@@ -120,7 +123,8 @@ impl Watch<'_> {
         }
     }
 
-    /// `missing` has a bit for each unwritten byte of each lane's access.
+    /// Handles a load that read unwritten bytes. `missing` has a bit for each unwritten byte of
+    /// each lane's access.
     #[cold]
     fn loaded_unwritten(
         &mut self,
@@ -130,13 +134,13 @@ impl Watch<'_> {
         missing: &[u32; 32],
         lanes: Mask,
     ) {
-        let doubt = |lane: usize, bytes: u32| {
+        let taint = |lane: usize, bytes: u32| {
             let (space, address) = target.place(addresses[lane]);
             let address = address + u64::from((missing[lane] & bytes).trailing_zeros());
             let partial = missing[lane].count_ones() < intent.size as u32;
             let cause =
                 Cause::Unwritten { space, address, partial, heap: target.is(Origin::Malloc) };
-            (missing[lane] & bytes != 0).then_some(Doubt {
+            (missing[lane] & bytes != 0).then_some(Taint {
                 site: here.site,
                 lane: lane as u8,
                 cause,
@@ -147,31 +151,31 @@ impl Watch<'_> {
             // A bulk copy may move padding.
             let counts = |&lane: &usize| !bulk || missing[lane].count_ones() == intent.size as u32;
             let found =
-                each(lanes).filter(counts).find_map(|lane| Some(lane).zip(doubt(lane, u32::MAX)));
+                each(lanes).filter(counts).find_map(|lane| Some(lane).zip(taint(lane, u32::MAX)));
             return self.used(here, found);
         };
         let bytes = intent.size / flow.outputs.len().max(1);
         for (index, slot) in flow.outputs.iter().enumerate() {
-            let doubts = per_lane(|lane| doubt(lane, ((1 << bytes) - 1) << (index * bytes)));
-            slot.iter().for_each(|&slot| self.doubts().set(here.frame, slot, lanes, &doubts));
+            let taints = per_lane(|lane| taint(lane, ((1 << bytes) - 1) << (index * bytes)));
+            slot.iter().for_each(|&slot| self.taints().set(here.frame, slot, lanes, &taints));
         }
     }
 
     /// Reports a lane's use of an undefined value, if there is one.
-    pub(crate) fn used(&mut self, here: Here, found: Option<(usize, Doubt)>) {
-        let Some((lane, doubt)) = found else { return };
+    pub(crate) fn used(&mut self, here: Here, found: Option<(usize, Taint)>) {
+        let Some((lane, taint)) = found else { return };
         let (launched, block) = (&self.monitor.launched, self.block.number);
-        let (user, origin) = (self.thread(lane), self.thread(doubt.lane.into()));
+        let (user, origin) = (self.thread(lane), self.thread(taint.lane.into()));
         let parties = |what| {
-            let mut parties = vec![launched.party(doubt.site, block, origin, what)];
+            let mut parties = vec![launched.party(taint.site, block, origin, what)];
             parties.extend(
-                (here.site != doubt.site)
+                (here.site != taint.site)
                     .then(|| launched.party(here.site, block, user, "its value is used")),
             );
             parties
         };
-        let (findings, sites) = (&mut self.monitor.findings, [doubt.site; 2]);
-        match doubt.cause {
+        let (findings, sites) = (&mut self.monitor.findings, [taint.site; 2]);
+        match taint.cause {
             Cause::Unwritten { space, address, .. } => {
                 findings.add(FaultKind::Unwritten, sites, || Finding {
                     title: format!("read of unwritten {} memory", space.name()),

@@ -8,15 +8,16 @@ use crate::registers::per_lane;
 use std::rc::Rc;
 
 const DIGIT_BITS: u32 = 3;
-/// The levels that pick a warp within a block.
+/// The number of trie levels that select a warp within a block.
 const WARP_LEVELS: u32 = 2;
 
-/// For each thread, the time before which its accesses are known. Times are those of its block.
+/// A vector clock: for each thread, the time before which its accesses happen before the clock's
+/// owner. Each thread's time is counted by its own block.
 #[derive(Clone, Default)]
 pub(super) struct Clock(Option<Rc<Node>>);
 
 enum Node {
-    /// `floor` holds for every thread below.
+    /// An inner node. Every thread below it has a time of at least `floor`.
     Branch {
         floor: u32,
         children: [Clock; 1 << DIGIT_BITS],
@@ -24,7 +25,7 @@ enum Node {
     Warp([u32; 32]),
 }
 
-/// The way to one warp, in a trie that is deep enough for its grid.
+/// The path from the root to one warp, in a trie that is deep enough for the grid.
 #[derive(Clone, Copy)]
 pub(super) struct Path {
     key: u64,
@@ -43,7 +44,8 @@ impl Path {
 }
 
 impl Clock {
-    /// Knows one warp's lanes up to `times`, and its whole block up to `block_time`.
+    /// A clock that covers one warp's lanes up to `times`, and that warp's whole block up to
+    /// `block_time`.
     pub(super) fn of(path: Path, block_time: u32, times: [u32; 32]) -> Self {
         (0..path.levels).fold(Self::new(Node::Warp(times)), |child, level| {
             let mut children: [Self; _] = Default::default();
@@ -61,7 +63,7 @@ impl Clock {
         self.0.is_none()
     }
 
-    /// Whether it knows what a lane did at `time`.
+    /// Whether this clock covers what a lane did at `time`.
     pub(super) fn knows(&self, path: Path, lane: usize, time: u32) -> bool {
         let (mut clock, mut level) = (self, path.levels);
         loop {
@@ -102,7 +104,8 @@ impl Clock {
             }
             _ => unreachable!("the clocks of a launch have one depth"),
         };
-        // Taking the other's node where both serve lets later joins of the two stop here.
+        // If both nodes equal the result, share the other clock's. A later join of the two clocks
+        // then stops at this node.
         match (node.same(theirs), node.same(ours)) {
             (true, _) => other.clone(),
             (_, true) => self.clone(),

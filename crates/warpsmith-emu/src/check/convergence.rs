@@ -1,9 +1,11 @@
-//! Barriers and warp operations: the order that they give, and threads that go around them.
+//! Checks barriers and warp operations: records the order that they give, and finds threads that
+//! skip them.
 //!
 //! A thread that has ended counts as arrived, so `if (i >= n) return;` before a barrier is correct.
-//! One that went around it ends too, but on its way makes an access that lies after the barrier.
+//! A thread that wrongly skips the barrier ends too. The difference is that its last memory access
+//! lies after the barrier in the control flow graph.
 
-use super::flow::{Cause, Doubt, LaneDoubts};
+use super::flow::{Cause, LaneTaints, Taint};
 use super::progress::Progress;
 use super::report::Finding;
 use super::{Here, Watch};
@@ -23,7 +25,8 @@ const MASK_HELP: &str =
 pub(crate) struct Stop {
     pub(crate) here: Here<'static>,
     pub(crate) thread: usize,
-    /// The barrier's own operation, where the others must come to that very one.
+    /// The barrier instruction, if it is `.aligned`: all other threads must then reach that same
+    /// instruction.
     pub(crate) aligned: Option<SiteId>,
 }
 
@@ -63,7 +66,8 @@ impl Watch<'_> {
         }
     }
 
-    /// Some lanes are at a barrier. `first` says that they are the warp's first.
+    /// Records that some lanes have reached a barrier. `first` says that they are the first of
+    /// their warp to reach it.
     pub(crate) fn at_barrier(&mut self, arrival: Arrival, stop: Stop, first: bool) {
         let earlier = &mut self.block.barriers[arrival.id];
         // With a thread count, each warp may come by an instruction of its own.
@@ -80,7 +84,8 @@ impl Watch<'_> {
         }
     }
 
-    /// A barrier lets the `waiting` warps go on. `whole` says that it is the whole block's.
+    /// Records that a barrier has released the `waiting` warps. `whole` says that the whole block
+    /// took part.
     pub(crate) fn opened(&mut self, barrier: usize, waiting: u32, whole: bool) {
         let stop = self.block.barriers[barrier].take();
         if !whole {
@@ -98,7 +103,7 @@ impl Watch<'_> {
         }
     }
 
-    /// `lanes` have come to a warp operation together.
+    /// Checks that `lanes`, which reach a warp operation together, agree on their member masks.
     pub(crate) fn at_exchange(&mut self, here: Here, members: &[Mask; 32], lanes: Mask) {
         let differing = |lane: usize| lanes & lanes_where(|other| members[other] != members[lane]);
         if !self.monitor.checks.sync || differing(first(lanes)) == 0 {
@@ -112,31 +117,33 @@ impl Watch<'_> {
         }
     }
 
-    /// Notes which of the values that `lanes` bring to a shuffle are undefined.
-    pub(crate) fn bring(
+    /// Saves the taints of the values that `lanes` pass to a shuffle.
+    pub(crate) fn save_shuffle_taints(
         &mut self,
         (frame, exchange): (usize, &Exchange),
         lanes: Mask,
-        to: &mut Option<Box<LaneDoubts>>,
+        to: &mut Option<Box<LaneTaints>>,
     ) {
-        if let Some(slot) = exchange.shuffled().filter(|_| !self.doubts().is_empty()) {
+        if let Some(slot) = exchange.shuffled().filter(|_| !self.taints().is_empty()) {
             let to = to.get_or_insert_with(|| Box::new([None; 32]));
-            each(lanes).for_each(|lane| to[lane] = self.doubts().get(frame, slot.0, lane));
+            each(lanes).for_each(|lane| to[lane] = self.taints().get(frame, slot.0, lane));
         }
     }
 
-    /// The lanes of `done` have met, out of those that are `live`.
-    pub(crate) fn met(&mut self, meeting: &Meeting, done: Mask, live: Mask) {
+    /// Records the order among the lanes of `done`, which have completed a warp operation. `live`
+    /// is the lanes that have not ended.
+    pub(crate) fn exchanged(&mut self, meeting: &Meeting, done: Mask, live: Mask) {
         for lanes in meeting.synchronized(done).filter(|_| self.monitor.checks.races) {
             self.block.order.sync_warp(self.warp, lanes, lanes == live);
         }
     }
 
-    /// `lanes` leave a warp operation, to which the meeting's lanes `brought` undefined values.
-    pub(crate) fn leave(
+    /// Checks a warp operation as `lanes` leave it, and taints a shuffle's results. `input_taints`
+    /// holds the taints of the shuffle's inputs.
+    pub(crate) fn leave_exchange(
         &mut self,
         (here, exchange): (Here, &Exchange),
-        (meeting, brought): (&Meeting, Option<&LaneDoubts>),
+        (meeting, input_taints): (&Meeting, Option<&LaneTaints>),
         (lanes, live): (Mask, Mask),
     ) {
         let (members, sync) = (&meeting.members, self.monitor.checks.sync);
@@ -159,23 +166,23 @@ impl Watch<'_> {
             }
         }
         let Some((_, output)) = exchange.shuffled() else { return };
-        let orphans = if sync { meeting.orphans & lanes } else { 0 };
-        if orphans != 0 || brought.is_some() {
-            let doubts = per_lane(|lane| {
+        let absent_readers = if sync { meeting.absent_readers & lanes } else { 0 };
+        if absent_readers != 0 || input_taints.is_some() {
+            let taints = per_lane(|lane| {
                 let (source, site) = (meeting.sources[lane], here.site);
-                match has(orphans, lane) {
+                match has(absent_readers, lane) {
                     true => {
-                        Some(Doubt { site, lane: lane as u8, cause: Cause::AbsentLane(source) })
+                        Some(Taint { site, lane: lane as u8, cause: Cause::AbsentLane(source) })
                     }
-                    false => brought?[usize::from(source)],
+                    false => input_taints?[usize::from(source)],
                 }
             });
-            self.doubts().set(here.frame, output, lanes, &doubts);
+            self.taints().set(here.frame, output, lanes, &taints);
         }
     }
 }
 
-/// Which operations of a kernel can follow which, found as it is asked.
+/// Reachability between a kernel's operations, computed on demand and cached.
 #[derive(Default)]
 pub(super) struct Reach(HashMap<u32, Vec<bool>>);
 

@@ -20,7 +20,8 @@ use foldhash::HashMap;
 use std::rc::Rc;
 use warpsmith_ptx::Space;
 
-/// The smallest asynchronous write, and the size of every asynchronous read.
+/// The sizes in bytes at which accesses are tracked: that of the smallest asynchronous write, and
+/// that of every asynchronous read.
 const WRITE_CELL: usize = 4;
 const READ_CELL: usize = 16;
 
@@ -32,11 +33,11 @@ pub(crate) enum Queue {
     Products,
 }
 
-/// The shared accesses of one asynchronous instruction.
+/// The accesses to shared memory that one asynchronous instruction makes.
 pub(crate) struct Flight {
     purpose: Purpose,
     size: usize,
-    /// Each with its lane and address. `None` if races are not checked.
+    /// The lane and address of each access, or `None` if races are not checked.
     parts: Option<Vec<(u8, u32)>>,
 }
 
@@ -71,14 +72,15 @@ struct Entry {
     groups: [u64; 32],
 }
 
-/// An asynchronous write, and the phase that it signals.
+/// An asynchronous write, and the `mbarrier` phase that it signals, if any.
 type Write = (Stamp, Option<Rc<Phase>>);
 
-/// What is in flight in a cluster's shared memory. The cells are empty until something is.
+/// The asynchronous accesses in flight in a cluster's shared memory. The vectors stay empty until
+/// the first one starts.
 #[derive(Default)]
 pub(super) struct Flights {
     writes: Vec<Option<Write>>,
-    /// How many reads, and the latest.
+    /// For each cell, the number of reads in flight and the stamp of the latest.
     reads: Vec<(u32, Stamp)>,
     barriers: HashMap<usize, Phases>,
 }
@@ -146,7 +148,7 @@ impl Watch<'_> {
         });
     }
 
-    /// `lanes` have seen a barrier's phase end.
+    /// Records that `lanes` have seen an `mbarrier`'s phase complete.
     pub(crate) fn waited(&mut self, here: Here, (barrier, state): (u64, u64), lanes: Mask) {
         if let Some(phase) = self.phases(barrier).complete(state) {
             phase.witness(&self.block.order.viewer(self.warp, here.site, false), lanes);
@@ -157,7 +159,8 @@ impl Watch<'_> {
         &mut self.block.warps[self.warp].queues.get_or_insert_default()[queue as usize]
     }
 
-    /// Takes from each entry the lanes that `done` returns.
+    /// Removes from each pending entry the lanes that `done` returns, and drops the entries that
+    /// have no lanes left.
     fn retire(&mut self, queue: Queue, mut done: impl FnMut(&mut Self, &Entry) -> Mask) {
         let mut entries = std::mem::take(&mut self.groups(queue).entries);
         entries.retain_mut(|entry| {
@@ -172,18 +175,19 @@ impl Watch<'_> {
         each(lanes).for_each(|lane| committed[lane] += 1);
     }
 
-    /// `lanes` wait for all their groups but the `left` latest.
+    /// Completes all committed groups of `lanes` but the `left` latest, as `wait_group` does.
     pub(crate) fn wait(&mut self, queue: Queue, left: u64, lanes: Mask) {
         let committed = self.groups(queue).committed;
         self.retire(queue, |watch, entry| {
             let old = lanes_where(|lane| committed[lane] - entry.groups[lane] > left);
-            watch.land(entry, entry.lanes & lanes & old);
+            watch.end_accesses(entry, entry.lanes & lanes & old);
             lanes & old
         });
     }
 
-    /// Unmarks the accesses of `lanes`, and shows them to the race check again.
-    fn land(&mut self, Entry { flight, site, .. }: &Entry, lanes: Mask) {
+    /// Ends the accesses of `lanes`: they are no longer in flight, and the race check records them
+    /// again as accesses of this moment.
+    fn end_accesses(&mut self, Entry { flight, site, .. }: &Entry, lanes: Mask) {
         let (&Flight { purpose, size, .. }, semantics) = (flight, Semantics::default());
         let intent = Intent { space: Some(Space::Shared), size, purpose, semantics };
         let (here, mut parts) =
@@ -203,9 +207,9 @@ impl Watch<'_> {
         }
     }
 
-    /// Tests an access to shared memory against what is in flight.
+    /// Reports an access to shared memory that conflicts with asynchronous work in flight.
     #[inline(never)]
-    pub(super) fn find_early(
+    pub(super) fn find_in_flight_races(
         &mut self,
         (here, intent): (Here, Intent),
         (addresses, positions): (&[u64; 32], &[u64; 32]),

@@ -1,16 +1,21 @@
-//! Follows undefined values through registers, so that only their use is reported.
+//! Taint tracking: follows undefined values through registers, so that only their use is reported.
 //!
-//! Compilers load ahead of a select, and copy a struct with its padding. A reduction shuffles from
-//! absent lanes into lanes that it then ignores. None of that is a fault.
+//! Reporting every load of an undefined value would raise false alarms. Compilers load both sides
+//! of a select before choosing one, and copy a struct with its padding. A warp reduction shuffles
+//! from absent lanes into lanes that it then ignores. None of that is a fault.
+//!
+//! So such a load or shuffle only taints its destination register. Instructions pass the taint on
+//! to their results, and it is reported when the value is stored, or decides a branch or an
+//! address.
 
 use crate::program::SiteId;
 use crate::registers::{Class, Mask, Registers, Slot, each, first, has, lanes_where};
 use foldhash::HashMap;
 use warpsmith_ptx::{Instruction, Space, Type};
 
-/// Where an undefined value came from.
+/// The mark on an undefined value, which says where the value came from.
 #[derive(Clone, Copy)]
-pub(crate) struct Doubt {
+pub(crate) struct Taint {
     pub(super) site: SiteId,
     pub(super) lane: u8,
     pub(super) cause: Cause,
@@ -18,8 +23,9 @@ pub(crate) struct Doubt {
 
 #[derive(Clone, Copy)]
 pub(super) enum Cause {
-    /// `partial` if the load also took bytes that were written, as with padding. On the `heap`,
-    /// Rust moves wholly unwritten parts too, such as the payload of a `None`.
+    /// A load read bytes that nothing had written. `partial` says that it also read written bytes,
+    /// as when a struct has padding. `heap` says that the bytes are on the heap, where Rust also
+    /// moves parts that are wholly unwritten, such as the payload of a `None`.
     Unwritten { space: Space, address: u64, partial: bool, heap: bool },
     /// A shuffle read this lane, which took no part.
     AbsentLane(u8),
@@ -28,28 +34,28 @@ pub(super) enum Cause {
 /// What an instruction does with its inputs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effect {
-    /// Every bit of them can reach the result.
+    /// Every bit of the inputs can reach the result.
     Compute,
     Copy,
-    /// It moves or masks bits, which may be just the written ones.
+    /// The instruction moves or masks bits, so it may keep only the written part of a value.
     Extract,
-    /// As `Extract`, and a zero hides the other input.
+    /// As `Extract`, and an input of zero makes the other input irrelevant.
     And,
-    /// As `Extract`, and a true predicate hides the other.
+    /// As `Extract`, and a true predicate makes the other input irrelevant.
     Or,
     Select,
-    /// They go to global or shared memory.
+    /// The inputs are stored to global or shared memory.
     Store,
-    /// They go to the stack or to a function.
+    /// The inputs are stored to the stack, or passed to a function.
     Pass,
-    /// They steer control or reach other lanes.
+    /// The inputs decide control flow, or affect other lanes.
     Use,
-    /// Its value moves between lanes, which the warp sees to.
+    /// The first input moves between lanes. `Watch::leave_exchange` moves its taint with it.
     Shuffle,
 }
 
 impl Effect {
-    /// The effect, and whether the first operand is a result.
+    /// Returns the instruction's effect, and whether its first operand is a result.
     pub(crate) fn of(instruction: &Instruction) -> (Self, bool) {
         let has = |test: fn(&str) -> bool| instruction.modifiers.iter().any(|word| test(word));
         let integral = |word: &str| Type::from_name(word).is_none() || word.starts_with(['u', 's']);
@@ -83,37 +89,37 @@ pub(crate) struct Flow {
     pub(crate) effect: Effect,
     pub(crate) outputs: Vec<Option<Slot>>,
     pub(crate) inputs: Vec<Option<Slot>>,
-    /// Those in its addresses.
+    /// The registers that the instruction's addresses use.
     pub(crate) addresses: Vec<Slot>,
 }
 
-pub(crate) type LaneDoubts = [Option<Doubt>; 32];
+pub(crate) type LaneTaints = [Option<Taint>; 32];
 
-/// One warp's undefined registers.
+/// The tainted registers of one warp.
 #[derive(Default)]
-pub(crate) struct Doubts {
-    /// By frame and row.
-    registers: HashMap<(usize, u32), (Mask, Box<LaneDoubts>)>,
-    /// A value from the heap that the current instruction stores, which is a use unless it goes to
-    /// the heap or the stack.
-    pub(super) stored: Option<(usize, Doubt)>,
+pub(crate) struct Taints {
+    /// For each call frame and register row, the tainted lanes and their taints.
+    registers: HashMap<(usize, u32), (Mask, Box<LaneTaints>)>,
+    /// The lane and taint of a heap value that the current instruction stores. The store counts as
+    /// a use unless it goes to the heap or the stack.
+    pub(super) stored: Option<(usize, Taint)>,
 }
 
-impl Doubts {
+impl Taints {
     #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
         self.registers.is_empty()
     }
 
-    /// `lanes` leave a frame.
+    /// Drops the taints of `lanes` in a call frame that they are leaving.
     pub(crate) fn forget(&mut self, frame: usize, lanes: Mask) {
         self.stored = None;
-        self.registers.retain(|key, (doubtful, doubts)| {
+        self.registers.retain(|key, (tainted, taints)| {
             if key.0 == frame {
-                each(*doubtful & lanes).for_each(|lane| doubts[lane] = None);
-                *doubtful &= !lanes;
+                each(*tainted & lanes).for_each(|lane| taints[lane] = None);
+                *tainted &= !lanes;
             }
-            *doubtful != 0
+            *tainted != 0
         });
     }
 
@@ -121,62 +127,63 @@ impl Doubts {
         self.registers.get(&(frame, slot.row)).filter(|_| !slot.constant).map_or(0, |entry| entry.0)
     }
 
-    pub(crate) fn get(&self, frame: usize, slot: Slot, lane: usize) -> Option<Doubt> {
+    pub(crate) fn get(&self, frame: usize, slot: Slot, lane: usize) -> Option<Taint> {
         self.registers.get(&(frame, slot.row)).filter(|_| !slot.constant)?.1[lane]
     }
 
-    pub(crate) fn set(&mut self, frame: usize, slot: Slot, lanes: Mask, doubts: &LaneDoubts) {
-        let doubtful = lanes & lanes_where(|lane| doubts[lane].is_some());
-        if doubtful | self.lanes(frame, slot) & !lanes == 0 {
+    pub(crate) fn set(&mut self, frame: usize, slot: Slot, lanes: Mask, taints: &LaneTaints) {
+        let tainted = lanes & lanes_where(|lane| taints[lane].is_some());
+        if tainted | self.lanes(frame, slot) & !lanes == 0 {
             self.registers.remove(&(frame, slot.row));
             return;
         }
         let entry =
             self.registers.entry((frame, slot.row)).or_insert_with(|| (0, Box::new([None; 32])));
-        entry.0 = entry.0 & !lanes | doubtful;
-        each(lanes).for_each(|lane| entry.1[lane] = doubts[lane]);
+        entry.0 = entry.0 & !lanes | tainted;
+        each(lanes).for_each(|lane| entry.1[lane] = taints[lane]);
     }
 
-    /// The first lane whose register is undefined, and why.
-    pub(crate) fn find(&self, frame: usize, slot: Slot, lanes: Mask) -> Option<(usize, Doubt)> {
+    /// The first of `lanes` in which the register is tainted, and its taint.
+    pub(crate) fn find(&self, frame: usize, slot: Slot, lanes: Mask) -> Option<(usize, Taint)> {
         let found = lanes & self.lanes(frame, slot);
         Some(first(found)).filter(|_| found != 0).zip(self.get(frame, slot, first(found)))
     }
 
-    /// Applies an instruction that `lanes` are about to run. Returns a use of an undefined value.
+    /// Propagates taints through an instruction that `lanes` are about to run. If the instruction
+    /// uses an undefined value, returns the lane and the taint.
     pub(crate) fn apply(
         &mut self,
         (frame, registers): (usize, &Registers),
         flow: &Flow,
         lanes: Mask,
-    ) -> Option<(usize, Doubt)> {
+    ) -> Option<(usize, Taint)> {
         let mut used = flow.addresses.iter().find_map(|&slot| self.find(frame, slot, lanes));
         let mut results = [None; 32];
         self.stored = None;
         for (index, slot) in flow.inputs.iter().enumerate().rev() {
             let Some(slot) = *slot else { continue };
-            let mut doubtful = lanes & self.lanes(frame, slot);
-            if doubtful != 0 {
-                doubtful &= !self.hidden((frame, registers), flow, index);
+            let mut tainted = lanes & self.lanes(frame, slot);
+            if tainted != 0 {
+                tainted &= !self.hidden((frame, registers), flow, index);
             }
-            for lane in each(doubtful) {
-                let Some(mut doubt) = self.get(frame, slot, lane) else { continue };
-                let partial = matches!(doubt.cause, Cause::Unwritten { partial: true, .. });
-                match (flow.effect, &mut doubt.cause) {
+            for lane in each(tainted) {
+                let Some(mut taint) = self.get(frame, slot, lane) else { continue };
+                let partial = matches!(taint.cause, Cause::Unwritten { partial: true, .. });
+                match (flow.effect, &mut taint.cause) {
                     (Effect::Compute, Cause::Unwritten { partial, .. }) => *partial = false,
                     (Effect::Compute | Effect::Copy | Effect::Select, _) => {}
                     (Effect::Shuffle, _) if index == 0 => continue,
                     (Effect::Pass, Cause::AbsentLane(_)) => continue,
-                    (Effect::Use | Effect::Shuffle, _) => used = used.or(Some((lane, doubt))),
+                    (Effect::Use | Effect::Shuffle, _) => used = used.or(Some((lane, taint))),
                     _ if partial => continue,
                     (Effect::Pass, Cause::Unwritten { heap: true, .. }) => continue,
                     (Effect::Store, Cause::Unwritten { heap: true, .. }) => {
-                        self.stored = self.stored.or(Some((lane, doubt)))
+                        self.stored = self.stored.or(Some((lane, taint)))
                     }
-                    (Effect::Store | Effect::Pass, _) => used = used.or(Some((lane, doubt))),
+                    (Effect::Store | Effect::Pass, _) => used = used.or(Some((lane, taint))),
                     (Effect::Extract | Effect::And | Effect::Or, _) => {}
                 }
-                results[lane] = Some(doubt).filter(|_| used.is_none());
+                results[lane] = Some(taint).filter(|_| used.is_none());
             }
         }
         if flow.effect != Effect::Shuffle {

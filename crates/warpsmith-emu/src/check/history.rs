@@ -18,14 +18,14 @@ const MAX_UNORDERED: usize = 256;
 /// An operation's place on its stream.
 pub(crate) struct Turn<'a> {
     pub(crate) issued: Issued,
-    /// What the stream comes after.
+    /// The operations that the stream is ordered after.
     pub(crate) frontier: &'a Mutex<Frontier>,
 }
 
 pub(super) enum Work {
-    /// With whether it released to other blocks, and whether it acquired from them.
+    /// A kernel launch, with whether it released to other blocks and whether it acquired from them.
     Launch { launched: Arc<Launched>, releases: bool, acquires: bool },
-    /// A copy or fill, in words.
+    /// A copy or fill, with the name that reports give it.
     Transfer(&'static str),
 }
 
@@ -39,7 +39,8 @@ type Bytes = Box<[u64; PAGE_BYTES / 64]>;
 
 /// What one operation did to one page.
 pub(super) struct Footprint {
-    /// For each kind of access, the bytes for which no later operation has taken its place.
+    /// For each kind of access, the bytes that this operation touched and no later operation has
+    /// superseded.
     bytes: [Option<Bytes>; 4],
     stamps: Option<Box<Page>>,
 }
@@ -69,7 +70,7 @@ impl Footprint {
         words(range).for_each(|(index, bits)| bytes[index] |= bits);
     }
 
-    /// The first byte to which both made these kinds of access.
+    /// The first byte that this footprint accessed as `kind`, and `other` as `other_kind`.
     fn overlap(&self, kind: Kind, other: &Self, other_kind: Kind) -> Option<usize> {
         let ours = self.bytes[kind as usize].as_deref()?;
         let both =
@@ -78,7 +79,8 @@ impl Footprint {
         Some(index * 64 + bits.trailing_zeros() as usize)
     }
 
-    /// Forgets the accesses such that whatever races with them also races with `later`'s.
+    /// Forgets the accesses that `later` supersedes. Whatever races with one of those also races
+    /// with `later`, so no race is lost.
     fn subtract(&mut self, later: &Self) {
         for (kind, slot) in self.bytes.iter_mut().enumerate() {
             let Some(bytes) = slot else { continue };
@@ -97,9 +99,10 @@ type Record = (Arc<Operation>, Footprint);
 #[derive(Default)]
 pub(crate) struct History {
     pages: HashMap<u64, Vec<Record>>,
-    /// The end of all work so far.
+    /// The point that comes after all work so far.
     end: Frontier,
-    /// Records added since those that are settled were last dropped, and those kept then.
+    /// How many records have been added since settled ones were last dropped, and how many were
+    /// kept then.
     added: usize,
     kept: usize,
 }
@@ -169,7 +172,8 @@ impl History {
         }
     }
 
-    /// Takes time in proportion to what has been added.
+    /// Drops the records that the host has waited for. The time that this takes is in proportion to
+    /// the records added.
     fn forget_settled(&mut self) {
         if self.end.is_settled() {
             *self = Self::default();

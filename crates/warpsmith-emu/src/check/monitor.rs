@@ -2,7 +2,7 @@
 
 use super::convergence::{Reach, Stop};
 use super::flight::{Flights, Groups};
-use super::flow::{Doubts, Flow};
+use super::flow::{Flow, Taints};
 use super::history::{Footprint, Turn, Work};
 use super::order::{BlockOrder, Releases};
 use super::page::Page;
@@ -36,7 +36,7 @@ pub(crate) struct Monitor {
 }
 
 impl Monitor {
-    /// `None` if the device has no checks on.
+    /// Returns `None` if the device has no checks on.
     pub(crate) fn new(grid: &Grid) -> Option<Self> {
         let checks = grid.device.0.checks;
         (checks != Checks::NONE).then(|| Self {
@@ -67,7 +67,8 @@ impl Monitor {
         }
     }
 
-    /// Ends the launch, which had this `turn` if it was on a stream.
+    /// Ends the launch, and returns its findings. `turn` is the launch's place on its stream, if it
+    /// had a stream.
     pub(crate) fn finish(self, grid: &Grid, turn: Option<&Turn>) -> Findings {
         let Self { checks, launched, mut findings, acquires, .. } = self;
         let state = &*grid.device.0;
@@ -117,7 +118,8 @@ pub(crate) fn transfer(
 pub(crate) struct BlockWatch {
     pub(super) number: u64,
     pub(super) order: BlockOrder,
-    /// These three are of the whole cluster's shared memory, while this block runs.
+    /// `pages`, `written` and `flights` describe the shared memory of the whole cluster. The block
+    /// that is running holds them.
     pub(super) pages: Vec<Page>,
     pub(super) written: Written,
     pub(super) flights: Flights,
@@ -129,7 +131,7 @@ pub(crate) struct BlockWatch {
 }
 
 impl BlockWatch {
-    /// Gives what is known of the cluster's shared memory to the block that runs next.
+    /// Passes the state of the cluster's shared memory to the block that runs next.
     pub(crate) fn hand_over(&mut self, next: &mut Self) {
         swap(&mut self.pages, &mut next.pages);
         swap(&mut self.written, &mut next.written);
@@ -140,25 +142,28 @@ impl BlockWatch {
 
 #[derive(Default)]
 pub(super) struct WarpWatch {
-    /// One for each [`Queue`](super::Queue), once there is asynchronous work.
+    /// The pending groups of each [`Queue`](super::Queue), allocated when the warp first starts
+    /// asynchronous work.
     pub(super) queues: Option<Box<[Groups; 3]>>,
-    pub(super) doubts: Doubts,
+    pub(super) taints: Taints,
     /// Each lane's last access to global or shared memory: its `site`, and its `root` plus one.
     pub(super) last: [[u32; 32]; 2],
 }
 
-/// The operation that some lanes are at.
+/// The operation that some lanes are about to run.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Here<'a> {
-    /// What reports point to: in a library's function, the user's call of it.
+    /// The site that reports point to. Inside a library's function, it is the user's call of that
+    /// function.
     pub(crate) site: SiteId,
-    /// The operation of the kernel itself that is running: this one, or the outermost call.
+    /// The running operation in the kernel's own body: this operation, or the outermost call that
+    /// led to it.
     pub(crate) root: u32,
     pub(crate) frame: usize,
     pub(crate) flow: Option<&'a Flow>,
 }
 
-/// The checks, as one warp meets them.
+/// The checks' state as seen from one warp. The executor reports what the warp does to this.
 pub(crate) struct Watch<'a> {
     pub(crate) monitor: &'a mut Monitor,
     pub(crate) block: &'a mut BlockWatch,
@@ -172,8 +177,8 @@ impl Watch<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn doubts(&mut self) -> &mut Doubts {
-        &mut self.block.warps[self.warp].doubts
+    pub(crate) fn taints(&mut self) -> &mut Taints {
+        &mut self.block.warps[self.warp].taints
     }
 
     pub(super) fn thread(&self, lane: usize) -> usize {

@@ -7,7 +7,7 @@ use warpsmith_ptx::Space;
 /// An address, as an offset from the start of the nearest buffer or array.
 pub(crate) struct Offset {
     pub(crate) offset: i64,
-    /// What it is counted from.
+    /// The description of the buffer or array from which the offset is counted.
     pub(crate) owner: String,
     pub(crate) len: usize,
 }
@@ -32,7 +32,7 @@ fn in_extent(extent: Extent, address: u64, name: Option<String>) -> Offset {
     Offset { offset: address.wrapping_sub(extent.address) as i64, owner, len: extent.len }
 }
 
-/// For an address that no kernel is at hand to name.
+/// Describes a global address when there is no kernel whose parameters could name its buffer.
 pub(super) fn describe_global(memory: &Memory, address: u64) -> String {
     let found = memory.nearest(address).map(|extent| in_extent(extent, address, None));
     found.map_or(format!("global address {address:#x}"), |offset| offset.to_string())

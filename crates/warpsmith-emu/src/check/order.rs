@@ -1,7 +1,9 @@
-//! Happens-before within a launch: what barriers, fences and atomics let each thread know.
+//! The happens-before order within a launch, which barriers, fences and atomics create.
 //!
-//! Barriers and whole-warp syncs only raise a floor, so a kernel that uses nothing else has no
-//! vector clock. Lanes that run one fence or release together count as one thread there.
+//! A thread *knows* an access if the access happens before the thread's next one. A block's barrier
+//! or a whole warp's sync only raises a *floor*: a time before which every thread of the group
+//! knows the accesses of all the others. So a kernel that uses nothing else needs no vector clock.
+//! In a vector clock, lanes that run one fence or release together count as one thread.
 
 use super::clock::Clock;
 use super::stamp::{Layout, Stamp};
@@ -9,7 +11,7 @@ use crate::exec::Semantics;
 use crate::registers::{ALL, Mask, each, has, per_lane};
 use foldhash::HashMap;
 
-/// What has been released at each address, to one block or to the whole device.
+/// The vector clock that has been released at each address, to one block or to the whole device.
 #[derive(Default)]
 pub(super) struct Releases(HashMap<u64, Clock>);
 
@@ -18,7 +20,8 @@ impl Releases {
         self.0.is_empty()
     }
 
-    /// A store starts afresh, while a read-modify-write passes on what it read.
+    /// Records a strong write. A store replaces the address's clock. A read-modify-write
+    /// (`passes_on`) adds to it, since it continues a release sequence.
     fn write(&mut self, address: u64, clock: Clock, passes_on: bool) {
         match (clock.is_empty(), passes_on) {
             (true, true) => {}
@@ -29,13 +32,14 @@ impl Releases {
     }
 }
 
-/// What some threads know. Pairs are for the block's scope, then for wider ones.
+/// The vector clocks of a group of threads. Each pair has a clock for the block's scope, then one
+/// for wider scopes.
 #[derive(Clone, Default)]
 struct Knowledge {
     acquired: Clock,
-    /// What relaxed reads have seen, which the next fence acquires.
+    /// The clocks that relaxed reads have seen, which the next fence acquires.
     seen: [Clock; 2],
-    /// What was known at the last fence, which relaxed writes release.
+    /// The clocks at the last fence, which relaxed writes release.
     fenced: [Clock; 2],
 }
 
@@ -51,9 +55,11 @@ impl Knowledge {
 
 #[derive(Default)]
 struct WarpOrder {
-    /// All lanes know what all did before this time.
+    /// Every access of this warp before this time happens before the next access of each of its
+    /// lanes.
     floor: u32,
-    /// What lanes know beyond their block: empty, or a partition of the lanes.
+    /// The lanes' own vector clocks, beyond those of the whole block. The list is empty, or its
+    /// masks partition the warp.
     groups: Vec<(Mask, Knowledge)>,
 }
 
@@ -80,19 +86,21 @@ impl WarpOrder {
     }
 }
 
-/// The order among one block's threads, and what they know of other blocks.
+/// The order among one block's threads, and their order after the threads of other blocks.
 pub(super) struct BlockOrder {
     layout: Layout,
     number: u64,
-    /// Rises whenever a thread passes on what it has done.
+    /// The block's logical time, which rises at each barrier, sync and release.
     time: u32,
-    /// All threads know what all did before this time.
+    /// Every access of this block before this time happens before the next access of each of its
+    /// threads.
     floor: u32,
     common: Knowledge,
     warps: Vec<WarpOrder>,
-    /// Those of the whole cluster, while this block runs.
+    /// The releases of the whole cluster. The block that is running holds them.
     pub(super) releases: Releases,
-    /// What the warps at each barrier for part of the block have brought.
+    /// For each barrier that only part of the block uses, the joined clocks of the warps that have
+    /// arrived.
     gathered: HashMap<usize, Knowledge>,
 }
 
@@ -108,7 +116,7 @@ impl BlockOrder {
         self.time
     }
 
-    /// All that `lanes` know and have done.
+    /// A clock that covers the accesses of `lanes` so far, and all that happens before those.
     fn past(&mut self, warp: usize, lanes: Mask) -> Clock {
         let (now, order) = (self.tick(), &self.warps[warp]);
         let times = per_lane(|lane| if has(lanes, lane) { now } else { order.floor });
@@ -118,14 +126,14 @@ impl BlockOrder {
         clock
     }
 
-    /// What `lanes` bring to a meeting.
+    /// The clocks that `lanes` pass on to the other threads at a barrier or sync.
     fn contribution(&mut self, warp: usize, lanes: Mask) -> Knowledge {
         let mut all = Knowledge { acquired: self.past(warp, lanes), ..Knowledge::default() };
         self.warps[warp].of(lanes).for_each(|known| all.join(known));
         all
     }
 
-    /// Every live thread of the block has met.
+    /// Records a barrier at which every live thread of the block has waited.
     pub(super) fn sync_block(&mut self) {
         self.floor = self.tick();
         for warp in &mut self.warps {
@@ -133,19 +141,21 @@ impl BlockOrder {
         }
     }
 
-    /// A warp has come to a barrier that is for part of the block, or that it does not wait at.
+    /// Records a warp's arrival at a barrier that only part of the block uses, or at which the warp
+    /// does not wait.
     pub(super) fn arrive(&mut self, barrier: usize, warp: usize) {
         let brought = self.contribution(warp, ALL);
         self.gathered.entry(barrier).or_default().join(&brought);
     }
 
-    /// Opens such a barrier for the warps that wait, one bit each.
+    /// Orders the `waiting` warps, one bit each, after all that have [arrived](Self::arrive) at the
+    /// barrier.
     pub(super) fn open(&mut self, barrier: usize, waiting: u32) {
         let all = self.gathered.remove(&barrier).unwrap_or_default();
         each(waiting).for_each(|warp| self.warps[warp].update(ALL, |known| known.join(&all)));
     }
 
-    /// `whole` says that `lanes` are all that are live.
+    /// Records a sync of `lanes`. `whole` says that they are all of the warp's live lanes.
     pub(super) fn sync_warp(&mut self, warp: usize, lanes: Mask, whole: bool) {
         if !whole {
             let all = self.contribution(warp, lanes);
@@ -183,7 +193,7 @@ impl BlockOrder {
             && self.common.fenced[0].is_empty()
     }
 
-    /// A strong write by `lanes`. `device` is `None` where no other block can see the address.
+    /// Records a strong write by `lanes`. `device` is `None` if no other block can see the address.
     pub(super) fn release(
         &mut self,
         (warp, lanes): (usize, Mask),
@@ -210,7 +220,7 @@ impl BlockOrder {
         }
     }
 
-    /// A strong read of one address by `lanes`.
+    /// Records a strong read of one address by `lanes`.
     pub(super) fn acquire(
         &mut self,
         (warp, lanes): (usize, Mask),
@@ -242,9 +252,9 @@ impl BlockOrder {
     }
 }
 
-/// One warp's access, and what is ordered before it.
+/// Answers whether an earlier access happens before the access that one warp is making.
 pub(super) struct Viewer<'a> {
-    /// Lane 0's.
+    /// The stamp of lane 0. Adding a lane's number gives that lane's stamp.
     pub(super) stamp: Stamp,
     pub(super) layout: Layout,
     masks: [u64; 2],
@@ -263,7 +273,7 @@ impl Viewer<'_> {
         (earlier == 0) | (rank == 0) | (rank >> 5 == 0) & in_warp | (block == 0) & in_block
     }
 
-    /// Whether `earlier` is this block's, from before its last barrier.
+    /// Whether this block made the access `earlier`, and did so before its last barrier.
     #[inline(always)]
     pub(super) fn is_past_barrier(&self, earlier: Stamp) -> bool {
         (earlier ^ self.stamp) & self.masks[1] == 0 && (earlier as i64) < self.bounds[1]

@@ -22,12 +22,14 @@ fn row(plane: &[Stamp], start: usize) -> &[Stamp; 32] {
 
 pub(super) struct Page {
     bytes: usize,
-    /// A cell has the size of the narrowest access so far, as this power of two.
+    /// The base-2 logarithm of a cell's size in bytes. A cell is as wide as the narrowest access so
+    /// far.
     shift: u32,
-    /// A stamp for each cell; empty until there is one, and while it is packed.
+    /// Each plane holds one stamp for each cell, for one kind of access. A plane is empty until it
+    /// gets its first stamp, and while the page is packed.
     planes: [Vec<Stamp>; PLANES],
     packed: [Box<[Run]>; PLANES],
-    /// The latest write; `None` once two blocks have written.
+    /// The stamp of the latest write, or `None` once two blocks have written to the page.
     last_write: Option<Stamp>,
 }
 
@@ -79,7 +81,10 @@ impl Page {
 
     /// The planes in use that an access must be tested against, with their kinds.
     #[inline(always)]
-    fn rivals<'a>(&'a self, visit: &Visit) -> impl Iterator<Item = (Kind, &'a [Stamp])> + use<'a> {
+    fn conflicting_planes<'a>(
+        &'a self,
+        visit: &Visit,
+    ) -> impl Iterator<Item = (Kind, &'a [Stamp])> + use<'a> {
         let (kind, planes) = (visit.kind, if visit.tested { &self.planes[..] } else { &[] });
         let used = planes.iter().enumerate().filter(|(_, plane)| !plane.is_empty());
         let kinds = used.map(|(index, plane)| (Kind::ALL[index.div_ceil(2)], &plane[..]));
@@ -96,7 +101,7 @@ impl Page {
 
     #[inline(always)]
     fn visit_row(&mut self, visit: &mut Visit, start: usize, lanes: Mask) {
-        for (kind, plane) in self.rivals(visit) {
+        for (kind, plane) in self.conflicting_planes(visit) {
             let cells = row(plane, start);
             each(visit.not_after(cells, lanes))
                 .for_each(|lane| visit.unordered(lane, kind, cells[lane]));
@@ -117,9 +122,10 @@ impl Page {
     }
 
     fn visit_cells(&mut self, visit: &mut Visit, cells: &[usize; 32], lanes: Mask) {
-        // Lanes can race with each other too, so plain writes are tested as they are recorded.
+        // The lanes of one instruction can race with each other too, so plain writes are tested as
+        // they are recorded.
         let (index, plain_write) = (visit.kind.plane(), visit.kind == Kind::Write);
-        for (kind, plane) in self.rivals(visit) {
+        for (kind, plane) in self.conflicting_planes(visit) {
             if kind != Kind::Write || !plain_write {
                 for lane in each(lanes) {
                     if !visit.viewer.after(plane[cells[lane]], lane) {
@@ -189,7 +195,7 @@ impl Page {
         }
     }
 
-    /// An access of `kind` to a byte; 0 if there was none.
+    /// The stamp of an access of `kind` to a byte, or 0 if there was none.
     pub(super) fn stamp_at(&self, kind: Kind, offset: usize) -> Stamp {
         let (index, cell) = (kind.plane(), offset >> self.shift);
         let packed = || self.packed[index].iter().find_map(|run| run.at(cell));

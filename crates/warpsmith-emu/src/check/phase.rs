@@ -1,4 +1,5 @@
-//! Who knows that the copies which signal an `mbarrier` are complete.
+//! Tracks which threads are ordered after the end of an `mbarrier`'s phase, and so may use the
+//! bytes of the copies that signalled it.
 
 use super::order::Viewer;
 use super::stamp::Stamp;
@@ -9,7 +10,8 @@ use std::rc::Rc;
 /// One phase of an `mbarrier` that copies signal.
 pub(super) struct Phase {
     parity: u64,
-    /// Lanes that know it to be complete, with their warp's stamp from then.
+    /// The lanes that are known to come after the phase's end, each group with its warp's stamp at
+    /// that moment.
     witnesses: RefCell<Vec<(Stamp, Mask)>>,
 }
 
@@ -26,7 +28,7 @@ impl Phase {
         }
     }
 
-    /// Those of `lanes` that are, or come after, a witness.
+    /// Those of `lanes` that have seen the phase end, or are ordered after a thread that has.
     pub(super) fn known_to(&self, viewer: &Viewer, lanes: Mask) -> Mask {
         let follows = |&lane: &usize| {
             self.witnesses.borrow().iter().any(|&(stamp, witnesses)| {
@@ -40,7 +42,8 @@ impl Phase {
     }
 }
 
-/// An `mbarrier`'s current phase, and the latest complete one, of those that copies signal.
+/// The current phase of an `mbarrier` and its latest complete one, counting only phases that copies
+/// signal.
 #[derive(Default)]
 pub(super) struct Phases {
     current: Option<Rc<Phase>>,

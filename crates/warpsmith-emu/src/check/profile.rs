@@ -17,7 +17,7 @@ enum Topic {
     Branch,
 }
 
-/// What the warps' requests cost, and the least that they could have.
+/// The total cost of the warps' memory requests, and the least that they could have cost.
 #[derive(Clone, Copy, Default)]
 struct Tally {
     requests: u64,
@@ -84,14 +84,15 @@ impl Profile {
         self.count(site, Topic::Branch, divergent.into(), 0);
     }
 
-    /// A warning for each line and topic in source order, then the totals. Each comes after a key
-    /// that leaves out its figures.
+    /// Returns a warning for each line and topic in source order, then the totals. Each is paired
+    /// with a key that leaves out its figures, by which repeats are recognised.
     pub(super) fn warnings(&self, launched: &Launched) -> Vec<(String, String)> {
         let mut sites: Vec<_> = self.tallies.iter().collect();
         sites.sort_unstable_by_key(|&(key, _)| key);
         let mut lines = BTreeMap::<_, (Spot, Tally)>::new();
         for (&(site, topic), &tally) in sites {
-            // A row that merely starts within a sector takes five for four.
+            // Allow for contiguous accesses that merely start inside a sector, and so touch five
+            // sectors in place of four.
             let slack = if topic == Topic::Global { tally.least / 2 } else { 0 };
             if tally.cost > tally.least + slack {
                 let spot = Spot::new(&launched.program, site);

@@ -4,10 +4,10 @@ use crate::program::SiteId;
 use foldhash::HashSet;
 use std::time::Duration;
 
-/// Rounds between two looks at the state of all resident threads.
+/// The number of scheduling rounds between two samples of the state of all resident threads.
 const SAMPLING: u64 = 64;
 /// Once the state repeats, each round sleeps this long, so that another host thread can still help.
-const PATIENCE: Duration = Duration::from_millis(8);
+const SPIN_SLEEP: Duration = Duration::from_millis(8);
 
 /// What has happened since a thread last ended.
 #[derive(Default)]
@@ -16,9 +16,9 @@ pub(crate) struct Progress {
     rounds: u64,
     states: HashSet<u64>,
     repeats: u32,
-    /// The first strong read since the last look: its site, block and thread.
+    /// The site, block and thread of the first strong read since the last sample.
     poll: Option<(SiteId, u64, usize)>,
-    /// Whether one of those was of memory that the host can write at any time.
+    /// Whether any strong read since then was of memory that the host can write at any time.
     polls_host: bool,
 }
 
@@ -28,12 +28,12 @@ impl Progress {
         self.polls_host |= host;
     }
 
-    /// Ends a round in which every resident block gave way and no other could start. Returns a
-    /// thread that waits, once the threads are seen to go round in a circle.
+    /// Ends a round in which every resident block yielded and no other could start. Once the
+    /// threads' state is seen to repeat, returns one of the threads that spin.
     pub(crate) fn idle(&mut self, state: impl FnOnce() -> u64) -> Option<(SiteId, u64, usize)> {
         self.rounds += 1;
         if self.repeats > 0 {
-            std::thread::sleep(PATIENCE);
+            std::thread::sleep(SPIN_SLEEP);
         }
         if !self.rounds.is_multiple_of(SAMPLING) {
             return None;

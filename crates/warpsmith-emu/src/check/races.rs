@@ -32,7 +32,8 @@ impl Watch<'_> {
             tested: true,
             conflicts: Vec::new(),
         };
-        // A cell keeps two accesses, so two lanes stand for all neighbours with one address.
+        // A cell remembers only two accesses, so of adjacent lanes with one address only two need
+        // recording.
         let lanes = unrepeated(positions, lanes, 2);
         for (number, lanes) in groups(per_lane(|lane| positions[lane] / PAGE), lanes) {
             let page = match target {
@@ -80,8 +81,8 @@ impl Watch<'_> {
         }
     }
 
-    /// To the race check, a cluster's barrier is a word for each parity, which a warp releases as it
-    /// arrives. No access has these addresses.
+    /// The race check models a cluster's barrier as one word for each parity, which a warp releases
+    /// as it arrives. No real access has these addresses.
     pub(crate) fn reach_cluster_barrier(&mut self, parity: bool) {
         let semantics = Semantics { release: true, ..Semantics::default() };
         let word = std::iter::once(CODE_WINDOW + u64::from(parity));
@@ -94,7 +95,8 @@ impl Watch<'_> {
         self.block.order.acquire((self.warp, ALL), word, semantics, &self.monitor.releases);
     }
 
-    /// Follows a strong access by `lanes`, of which `writers` changed memory.
+    /// Records the releases and acquires of a strong access by `lanes`, of which `writers` changed
+    /// memory.
     pub(crate) fn synchronize(
         &mut self,
         intent: Intent,

@@ -29,12 +29,12 @@ impl Launched {
         Self { layout: Layout::new(&program, launch), program, kernel, shape: *launch }
     }
 
-    /// Without the suffix of the second entry that Warpsmith's compiler gives some kernels.
+    /// The kernel's name, without the suffix that marks a fitted entry.
     pub(super) fn name(&self) -> &str {
         self.kernel.name.trim_end_matches("$fitted")
     }
 
-    /// A thread at an operation, and what it does there.
+    /// Describes one thread of a finding: the operation that it is at, and what it does there.
     pub(crate) fn party(&self, site: SiteId, block: u64, thread: usize, what: &str) -> Party {
         let block = crate::launch::coordinates(block, self.shape.grid);
         let thread = crate::launch::coordinates(thread as u64, self.shape.block);
@@ -53,7 +53,7 @@ impl Launched {
     }
 }
 
-/// One side of a finding.
+/// One of the threads or host operations that a finding involves.
 #[derive(Default)]
 pub(crate) struct Party {
     label: String,
@@ -71,10 +71,10 @@ impl Party {
 
 pub(crate) struct Finding {
     pub(crate) title: String,
-    /// The first that is in a kernel gives the fault its place.
+    /// The first party that is in a kernel gives the fault its location.
     pub(crate) parties: Vec<Party>,
     pub(crate) notes: Vec<String>,
-    /// Empty if there is nothing to say.
+    /// The advice in the report's `help` line, or empty if there is none.
     pub(crate) help: &'static str,
 }
 
@@ -150,9 +150,11 @@ impl Findings {
         }
     }
 
-    /// The first finding, holding the others. `fatal` is what stopped the launch.
+    /// Returns the first finding as an error that holds the others. `fatal` is the fault that
+    /// stopped the launch, if one did.
     pub(crate) fn finish(mut self, fatal: Option<(FaultKind, Finding)>) -> Result<()> {
-        // A read that came too early is the race's doing, and a race may be a bad barrier's.
+        // Report causes and not their effects: drop a read of unwritten memory that a race
+        // explains, and list bad barriers and masks before the races that they may cause.
         let races = self.found.iter().filter(|(kind, _)| *kind == FaultKind::Race);
         let racing: Vec<_> = races.flat_map(|(_, race)| race.lines()).collect();
         self.found.retain(|(kind, finding)| {

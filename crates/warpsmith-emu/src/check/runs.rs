@@ -1,4 +1,5 @@
-//! Stamps in arithmetic progression, which is how neighbouring threads leave them.
+//! Compresses stamps into arithmetic progressions, which is the pattern that neighbouring threads
+//! leave.
 
 use super::stamp::Stamp;
 use std::ops::Range;

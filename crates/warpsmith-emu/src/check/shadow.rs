@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use std::collections::VecDeque;
 
 const OPEN_PAGES: usize = 256;
-/// A page that has been unpacked this often stays so.
+/// A page that has been unpacked this many times is not packed again.
 const MAX_OPENINGS: u8 = 3;
 
 struct Entry {
@@ -19,10 +19,10 @@ struct Entry {
 }
 
 pub(super) struct Shadow {
-    /// In the order of their first access.
+    /// The pages, in the order of their first access.
     entries: Vec<Entry>,
     indices: HashMap<u64, usize>,
-    /// Guesses at `indices`, by a hash of the page's number.
+    /// A cache in front of `indices`, indexed by a hash of the page's number.
     recent: [u32; 256],
     open: VecDeque<usize>,
 }
@@ -35,7 +35,7 @@ impl Default for Shadow {
 }
 
 impl Shadow {
-    /// The page with this number. No access will reach `end`.
+    /// The page with this number. The caller's accesses all lie below the address `end`.
     #[inline(always)]
     pub(super) fn page(&mut self, number: u64, end: u64) -> &mut Page {
         let slot = (number.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize;

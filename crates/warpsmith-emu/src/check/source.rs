@@ -1,4 +1,4 @@
-//! From an operation to the line that the user wrote, and that line as rustc shows one.
+//! Finds the line of the user's source that an operation came from, and shows it as rustc would.
 
 use crate::SourceLocation;
 use crate::program::{Program, SiteId};
@@ -23,7 +23,7 @@ pub(crate) fn is_library(file: &str) -> bool {
         })
 }
 
-/// As in `cuda-13.0`.
+/// Whether a folder is named like a CUDA toolkit's, such as `cuda-13.0`.
 fn is_toolkit(folder: &str) -> bool {
     folder.strip_prefix("cuda-").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
@@ -35,7 +35,7 @@ pub(super) struct Spot {
     ptx_text: String,
     /// The user's line, then the calls through which it was inlined.
     pub(super) sources: Vec<SourceLocation>,
-    /// Where there is no such line, the last one of the user's before it in the PTX.
+    /// The nearest earlier line of the user's in the PTX, which is shown if `sources` is empty.
     near: Option<SourceLocation>,
 }
 
@@ -52,12 +52,12 @@ impl Spot {
         }
     }
 
-    /// What two spots on one line have in common.
+    /// A key that is equal for all operations on one line.
     pub(super) fn line(&self) -> (Option<String>, u32) {
         self.sources.first().map_or((None, self.ptx_line), |at| (Some(at.file.clone()), at.line))
     }
 
-    /// The width of its line's number.
+    /// The number of digits in the line's number.
     pub(super) fn margin(&self) -> usize {
         self.line().1.to_string().len()
     }

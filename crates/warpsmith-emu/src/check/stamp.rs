@@ -4,8 +4,9 @@ use super::clock::Path;
 use crate::Launch;
 use crate::program::{Program, SiteId};
 
-/// From the top: a zero, the block's time, the site, a [mark](Layout::mark), the block and the
-/// thread. So neighbouring threads have neighbouring stamps. No access has the stamp 0.
+/// One access. From the highest bit down, its fields are a zero, the block's time, the site, a
+/// [mark](Layout::mark), the block and the thread. So neighbouring threads have consecutive stamps.
+/// No access has the stamp 0.
 pub(super) type Stamp = u64;
 
 /// How wide the fields of a launch's stamps are. The time gets what the others leave.
@@ -35,9 +36,11 @@ impl Layout {
         self.rank_mask() >> self.thread_bits << self.thread_bits
     }
 
-    /// Set where a strong access can race with another. In global memory that is if its scope is
-    /// only its block. In shared memory it is if it is `volatile`, which old code uses in the belief
-    /// that a warp's lanes run in step.
+    /// The bit that marks a strong access that can still race with another strong access.
+    ///
+    /// In global memory, an access has this mark if its scope is only its block. In shared memory
+    /// it has it if it is `volatile`, which old code uses in the belief that a warp's lanes run in
+    /// step.
     pub(super) fn mark(self) -> u64 {
         1 << (self.thread_bits + self.block_bits)
     }
@@ -50,8 +53,8 @@ impl Layout {
         (self.site_shift() + self.site_bits).min(62)
     }
 
-    /// Later times are stamped as this one. Such accesses look older than they are, which can hide
-    /// a race but never makes one.
+    /// The greatest time that fits in a stamp. Later accesses get this time too, so they look older
+    /// than they are. That can hide a race, but never invents one.
     fn last_time(self) -> u32 {
         (i64::MAX >> self.time_shift()).min((u32::MAX - 1).into()) as u32
     }
@@ -64,7 +67,7 @@ impl Layout {
         time | site | if marked { self.mark() } else { 0 } | rank
     }
 
-    /// What the stamps before `time` are less than.
+    /// A number that is greater than every stamp from before `time`.
     pub(super) fn bound(self, time: u32) -> i64 {
         if time > self.last_time() { i64::MAX } else { i64::from(time) << self.time_shift() }
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 
-/// Operations that each come after the one before, and have rising tickets.
+/// A sequence of operations, each ordered after the one before and numbered by a rising ticket.
 #[derive(Debug, Default)]
 struct Timeline {
     id: u64,
@@ -83,11 +83,12 @@ impl Ticket {
     }
 }
 
-/// The latest operation of each timeline that some point comes after.
+/// A point in the order of work, given as the latest operation of each timeline that comes before
+/// it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Frontier {
     by_timeline: BTreeMap<u64, Ticket>,
-    /// How many tickets were left when those that do not matter were last removed.
+    /// How many tickets were left after the last sweep for those that no longer matter.
     kept: usize,
 }
 

@@ -43,7 +43,7 @@ impl Kind {
         self.writes() || other.writes()
     }
 
-    /// The first of its planes in a page.
+    /// The index of the first of a page's planes that hold this kind of access.
     pub(super) fn plane(self) -> usize {
         (2 * self as usize).saturating_sub(1)
     }
@@ -63,14 +63,16 @@ pub(super) struct Visit<'a> {
     pub(super) size: usize,
     /// Each lane's offset in its page.
     pub(super) offsets: [u32; 32],
-    /// Whether it can race with anything on the current page.
+    /// Whether the access could race with anything on the current page, and so must be tested.
     pub(super) tested: bool,
     /// The first conflict with each site.
     pub(super) conflicts: Vec<Conflict>,
 }
 
 impl Visit<'_> {
-    /// Notes an unordered access, unless both are strong and neither is marked against the other.
+    /// Handles an earlier access that is not ordered before this lane's. That is a race, unless
+    /// both accesses are strong and their marks (see `Layout::mark`) do not apply to this pair of
+    /// threads.
     #[inline(always)]
     pub(super) fn unordered(&mut self, lane: usize, kind: Kind, stamp: Stamp) {
         let (layout, own) = (self.viewer.layout, self.viewer.stamp);
@@ -91,7 +93,7 @@ impl Visit<'_> {
         }
     }
 
-    /// The lanes whose access is not after that in their cell.
+    /// Those of `lanes` whose access is not ordered after the one recorded in their cell.
     #[inline(always)]
     pub(super) fn not_after(&self, cells: &[Stamp; 32], lanes: Mask) -> Mask {
         let mut found = lanes & !lanes_where(|lane| self.viewer.plainly_after(cells[lane], lane));
@@ -112,7 +114,8 @@ impl Visit<'_> {
         }
     }
 
-    /// Whether a lane is further from the access `kept` than `other` is.
+    /// Whether this lane's thread is further from the thread of `kept` than that of `other` is. A
+    /// cell remembers the two threads that are furthest apart.
     #[inline(always)]
     pub(super) fn is_further(&self, lane: usize, kept: Stamp, other: Stamp) -> bool {
         let distance = |stamp| ((stamp ^ kept) & self.viewer.layout.rank_mask()) as i64;

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 pub(crate) struct Written {
     words: Box<[AtomicU64]>,
     len: usize,
-    /// How many bytes are unwritten. Once none is, the bits no longer count.
+    /// How many bytes are unwritten. Once this is 0, the bitmap is ignored.
     left: AtomicUsize,
 }
 

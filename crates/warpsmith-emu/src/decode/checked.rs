@@ -80,7 +80,7 @@ impl<'a> Decoder<'a, '_> {
     fn add_operand(&mut self, flow: &mut Flow, operand: &'a Operand<'a>, output: bool) {
         flow.effect = match (flow.effect, operand) {
             (Effect::Copy, Operand::Vector(_)) => Effect::Extract,
-            // Which input hides the other would be the reverse.
+            // A negated predicate reverses which value makes the other input irrelevant.
             (Effect::And | Effect::Or | Effect::Select, Operand::Not(_)) => Effect::Compute,
             (effect, _) => effect,
         };

@@ -8,7 +8,7 @@ use crate::isa::{ALLOCA_PROLOGUE, Expansion, SCRATCH, expansion};
 use std::collections::HashSet;
 use warpsmith_ptx::{Instruction, Module, Operand, Statement, Type};
 
-/// The most such instructions in a module, since each grows tenfold.
+/// The most instructions that are expanded in one module. Each grows about tenfold.
 const MAX_EXPANSIONS: usize = 1 << 15;
 
 #[derive(Default)]
@@ -57,7 +57,8 @@ impl<'a> Expander<'a> {
                 Statement::Variable(variable) if variable.ty == Type::Pred => {
                     self.predicates.insert(variable.name);
                 }
-                // Only the expansions' own texts may use these, which trust their operands.
+                // Opcodes that start with `$` trust their operands, so only expansions may use
+                // them.
                 Statement::Instruction(it) if it.opcode.starts_with('$') => {
                     return Err(at(it.line)(format!("`{}` is not an instruction", it.opcode)));
                 }

@@ -50,10 +50,10 @@ fn at(line: u32) -> impl Fn(String) -> Error {
 pub(crate) struct Linker<'a> {
     program: Program,
     symbols: HashMap<&'a str, Symbol<'a>>,
-    /// One for each function, by index.
+    /// The signature of each function, by its index.
     signatures: Vec<Signature>,
     address_taken: HashSet<usize>,
-    /// Counts towards two limits.
+    /// Running totals, which are checked against the module's limits.
     targets: usize,
     reached: usize,
     variables: Variables,

@@ -1,10 +1,11 @@
-//! Takes an instruction's modifiers. One that nothing takes makes the instruction an error.
+//! Consumes an instruction's modifiers. A modifier that no decoder consumes makes the instruction
+//! an error.
 
 use super::{Decoded, Decoder};
 use warpsmith_ptx::Type;
 
 impl<'a> Decoder<'a, '_> {
-    /// Takes the first modifier of which `pick` makes something.
+    /// Consumes the first modifier for which `pick` returns a value.
     pub(crate) fn modifier<T>(&mut self, pick: impl Fn(&'a str) -> Option<T>) -> Option<T> {
         let mut modifiers = self.modifiers.iter().enumerate();
         let (index, picked) = modifiers.find_map(|(index, word)| Some((index, pick(word)?)))?;

@@ -111,7 +111,8 @@ impl<'a> Linker<'a> {
             }
             placed.push((variable, symbol));
         }
-        // Only now, as an initialiser may point to a later variable.
+        // Initialise the variables only after all are placed, since an initialiser may point to a
+        // later one.
         placed.into_iter().try_for_each(|(variable, symbol)| self.initialize(variable, symbol))
     }
 

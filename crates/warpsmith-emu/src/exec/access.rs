@@ -48,16 +48,17 @@ pub(crate) struct Intent {
 /// How an access or a fence takes part in synchronisation. The default is a plain access.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Semantics {
-    /// It is atomic or volatile.
+    /// Whether the access is atomic or volatile.
     pub(crate) strong: bool,
-    /// Its scope is only its block.
+    /// Whether its scope is only the thread's block.
     pub(crate) narrow: bool,
     pub(crate) volatile: bool,
     pub(crate) acquire: bool,
     pub(crate) release: bool,
-    /// It is an atomic that can initialise memory: it replaces or clears bits, whatever they were.
+    /// Whether it is an atomic that can initialise memory, by replacing or clearing bits whatever
+    /// they were.
     pub(crate) overwrites: bool,
-    /// It is part of a bulk copy or a `wgmma`, which a GPU does not make lane by lane.
+    /// Whether it is part of a bulk copy or a `wgmma`, which a GPU does not make lane by lane.
     pub(crate) bulk: bool,
     /// It may be part of an 8-bit or 16-bit atomic, which compilers write as `cas`, `and`, `or` or
     /// `xor` of the 32-bit word around it. The rest of that word may belong to another variable, be
@@ -88,7 +89,8 @@ impl<'a> Pointers<'a> {
 #[derive(Default)]
 pub(super) struct AllocationCache {
     recent: [Option<Arc<Allocation>>; 32],
-    /// Displaced during the current access, whose earlier lanes may point into them.
+    /// Allocations that were evicted during the current access. They are kept alive because its
+    /// earlier lanes may point into them.
     displaced: Vec<Arc<Allocation>>,
     turn: usize,
 }
@@ -120,7 +122,8 @@ impl Intent {
         locate(self.space, address).0
     }
 
-    /// Where memory that ends at offset `end` does so for this access. A GPU pads it to whole words.
+    /// The offset up to which this access may reach, in memory that ends at offset `end`. A GPU
+    /// pads memory to whole words.
     #[inline(always)]
     fn padded(self, end: usize) -> usize {
         if self.semantics.widened { end.next_multiple_of(4) } else { end }
@@ -150,7 +153,8 @@ impl<'a> Step<'a> {
         [base.wrapping_add(offset); 32]
     }
 
-    /// Checks the access of each lane in `mask`, which is not empty. The registers stay in reach.
+    /// Checks the access of each lane in `mask`, which must not be empty. It returns the registers
+    /// too, so that the caller can use them while it holds the pointers.
     #[inline(always)]
     pub(crate) fn access(
         &mut self,
@@ -312,7 +316,8 @@ impl AllocationCache {
     /// Returns the place of the allocation that holds `address`.
     #[inline(never)]
     fn refill(&mut self, memory: &Memory, address: u64, mut index: usize) -> Option<usize> {
-        // Host addresses lie close together, so they take any place in turn.
+        // The addresses of mapped host memory lie close together, so they take the cache's places
+        // in turn.
         if address < FIRST_ALLOCATION {
             if let Some(found) = (0..self.recent.len()).find(|&at| self.holds(at, address)) {
                 return Some(found);

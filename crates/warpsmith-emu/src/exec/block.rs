@@ -36,9 +36,9 @@ pub(super) enum Outcome {
 /// The block's part in its cluster's barrier, with one bit for each warp.
 #[derive(Default)]
 struct AtCluster {
-    /// Those that have arrived in this phase.
+    /// The warps that have arrived in this phase.
     arrived: u32,
-    /// Those that have arrived, and not yet come to their wait.
+    /// The warps that have arrived, and have not yet reached their wait.
     owing: u32,
     waiting: u32,
     parity: bool,
@@ -49,7 +49,7 @@ struct AtCluster {
 struct Gathering {
     arrival: Arrival,
     warps: u32,
-    /// Those that wait, one bit each. The others went on after `bar.arrive`.
+    /// The warps that wait, one bit each. The others went on after `bar.arrive`.
     waiting: u32,
 }
 
@@ -87,7 +87,7 @@ impl Block {
         }
     }
 
-    /// Runs until the block has finished or waits for others, or until a warp has given way.
+    /// Runs until the block has finished or waits for other blocks, or until a warp has yielded.
     pub(super) fn run(
         &mut self,
         grid: &Grid,
@@ -187,7 +187,7 @@ impl Block {
         self.warps[warp].resume();
     }
 
-    /// Feeds all that its threads hold to `hasher`.
+    /// Hashes the state of the block's threads, by which spinning is detected.
     pub(super) fn digest(&self, hasher: &mut impl Hasher) {
         self.warps.iter().for_each(|warp| warp.digest(hasher));
     }

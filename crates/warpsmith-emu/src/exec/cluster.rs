@@ -1,7 +1,8 @@
 //! The blocks of a cluster, which take turns on one worker and reach each other's shared memory.
 //!
-//! Their shared memory is one piece, in the order of their ranks, held by whichever block runs.
-//! As on a GPU, a shared address holds its block's rank, so each block sees its arrays elsewhere.
+//! The cluster's shared memory is one buffer, in the order of the blocks' ranks, and whichever
+//! block is running holds it. As on a GPU, a shared address includes its block's rank, so the same
+//! array has a different address in each block.
 
 use super::BlockState;
 use super::block::{Block, Outcome};
@@ -13,14 +14,15 @@ use crate::memory::{RANK_BITS, RANK_STRIDE, SHARED_STRIDE};
 use crate::registers::each;
 use std::hash::Hasher;
 
-/// How a launch's blocks form clusters. Without a directive each is its own.
+/// How a launch's blocks form clusters. Without a cluster shape, each block is a cluster of its
+/// own.
 #[derive(Clone, Copy)]
 pub(crate) struct ClusterLayout {
     pub(crate) shape: [u32; 3],
     pub(crate) blocks: u32,
-    /// From one block's shared memory to the next's.
+    /// The distance in bytes from one block's shared memory to the next block's.
     pub(super) stride: usize,
-    /// The shared memory of all.
+    /// The size of the whole cluster's shared memory.
     pub(crate) shared_bytes: usize,
 }
 
@@ -96,7 +98,7 @@ impl Cluster {
         self.holder = rank;
     }
 
-    /// Runs until the cluster has finished, which gives `true`, or until a warp has given way. A
+    /// Runs until the cluster has finished, which gives `true`, or until a warp has yielded. A
     /// fault comes with its block's number.
     pub(super) fn run(
         &mut self,
@@ -135,7 +137,7 @@ impl Cluster {
         }
     }
 
-    /// Feeds all that its threads hold to `hasher`.
+    /// Hashes the state of the cluster's threads, by which spinning is detected.
     pub(super) fn digest(&self, hasher: &mut impl Hasher) {
         self.blocks.iter().for_each(|block| block.digest(hasher));
     }

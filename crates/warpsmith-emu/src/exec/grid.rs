@@ -157,7 +157,8 @@ impl Grid<'_> {
         self.stopped.load(Relaxed)
     }
 
-    /// An error is a note for the report.
+    /// Charges `bytes` to the launch's budget for stacks. The error is a note for the fault's
+    /// report.
     pub(super) fn take_stack_bytes(&self, bytes: usize) -> Result<(), String> {
         let taken =
             self.stack_budget.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes));
@@ -229,7 +230,8 @@ impl Grid<'_> {
     }
 }
 
-/// A block and its fault, once `blocks`, which have all given way, are seen to wait for ever.
+/// Detects that `blocks`, which have all yielded, will spin for ever. Returns one of them, and its
+/// fault.
 fn stalled(monitor: Option<&mut Monitor>, blocks: &[Cluster]) -> Option<(u64, WarpFault)> {
     let (site, block, thread) = monitor?.progress.idle(|| {
         let mut hasher = foldhash::quality::FixedState::default().build_hasher();

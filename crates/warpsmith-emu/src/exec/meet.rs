@@ -23,12 +23,16 @@ impl Warp {
             {
                 meeting.join(exchange, &registers, strand.lanes);
                 if let Some(watch) = watch {
-                    watch.bring((strand.frame, exchange), strand.lanes, &mut undefined);
+                    watch.save_shuffle_taints(
+                        (strand.frame, exchange),
+                        strand.lanes,
+                        &mut undefined,
+                    );
                 }
             }
         }
         let done = meeting.hold(live);
-        watch.iter_mut().for_each(|watch| watch.met(&meeting, done, live));
+        watch.iter_mut().for_each(|watch| watch.exchanged(&meeting, done, live));
         for index in 0..self.strands.len() {
             let strand = self.strands[index];
             let lanes = strand.lanes & done;
@@ -39,7 +43,11 @@ impl Warp {
             {
                 meeting.leave(exchange, &mut registers, lanes);
                 if let Some((watch, here)) = watch {
-                    watch.leave((here, exchange), (&meeting, undefined.as_deref()), (lanes, live));
+                    watch.leave_exchange(
+                        (here, exchange),
+                        (&meeting, undefined.as_deref()),
+                        (lanes, live),
+                    );
                 }
                 self.strands[index].lanes &= !done;
                 self.strands.push(Strand { lanes, state: State::Ready, ..strand });
@@ -100,7 +108,7 @@ impl Warp {
     }
 }
 
-/// The fault for threads that wait at these places, told from the first.
+/// The deadlock fault for threads that wait at these sites, located at the first of them.
 pub(super) fn deadlock(mut waiters: impl Iterator<Item = (SiteId, usize)>) -> WarpFault {
     let at = waiters.next().unwrap_or_default();
     let other = waiters.find(|other| other.0 != at.0);

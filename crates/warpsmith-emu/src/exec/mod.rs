@@ -21,7 +21,7 @@ use crate::FaultKind;
 use crate::check::Watch;
 use crate::registers::Registers;
 
-/// A fault, as far as the operation that met it knows.
+/// A fault as an operation raises it, before its warp and site are added.
 pub(crate) struct LaneFault {
     lane: usize,
     kind: FaultKind,
@@ -50,7 +50,7 @@ pub(crate) struct BlockState {
     /// Its place in its cluster, and the blocks there that have ended: one bit each.
     pub(crate) rank: u32,
     ended: u32,
-    /// That of the whole cluster, while this block runs.
+    /// The shared memory of the whole cluster. The block that is running holds it.
     shared: Vec<u128>,
 }
 
@@ -64,7 +64,7 @@ pub(crate) struct Step<'a> {
     local: &'a mut stack::LocalMemory,
     frame: &'a stack::Place,
     allocations: &'a mut access::AllocationCache,
-    pace: &'a mut strand::Pace,
+    yield_policy: &'a mut strand::YieldPolicy,
     /// `None` unless checks are on.
     watch: Option<Watch<'a>>,
     /// The current operation, kept only for the checks.
@@ -72,9 +72,9 @@ pub(crate) struct Step<'a> {
 }
 
 impl Step<'_> {
-    /// Notes that the lanes looked at something that another thread or time may change. A loop
-    /// that keeps seeing the same thing is waiting, and gives way.
+    /// Notes that the lanes read a value that another thread, or the clock, may change. A loop that
+    /// keeps reading the same value is spinning, and yields.
     pub(crate) fn polled(&mut self, seen: u64) {
-        self.pace.polled(seen);
+        self.yield_policy.polled(seen);
     }
 }

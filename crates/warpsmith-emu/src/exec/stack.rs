@@ -26,7 +26,7 @@ const MAX_PLAIN_DEPTH: usize = 1024;
 /// What an operation knows of its frame.
 #[derive(Default)]
 pub(super) struct Place {
-    /// The frame's own, in [`Stack::frames`].
+    /// The frame's index in [`Stack::frames`].
     index: usize,
     pub(super) function: usize,
     /// The local address at which the frame starts.
@@ -38,7 +38,8 @@ pub(super) struct Place {
     fenced: Option<Rc<Fenced>>,
 }
 
-/// A frame that has fenced arrays, and the next such among its callers.
+/// A frame whose local arrays have margins for the bounds check, and the nearest such frame among
+/// its callers.
 struct Fenced {
     function: usize,
     base: usize,
@@ -54,7 +55,7 @@ impl Place {
         Here { site, root: self.root.unwrap_or(pc as u32), frame: self.index, flow: None }
     }
 
-    /// Those of this frame and its callers, each with its frame's base.
+    /// The arrays with margins in this frame and its callers, each with its frame's base address.
     pub(super) fn fenced_arrays<'a>(
         &'a self,
         program: &'a Program,

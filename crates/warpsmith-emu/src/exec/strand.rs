@@ -1,4 +1,5 @@
-//! The inner loop: lanes that are at the same place run together until something parts them.
+//! The executor's inner loop. A *strand* is a set of lanes that are at the same place, and they run
+//! together until they diverge.
 
 use super::{Fallible, Step};
 use crate::program::{Action, Op};
@@ -17,15 +18,15 @@ pub(super) struct Strand {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum State {
     Ready,
-    /// It gave way, and is ready again in the warp's next turn.
+    /// The strand has yielded, and is ready again in the warp's next turn.
     Yielded,
     AtBarrier,
     AtExchange,
 }
 
-/// Decides when looping lanes give way to others, which they may be waiting for.
+/// Decides when lanes in a loop yield to other threads, for which they may be waiting.
 #[derive(Default)]
-pub(super) struct Pace {
+pub(super) struct YieldPolicy {
     /// A digest of what the current iteration polled; 0 if nothing.
     seen: u64,
     seen_before: u64,
@@ -33,18 +34,18 @@ pub(super) struct Pace {
     work: u32,
 }
 
-impl Pace {
-    /// Iterations after which any loop gives way. That parts lanes which would have rejoined, so
-    /// it is rare.
+impl YieldPolicy {
+    /// The number of iterations after which any loop yields. It is large, because yielding
+    /// separates lanes that would have reconverged.
     const SLICE: u32 = 1 << 18;
-    /// What an iteration that polls counts for.
+    /// How many extra iterations an iteration counts as when it polls.
     const POLL_COST: u32 = 1 << 8;
 
     pub(super) fn polled(&mut self, seen: u64) {
         self.seen = (self.seen.rotate_left(23) ^ seen).wrapping_mul(0x9E37_79B9_7F4A_7C15) | 1;
     }
 
-    /// Ends an iteration, and says whether the lanes should give way.
+    /// Ends an iteration, and says whether the lanes should yield.
     #[inline(always)]
     fn iterate(&mut self) -> bool {
         self.work += 1;
@@ -53,17 +54,17 @@ impl Pace {
             self.seen_before = std::mem::take(&mut self.seen);
             self.work += Self::POLL_COST;
         }
-        let give_way = self.repeats >= 2 || self.work >= Self::SLICE;
-        if give_way {
+        let should_yield = self.repeats >= 2 || self.work >= Self::SLICE;
+        if should_yield {
             *self = Self::default();
         }
-        give_way
+        should_yield
     }
 }
 
 /// Why a strand stopped. The lanes named are those whose guard held.
 pub(super) enum Pause<'a> {
-    /// It reached or passed other lanes.
+    /// The strand reached or passed other lanes of its warp.
     CaughtUp,
     /// The lanes jump to the target, and are then in this state.
     Jump(Mask, usize, State),
@@ -113,7 +114,7 @@ impl Strand {
 
     #[inline(always)]
     pub(super) fn state_after_jump(&self, step: &mut Step, target: usize) -> State {
-        let give_way = target < self.pc && (step.pace.iterate() || step.grid.stopped());
-        if give_way { State::Yielded } else { State::Ready }
+        let should_yield = target < self.pc && (step.yield_policy.iterate() || step.grid.stopped());
+        if should_yield { State::Yielded } else { State::Ready }
     }
 }

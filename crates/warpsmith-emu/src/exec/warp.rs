@@ -1,12 +1,12 @@
 //! Schedules the lanes of a warp.
 //!
 //! The strand that is furthest behind runs first: the one in the deepest call, then the one at the
-//! earliest operation. With the decoder's block order, that rejoins lanes after branches, loops
-//! and calls. A strand that spins gives way, so lanes that wait for each other make progress.
+//! earliest operation. With the decoder's block order, that makes lanes reconverge after branches,
+//! loops and calls. A strand that spins yields, so lanes that wait for each other make progress.
 
 use super::grid::{Grid, Worker};
 use super::stack::Stack;
-use super::strand::{Pace, Pause, State, Strand};
+use super::strand::{Pause, State, Strand, YieldPolicy};
 use super::{BlockState, Fallible, LaneFault, Step, fault};
 use crate::FaultKind;
 use crate::check::{Here, Watch};
@@ -41,15 +41,15 @@ pub(super) struct Warp {
     /// Empty before the first turn and after the last.
     pub(super) strands: Vec<Strand>,
     pub(super) stack: Stack,
-    pace: Pace,
+    yield_policy: YieldPolicy,
 }
 
 impl Warp {
     pub(super) fn reset(&mut self, index: usize, lanes: Mask) {
-        (self.index, self.live, self.pace) = (index, lanes, Pace::default());
+        (self.index, self.live, self.yield_policy) = (index, lanes, YieldPolicy::default());
     }
 
-    /// Runs until every lane has exited, waits or has given way.
+    /// Runs until every lane has exited, waits or has yielded.
     pub(super) fn run(
         &mut self,
         grid: &Grid,
@@ -118,7 +118,7 @@ impl Warp {
             local: &mut self.stack.local,
             frame: &frame.place,
             allocations: &mut worker.allocations,
-            pace: &mut self.pace,
+            yield_policy: &mut self.yield_policy,
             watch: watch.as_mut().map(Watch::reborrow),
             pc: 0,
         };
@@ -167,7 +167,7 @@ impl Warp {
             Action::Return => {
                 watch
                     .iter_mut()
-                    .for_each(|watch| watch.doubts().forget(strand.frame, strand.lanes));
+                    .for_each(|watch| watch.taints().forget(strand.frame, strand.lanes));
                 let caller = self.stack.leave(grid, strand.frame, (strand.lanes, true), pool);
                 self.strands.extend(caller.map(|(frame, pc)| Strand { frame, pc, ..strand }));
             }
@@ -252,7 +252,7 @@ impl Warp {
         WarpFault { kind, at: (site, self.index * 32 + lane), other: None, note }
     }
 
-    /// Feeds all that its lanes hold to `hasher`.
+    /// Hashes the state of the warp's lanes, by which spinning is detected.
     pub(super) fn digest(&self, hasher: &mut impl Hasher) {
         self.strands.hash(hasher);
         self.stack.digest(hasher);

@@ -20,7 +20,8 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// `lanes` have come to operation `pc`, and its guard holds for those that are `active`.
+    /// Tells the checks that `lanes` have reached operation `pc`. Its guard predicate holds for
+    /// those that are `active`.
     #[inline(always)]
     pub(super) fn observe(
         &mut self,
@@ -33,7 +34,7 @@ impl<'a> Step<'a> {
         watch.monitor.progress.instructions += 1;
         let checks = &watch.monitor.checks;
         let overdue = checks.limit.is_some_and(|limit| watch.monitor.progress.instructions > limit);
-        if overdue || checks.profile || !watch.doubts().is_empty() {
+        if overdue || checks.profile || !watch.taints().is_empty() {
             return self.observe_closely(op, lanes, active);
         }
         Ok(())
@@ -44,13 +45,13 @@ impl<'a> Step<'a> {
         let here = self.here();
         let Some(watch) = &mut self.watch else { return Ok(()) };
         let jumps = matches!(op.action, Action::Jump(_));
-        if !watch.doubts().is_empty() {
+        if !watch.taints().is_empty() {
             let steered =
-                op.guard.and_then(|guard| watch.doubts().find(here.frame, guard.slot, lanes));
+                op.guard.and_then(|guard| watch.taints().find(here.frame, guard.slot, lanes));
             // A jump that the decoder added has the site of the operation before it.
             let flow = here.flow.filter(|_| !jumps);
             let used = flow
-                .and_then(|flow| watch.doubts().apply((here.frame, &self.registers), flow, active));
+                .and_then(|flow| watch.taints().apply((here.frame, &self.registers), flow, active));
             watch.used(here, steered.or(used));
         }
         if watch.monitor.checks.profile {
@@ -80,7 +81,8 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// Comes before the access's own test of bounds and alignment, and leaves bad addresses to it.
+    /// Shows an access to the checks. This runs before the access's own test of bounds and
+    /// alignment, and leaves bad addresses to that test.
     #[inline(never)]
     pub(super) fn watch_access(
         &mut self,
@@ -153,7 +155,8 @@ impl<'a> Step<'a> {
         Ok(lanes)
     }
 
-    /// Follows a strong access by `lanes`, of which `writers` changed memory.
+    /// Records the releases and acquires of a strong access by `lanes`, of which `writers` changed
+    /// memory.
     #[inline(always)]
     pub(crate) fn synchronize(
         &mut self,

@@ -1,4 +1,4 @@
-//! `bar` and `barrier`: what each warp brings to a block's barrier, and takes from it.
+//! `bar` and `barrier`: each warp's arrival at a block's barrier, and the result that it gets.
 
 use crate::FaultKind;
 use crate::decode::{Decoded, Decoder};
@@ -7,24 +7,24 @@ use crate::program::Action;
 use crate::registers::{Mask, Registers, Slot, first};
 use warpsmith_ptx::Type::*;
 
-/// The barriers that a kernel can name.
+/// The number of barriers that a kernel can name.
 const NAMED: usize = 16;
-/// The barriers in each block: those, and one for each warpgroup.
+/// The number of barriers in a block: the named ones, and one for each warpgroup.
 pub(crate) const BARRIERS: usize = NAMED + 8;
 /// The number that stands for the cluster's barrier.
 pub(crate) const CLUSTER_BARRIER: usize = BARRIERS;
 
-/// Who meets at a barrier.
+/// The threads that take part in a barrier.
 #[derive(Clone, Copy)]
-pub(super) enum Party {
-    /// Those that its operands say.
+pub(super) enum Participants {
+    /// The threads that the instruction's operands select.
     Named,
     Warpgroup,
     Cluster,
 }
 
 pub(crate) struct Barrier {
-    party: Party,
+    participants: Participants,
     id: Slot,
     threads: Option<Slot>,
     wait: bool,
@@ -52,7 +52,7 @@ pub(crate) struct Arrival {
 }
 
 impl Arrival {
-    /// Adds those who came earlier. `None` if they came to another barrier.
+    /// Merges this arrival with the earlier ones. Returns `None` if those were at another barrier.
     pub(crate) fn join(self, earlier: Option<Self>) -> Option<Self> {
         let Some(earlier) = earlier else { return Some(self) };
         let (ayes, voters) = (self.ayes + earlier.ayes, self.voters + earlier.voters);
@@ -78,10 +78,10 @@ impl Barrier {
     }
 
     pub(crate) fn arrive(&self, registers: &Registers, (warp, lanes): (usize, Mask)) -> Arrival {
-        let (id, threads) = match self.party {
-            Party::Named => self.operands(registers, lanes),
-            Party::Warpgroup => (NAMED + warp / 4, Some(128)),
-            Party::Cluster => (CLUSTER_BARRIER, None),
+        let (id, threads) = match self.participants {
+            Participants::Named => self.operands(registers, lanes),
+            Participants::Warpgroup => (NAMED + warp / 4, Some(128)),
+            Participants::Cluster => (CLUSTER_BARRIER, None),
         };
         let votes = self.reduction.as_ref().map_or(0, |reduction| registers.pred(reduction.vote));
         Arrival {
@@ -122,7 +122,7 @@ pub(super) fn barrier(d: &mut Decoder) -> Decoded {
         _ => return Err("expected a barrier's number and a thread count".into()),
     };
     let barrier = Barrier {
-        party: Party::Named,
+        participants: Participants::Named,
         id: d.input(id, U32)?,
         threads,
         wait: kind != "arrive",
@@ -134,18 +134,20 @@ pub(super) fn barrier(d: &mut Decoder) -> Decoded {
 }
 
 /// Adds a barrier that has no operands.
-pub(super) fn implied_barrier(d: &mut Decoder, party: Party, wait: bool) -> Decoded {
+pub(super) fn implied_barrier(d: &mut Decoder, participants: Participants, wait: bool) -> Decoded {
     let id = d.immediate(U32, 0)?;
-    let barrier = Barrier { party, id, threads: None, wait, aligned: false, reduction: None };
+    let barrier =
+        Barrier { participants, id, threads: None, wait, aligned: false, reduction: None };
     d.emit(Action::Barrier(Box::new(barrier)));
     Ok(())
 }
 
-/// Every arrival releases, which is at least what is asked.
+/// Decodes `barrier.cluster`. Every arrival counts as a release, which is at least as strong as any
+/// modifier asks.
 pub(super) fn of_cluster(d: &mut Decoder) -> Decoded {
     let wait = d.required(&["arrive", "wait"])? == "wait";
     d.one_of(if wait { &["acquire"] } else { &["release", "relaxed"] });
     d.flag("aligned");
     d.operands::<0>()?;
-    implied_barrier(d, Party::Cluster, wait)
+    implied_barrier(d, Participants::Cluster, wait)
 }

@@ -1,4 +1,4 @@
-//! `cp.async.bulk`: copies of a run of bytes, or of a tile through a tensor map.
+//! TMA copies (`cp.async.bulk`), of a run of bytes or of a tile through a tensor map.
 //!
 //! The thread that asks for a copy makes it at once, 16 bytes at a time.
 
@@ -13,7 +13,8 @@ use crate::tensor::{Chunk, MAX_AXES, TensorMap};
 use warpsmith_ptx::Type::*;
 use warpsmith_ptx::{Operand, Space};
 
-/// The end of a copy that is not its tile in shared memory.
+/// The *far end* of a copy: the source of a load into the tile in shared memory, or the target of a
+/// store from it.
 enum Far {
     /// An address and a size.
     Bytes(Space, Address, Slot),
@@ -98,7 +99,7 @@ impl Copier<'_, '_> {
         }
     }
 
-    /// From the tile to the far end, which gets whole chunks even past the end of a row.
+    /// Copies the tile to the far end. Whole chunks are written, even past the end of a row.
     fn send(&mut self, tile: u64, far: &Far) -> Fallible {
         let (space, chunks) = self.chunks(tile, far, true)?;
         let mut flight = self.step.flight(Purpose::Read, 16);
@@ -111,7 +112,7 @@ impl Copier<'_, '_> {
         Ok(())
     }
 
-    /// From the far end to the tile, whose bytes then count at the barrier.
+    /// Copies the far end to the tile, and counts the bytes at the `mbarrier`.
     fn fetch(&mut self, tile: u64, far: &Far, barrier: u64) -> Fallible {
         let (space, chunks) = self.chunks(tile, far, false)?;
         let (lanes, mut flight) = (1 << self.lane, self.step.flight(Purpose::Write, 16));

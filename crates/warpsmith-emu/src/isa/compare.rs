@@ -109,7 +109,7 @@ impl Comparison {
         if let ((output, None), None) = (outputs, c) {
             return self.emit(d, output, inputs, 0);
         }
-        // Through temporaries, as `c` may also be a result.
+        // The results go through temporaries, since `c` may also be a destination.
         let results = [d.temporary(Class::Pred)?, d.temporary(Class::Pred)?];
         self.emit(d, results[0], inputs, 0)?;
         if self.is_pair() {

@@ -110,12 +110,13 @@ pub(super) fn end(d: &mut Decoder) -> Decoded {
     if d.opcode != "exit" {
         d.emit_step(|_, mask| fault(first(mask), FaultKind::Trap));
     }
-    // After a trap it is never reached, but shows that the next block does not follow.
+    // After a trap this exit never runs. It tells the block ordering that control does not fall
+    // through.
     d.emit(Action::Exit);
     Ok(())
 }
 
-/// The ISA allows a sleep of no time. All that matters is that the loop around it gives way.
+/// The ISA allows a sleep of no time, so `nanosleep` only makes the loop around it yield.
 pub(super) fn sleep(d: &mut Decoder) -> Decoded {
     let (ty, [duration]) = (d.ty(&[Type::U32])?, d.operands()?);
     d.input(duration, ty)?;

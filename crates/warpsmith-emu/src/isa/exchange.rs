@@ -85,7 +85,7 @@ pub(crate) struct Meeting {
     flags: Mask,
     /// The lane that each lane's shuffle read, and the lanes for which that one took no part.
     pub(crate) sources: [u8; 32],
-    pub(crate) orphans: Mask,
+    pub(crate) absent_readers: Mask,
 }
 
 impl Meeting {
@@ -187,7 +187,7 @@ impl Meeting {
             self.outputs[lane] = if has(group, source) { values[source] } else { poison };
             self.flags |= u32::from(in_range) << lane;
             self.sources[lane] = source as u8;
-            self.orphans |= u32::from(!has(group, source)) << lane;
+            self.absent_readers |= u32::from(!has(group, source)) << lane;
         }
     }
 }

@@ -77,7 +77,8 @@ pub(crate) fn expansion(
             let shared = |word: &str| matches!(word, "shared" | "shared::cta" | "shared::cluster");
             let mut words = it.modifiers.clone();
             space = words.iter().any(|word| shared(word)).then_some("shared");
-            // Every arrival releases and every wait acquires, which is at least what is asked.
+            // Every arrival releases and every wait acquires, which is at least as strong as any
+            // modifier asks.
             let implied = ["b64", "release", "acquire", "relaxed", "cta", "cluster"];
             words.retain(|word| !shared(word) && !implied.contains(word));
             barrier(&words, count)
@@ -89,7 +90,8 @@ pub(crate) fn expansion(
         ("stackrestore", ["u64"], 1) => only("mov.u64 %$top, $0;"),
         ("elect", ["sync"], 2) if matches!(it.operands[0], Operand::Pair(_)) => only(ELECT),
         ("createpolicy", _, 1..) => only("mov.b64 $0, 0;"),
-        // These steer caches and profilers, or order what is never out of order here.
+        // These instructions are hints for caches and profilers, or order what the emulator never
+        // reorders.
         ("applypriority" | "discard", ["global", _] | [_], 2)
         | ("pmevent", [] | ["mask"], 1)
         | ("griddepcontrol", ["wait" | "launch_dependents"], 0)
@@ -137,7 +139,7 @@ fn barrier(words: &[&str], operands: usize) -> Option<Vec<&'static str>> {
     })
 }
 
-/// A copy completes at once.
+/// Expands a `cp.async`, which here completes at once.
 fn copy(
     words: &[&str],
     operands: &[Operand],
@@ -164,7 +166,7 @@ fn copy(
     Some(vec![count, "setp.ge.u32 %$p, %$r0, $2; @%$p bra $whole;", zeros, COPY_BYTES, whole, DONE])
 }
 
-/// `$address d, [a]`: the address itself, in 64 bits.
+/// Decodes `$address d, [a]`, which puts the address itself in the 64-bit register `d`.
 pub(super) fn address(d: &mut Decoder) -> Decoded {
     let [to, from] = d.operands()?;
     let (output, address) = (d.output(to, Type::B64)?, d.address(from, Some(Space::Shared))?);
@@ -172,7 +174,7 @@ pub(super) fn address(d: &mut Decoder) -> Decoded {
     Ok(())
 }
 
-/// `$fail.why`.
+/// Decodes `$fail.why`, with which an expansion raises a fault.
 pub(super) fn fail(d: &mut Decoder) -> Decoded {
     d.required(&["alloca"])?;
     let problem = "`alloca` exceeds the emulator's limit of 8192 bytes in one call";

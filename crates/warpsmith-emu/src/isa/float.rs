@@ -79,8 +79,8 @@ fn unless_nan(input: f64, result: f64) -> u64 {
     if input.is_nan() { input.to_bits() | 1 << 51 } else { result.to_bits() }
 }
 
-/// Flushes a result, given also four times it, which was rounded as a normal number is. A GPU
-/// rounds as if exponents had no bound, and then flushes.
+/// Applies `.ftz` to a result. A GPU rounds as if exponents had no bound, and then flushes.
+/// `quadruple` shows that rounding: it is four times the result, rounded as a normal number.
 #[inline(always)]
 fn flush_result(value: f32, quadruple: f32) -> f32 {
     flush(if quadruple.abs() < 4.0 * f32::MIN_POSITIVE { 0f32.copysign(value) } else { value })

@@ -138,20 +138,23 @@ impl Transfer {
         )
     }
 
-    /// Lanes that store one value to one place in one instruction do not race, and CUDA's own
-    /// headers do it. The first of each such row of lanes stores for the rest.
-    fn without_echoes(&self, step: &Step, mask: Mask) -> Mask {
+    /// Removes from `mask` each lane that stores the same value to the same address as the lane
+    /// before it. Such stores in one instruction do not race, and CUDA's own headers make them.
+    fn without_duplicates(&self, step: &Step, mask: Mask) -> Mask {
         vectorized(
             #[inline(always)]
             || {
                 let addresses = step.addresses(self.address);
-                let mut echoes = mask & mask << 1 & repeats(&addresses);
+                let mut duplicates = mask & mask << 1 & repeats(&addresses);
                 for &slot in &self.slots {
-                    echoes &= if echoes == 0 { 0 } else { repeats(&step.registers.get(slot)) };
+                    duplicates &=
+                        if duplicates == 0 { 0 } else { repeats(&step.registers.get(slot)) };
                 }
                 // One local address is a different place for each lane.
                 let private = |&lane: &usize| self.intent.space_of(addresses[lane]) == Space::Local;
-                each(echoes).filter(private).fold(mask & !echoes, |mask, lane| mask | 1 << lane)
+                each(duplicates)
+                    .filter(private)
+                    .fold(mask & !duplicates, |mask, lane| mask | 1 << lane)
             },
         )
     }
@@ -215,7 +218,7 @@ pub(super) fn store(d: &mut Decoder) -> Decoded {
     if !semantics.strong {
         match d.checks().races {
             true => d.emit_step(move |step, mask| {
-                transfer.store(step, transfer.without_echoes(step, mask))
+                transfer.store(step, transfer.without_duplicates(step, mask))
             }),
             false => d.emit_step(move |step, mask| transfer.store(step, mask)),
         }

@@ -1,7 +1,8 @@
 //! A warp's matrices: `mma.sync`, `ldmatrix` and `stmatrix`.
 //!
-//! A register holds a square of 8×8 halves: lane `l` has row `l / 4`, and the two columns from
-//! `2 * (l % 4)`. Sums lie the same way, with a register for each of the two columns.
+//! One register of a warp holds a fragment of 8×8 16-bit floats: lane `l` has row `l / 4`, and the
+//! two columns from `2 * (l % 4)`. Accumulators have the same layout, with a register for each of
+//! the two columns.
 
 use super::exchange::whole_warp;
 use crate::decode::{Decoded, Decoder};
@@ -11,13 +12,14 @@ use half::{bf16, f16};
 use warpsmith_ptx::Type::{self, *};
 use warpsmith_ptx::{Operand, Space};
 
-/// The depth of the deepest product.
+/// The largest `k` of any matrix instruction.
 pub(super) const DEPTH: usize = 16;
 
-/// A factor, by `k` and then by its row (for `a`) or column (for `b`).
+/// The operand `a` or `b` of a product, indexed by `k` and then by its row (for `a`) or column (for
+/// `b`).
 pub(super) type Factor<const N: usize> = [[f32; N]; DEPTH];
 
-/// The two halves of a word, as `ty` has them.
+/// Converts the two 16-bit floats of type `ty` in a word to `f32`.
 #[inline(always)]
 pub(super) fn widen(ty: Type, word: u32) -> [f32; 2] {
     [word as u16, (word >> 16) as u16].map(|bits| match ty {
@@ -26,23 +28,25 @@ pub(super) fn widen(ty: Type, word: u32) -> [f32; 2] {
     })
 }
 
-/// A factor from squares whose rows go along `k`. They go down the factor first.
+/// Assembles an operand from the fragments in `slots`, whose rows run along `k`. The fragments are
+/// ordered by the operand's rows or columns first, then by `k`.
 pub(super) fn factor<const N: usize>(registers: &Registers, ty: Type, slots: &[Slot]) -> Factor<N> {
     let mut values = [[0.0; N]; DEPTH];
-    for (square, &slot) in slots.iter().enumerate() {
+    for (fragment, &slot) in slots.iter().enumerate() {
         for (lane, &word) in registers.narrow(slot).iter().enumerate() {
-            let (row, k) = (square * 8 % N + lane / 4, square * 8 / N * 8 + lane % 4 * 2);
+            let (row, k) = (fragment * 8 % N + lane / 4, fragment * 8 / N * 8 + lane % 4 * 2);
             [values[k][row], values[k + 1][row]] = widen(ty, word);
         }
     }
     values
 }
 
-/// The four registers of the 16×8 product of `a` and `b`, added to any `sums`.
+/// The four registers of the 16×8 product of `a` and `b`, added to the `accumulators` if there are
+/// any.
 pub(super) fn multiply(
     registers: &Registers,
     (a, b): (&Factor<16>, &Factor<8>),
-    sums: Option<&[Slot]>,
+    accumulators: Option<&[Slot]>,
 ) -> [[u32; 32]; 4] {
     vectorized(
         #[inline(always)]
@@ -54,7 +58,8 @@ pub(super) fn multiply(
                 }
             }
             std::array::from_fn(|index| {
-                let old = sums.map_or(&[0; 32], |sums| registers.narrow(sums[index]));
+                let old = accumulators
+                    .map_or(&[0; 32], |accumulators| registers.narrow(accumulators[index]));
                 per_lane(|lane| {
                     let new = product[index / 2 * 8 + lane / 4][lane % 4 * 2 + index % 2];
                     (new + f32::from_bits(old[lane])).to_bits()
@@ -72,36 +77,37 @@ pub(super) fn factor_type(d: &mut Decoder) -> Decoded<Type> {
 }
 
 pub(super) fn product(d: &mut Decoder) -> Decoded {
-    let squares = if d.required(&["m16n8k8", "m16n8k16"])? == "m16n8k8" { 1 } else { 2 };
+    let fragments = if d.required(&["m16n8k8", "m16n8k16"])? == "m16n8k8" { 1 } else { 2 };
     if d.required(&["row", "col"])? != "row" || d.required(&["row", "col"])? != "col" {
         return Err("expected .row.col".into());
     }
     let ty = factor_type(d)?;
     d.ty(&[F32])?;
     let [to, a, b, c] = d.operands()?;
-    let a = d.elements(a, (B32, 2 * squares), Decoder::input)?;
-    let b = d.elements(b, (B32, squares), Decoder::input)?;
+    let a = d.elements(a, (B32, 2 * fragments), Decoder::input)?;
+    let b = d.elements(b, (B32, fragments), Decoder::input)?;
     let c = d.elements(c, (F32, 4), Decoder::input)?;
     let outputs = d.elements(to, (F32, 4), Decoder::output)?;
     whole_warp(d, move |step| {
         let registers = &mut step.registers;
         let factors = (&factor(registers, ty, &a), &factor(registers, ty, &b));
-        for (&slot, sums) in outputs.iter().zip(multiply(registers, factors, Some(&c))) {
-            registers.set_narrow(slot, ALL, sums);
+        for (&slot, accumulators) in outputs.iter().zip(multiply(registers, factors, Some(&c))) {
+            registers.set_narrow(slot, ALL, accumulators);
         }
         Ok(())
     })
 }
 
-/// Some squares in registers, whose rows are at the addresses of 8 lanes each.
-struct Squares {
+/// The operands of `ldmatrix` or `stmatrix`: 1, 2 or 4 fragments in registers. Eight lanes give the
+/// addresses of each fragment's rows.
+struct Fragments {
     intent: Intent,
     address: Address,
     slots: Vec<Slot>,
     transposed: bool,
 }
 
-impl Squares {
+impl Fragments {
     fn decode<'a>(
         d: &mut Decoder<'a, '_>,
         purpose: Purpose,
@@ -129,7 +135,7 @@ impl Squares {
         ALL >> (32 - 8 * self.slots.len())
     }
 
-    /// From the order of memory to that of the lanes, or back.
+    /// Converts one fragment from its layout in memory to its layout across lanes, or back.
     fn arrange(&self, words: [u32; 32]) -> [u32; 32] {
         if !self.transposed {
             return words;
@@ -141,13 +147,13 @@ impl Squares {
 
 pub(super) fn load(d: &mut Decoder) -> Decoded {
     let [to, from] = d.operands()?;
-    let squares = Squares::decode(d, Purpose::Read, [from, to])?;
+    let fragments = Fragments::decode(d, Purpose::Read, [from, to])?;
     whole_warp(d, move |step| {
-        let addresses = step.addresses(squares.address);
-        let (pointers, registers) = step.access(squares.intent, &addresses, squares.rows())?;
-        for (square, &slot) in squares.slots.iter().enumerate() {
-            let words = per_lane(|at| pointers.lane(square * 8 + at / 4).load(4, at % 4) as u32);
-            registers.set_narrow(slot, ALL, squares.arrange(words));
+        let addresses = step.addresses(fragments.address);
+        let (pointers, registers) = step.access(fragments.intent, &addresses, fragments.rows())?;
+        for (fragment, &slot) in fragments.slots.iter().enumerate() {
+            let words = per_lane(|at| pointers.lane(fragment * 8 + at / 4).load(4, at % 4) as u32);
+            registers.set_narrow(slot, ALL, fragments.arrange(words));
         }
         Ok(())
     })
@@ -155,13 +161,13 @@ pub(super) fn load(d: &mut Decoder) -> Decoded {
 
 pub(super) fn store(d: &mut Decoder) -> Decoded {
     let [to, from] = d.operands()?;
-    let squares = Squares::decode(d, Purpose::Write, [to, from])?;
+    let fragments = Fragments::decode(d, Purpose::Write, [to, from])?;
     whole_warp(d, move |step| {
-        let addresses = step.addresses(squares.address);
-        let (pointers, registers) = step.access(squares.intent, &addresses, squares.rows())?;
-        for (square, &slot) in squares.slots.iter().enumerate() {
-            for (at, word) in squares.arrange(*registers.narrow(slot)).into_iter().enumerate() {
-                pointers.lane(square * 8 + at / 4).store(4, at % 4, word.into());
+        let addresses = step.addresses(fragments.address);
+        let (pointers, registers) = step.access(fragments.intent, &addresses, fragments.rows())?;
+        for (fragment, &slot) in fragments.slots.iter().enumerate() {
+            for (at, word) in fragments.arrange(*registers.narrow(slot)).into_iter().enumerate() {
+                pointers.lane(fragment * 8 + at / 4).store(4, at % 4, word.into());
             }
         }
         Ok(())

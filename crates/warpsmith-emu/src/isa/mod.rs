@@ -1,4 +1,5 @@
-//! The instruction set, one family to a file. Each decodes its instructions and says what they do.
+//! The instruction set, one family to a file. Each file decodes its instructions and says what they
+//! do.
 
 #[macro_use]
 mod lanes;

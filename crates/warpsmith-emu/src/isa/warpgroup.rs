@@ -4,7 +4,7 @@
 //! complete until all four have issued it, and kernels rely on that when one thread frees a tile.
 //! So `wgmma.wait_group` is a barrier for the warpgroup.
 
-use super::barrier::{Party, implied_barrier};
+use super::barrier::{Participants, implied_barrier};
 use super::exchange::whole_warp;
 use super::matrix::{DEPTH, Factor, factor, factor_type, multiply, widen};
 use super::waits;
@@ -18,7 +18,7 @@ use crate::tensor::swizzled;
 use warpsmith_ptx::Type::{self, *};
 use warpsmith_ptx::{Literal, Operand, Space};
 
-/// A matrix in shared memory, as a descriptor gives it. All are in bytes.
+/// A matrix in shared memory, as a `wgmma` descriptor gives it. All distances are in bytes.
 struct Tile {
     start: u64,
     leading: u64,
@@ -114,7 +114,8 @@ fn product(d: &mut Decoder) -> Decoded {
     let columns: usize = (columns.filter(|n| (8..=256).contains(n) && n % 8 == 0))
         .ok_or("expected a shape from .m64n8k16 to .m64n256k16")?;
     let ty = factor_type(d)?;
-    let [sums, a, b, adds, scale_a, scale_b, transposes @ .., transpose_b] = d.operands else {
+    let [accumulators, a, b, adds, scale_a, scale_b, transposes @ .., transpose_b] = d.operands
+    else {
         return Err("expected 7 or 8 operands".into());
     };
     let a = match (a, transposes) {
@@ -124,7 +125,7 @@ fn product(d: &mut Decoder) -> Decoded {
     };
     let (b, adds) = ((d.input(b, B64)?, is_second(transpose_b, [0, 1])?), d.input(adds, Pred)?);
     let negated = is_second(scale_a, [1, -1])? != is_second(scale_b, [1, -1])?;
-    let sums = d.elements(sums, (F32, columns / 2), Decoder::output)?;
+    let accumulators = d.elements(accumulators, (F32, columns / 2), Decoder::output)?;
     whole_warp(d, move |step| {
         let mut flight = step.flight(Purpose::Read, 16);
         let mut a = match &a {
@@ -138,10 +139,13 @@ fn product(d: &mut Decoder) -> Decoded {
             a.as_flattened_mut().iter_mut().for_each(|value| *value = -*value);
         }
         let (b, adds) = (Tile::new(step, b)?, step.registers.pred(adds) != 0);
-        for (index, sums) in sums.chunks(4).enumerate() {
+        for (index, accumulators) in accumulators.chunks(4).enumerate() {
             let b = b.read(step, (ty, index * 8), &mut flight)?;
-            let new = multiply(&step.registers, (&a, &b), adds.then_some(sums));
-            sums.iter().zip(new).for_each(|(&slot, new)| step.registers.set_narrow(slot, ALL, new));
+            let new = multiply(&step.registers, (&a, &b), adds.then_some(accumulators));
+            accumulators
+                .iter()
+                .zip(new)
+                .for_each(|(&slot, new)| step.registers.set_narrow(slot, ALL, new));
         }
         step.follow(|watch, here| watch.enqueue(here, Queue::Products, flight));
         Ok(())
@@ -160,12 +164,12 @@ pub(super) fn wgmma(d: &mut Decoder) -> Decoded {
         "commit_group" => waits::commit(d, Queue::Products),
         _ => {
             waits::wait(d, Queue::Products)?;
-            implied_barrier(d, Party::Warpgroup, true)
+            implied_barrier(d, Participants::Warpgroup, true)
         }
     }
 }
 
-/// Registers are not limited here.
+/// Decodes `setmaxnreg`, which does nothing, since the emulator does not limit registers.
 pub(super) fn set_registers(d: &mut Decoder) -> Decoded {
     d.required(&["inc", "dec"])?;
     d.required(&["sync"])?;

@@ -57,7 +57,8 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
         let claim = if param.static_shared { quote!(claim_shared) } else { quote!(claim) };
         quote_spanned!(param.ty.span()=> ::warpsmith_device::abi::#claim(&the_launch))
     });
-    // The claims have their parameters' spans, so the variable must resolve as the user's would.
+    // The calls of `claim` have their parameters' spans, for error messages. The variable that they
+    // name must still resolve with the macro's hygiene.
     let claims = claims.map(resolve_at_call_site);
 
     let instances = instances(&kernel);
@@ -177,7 +178,7 @@ fn instances(kernel: &Kernel) -> Vec<TokenStream> {
     let instance = |(index, arguments): (usize, &TokenStream)| {
         let mut name = function.sig.ident.unraw().to_string();
         if !arguments.is_empty() {
-            // Without spaces, since rustc does not promise where it prints them.
+            // Remove the spaces, since rustc does not promise where it prints them.
             name =
                 format!("{name}<{}>", arguments.to_string().split_whitespace().collect::<String>());
         }

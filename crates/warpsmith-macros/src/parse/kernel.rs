@@ -10,7 +10,7 @@ use syn::{
 use super::options::{self, Options};
 use super::refuse;
 
-/// As many as the runtime has a `launch` method for.
+/// The most parameters of a kernel, which is the most for which the runtime has a `launch` method.
 const MOST_PARAMS: usize = 24;
 
 pub(crate) struct Kernel {

@@ -8,9 +8,9 @@ use super::refuse;
 
 #[derive(Default)]
 pub(crate) struct Options {
-    /// One to three extents, or none.
+    /// The block's one to three extents, or none if the kernel declares no block.
     pub(crate) block: Vec<Expr>,
-    /// As `block`, in blocks.
+    /// The cluster's extents in blocks, in the same form as `block`.
     pub(crate) cluster: Vec<Expr>,
     pub(crate) arch: Option<LitStr>,
     pub(crate) max_threads: Option<Expr>,

@@ -2,7 +2,7 @@
 //!
 //! A block makes one tile of the product. It walks along `k` in slabs of `DEPTH`, and multiplies
 //! one slab from shared memory while the next comes from global memory through registers. A warp's
-//! lanes form 4 rows of 8, and each sums `QM × QN` squares of 4 × 4.
+//! lanes form 4 rows of 8, and each lane accumulates `QM × QN` sub-tiles of 4 × 4.
 
 use core::array::from_fn;
 
@@ -30,9 +30,9 @@ pub struct Tiling<
     const DEPTH: usize,
 >;
 
-/// For products that fill the device.
+/// The tiling for products that fill the device.
 pub type Large = Tiling<4, 1, 2, 4, 8>;
-/// For the others.
+/// The tiling for smaller products.
 pub type Small = Tiling<2, 2, 2, 1, 16>;
 
 macro_rules! kernels {
@@ -64,7 +64,7 @@ const MOST_STAGED: usize = 4;
 /// A thread's part of one column of `a` and one row of `b`.
 struct Fragments<const QM: usize, const QN: usize>([Quad; QM], [Quad; QN]);
 
-type Sums<const QM: usize, const QN: usize> = [[[[f32; 4]; QN]; 4]; QM];
+type Accumulators<const QM: usize, const QN: usize> = [[[[f32; 4]; QN]; 4]; QM];
 
 impl<const WM: usize, const WN: usize, const QM: usize, const QN: usize, const DEPTH: usize>
     Tiling<WM, WN, QM, QN, DEPTH>
@@ -99,8 +99,8 @@ impl<const WM: usize, const WN: usize, const QM: usize, const QN: usize, const D
         (rank / across + i * (Self::THREADS / across), rank % across * 4)
     }
 
-    /// Where in the tile this thread's first square is. Neighbouring lanes share a row or a column,
-    /// which halves the cost of reading shared memory.
+    /// Where in the tile this thread's first sub-tile is. Neighbouring lanes share a row or a
+    /// column, which halves the cost of reading shared memory.
     #[inline(always)]
     fn corner() -> (usize, usize) {
         let (warp, lane) = (thread::rank() as usize / 32, thread::rank() as usize % 32);
@@ -119,12 +119,12 @@ impl<const WM: usize, const WN: usize, const QM: usize, const QN: usize, const D
         let top = (block::index().x / across) as usize * Self::ROWS;
         let left = (block::index().x % across) as usize * Self::COLUMNS;
         let wide = rows_are_aligned(a, a_stride) && rows_are_aligned(b, b_stride) && n % 4 == 0;
-        // SAFETY: the tile starts inside the product, and `wide` is as `sums` needs.
-        let sums = unsafe {
+        // SAFETY: the tile starts inside the product, and `wide` is as `accumulate` needs.
+        let accumulators = unsafe {
             if wide {
-                Self::sums::<true>(shape, [top, left], a, b, slabs)
+                Self::accumulate::<true>(shape, [top, left], a, b, slabs)
             } else {
-                Self::sums::<false>(shape, [top, left], a, b, slabs)
+                Self::accumulate::<false>(shape, [top, left], a, b, slabs)
             }
         };
 
@@ -133,7 +133,7 @@ impl<const WM: usize, const WN: usize, const QM: usize, const QN: usize, const D
         unroll!(for i in 0..QM * 4 {
             let row = top + i / 4 * 16 + i % 4;
             unroll!(for j in 0..QN {
-                let (column, quad) = (left + j * 32, sums[i / 4][i % 4][j]);
+                let (column, quad) = (left + j * 32, accumulators[i / 4][i % 4][j]);
                 if row < m && column < n {
                     // SAFETY: only elements of `c` are written, and each by one thread.
                     unsafe {
@@ -141,7 +141,8 @@ impl<const WM: usize, const WN: usize, const QM: usize, const QN: usize, const D
                         if wide {
                             to.cast::<Quad>().write(Quad(quad));
                         } else {
-                            // Volatile, or LLVM merges these with the store above and narrows it.
+                            // These stores are volatile. Otherwise LLVM merges them with the wide
+                            // store above, and splits that.
                             (0..4)
                                 .filter(|e| column + e < n)
                                 .for_each(|e| to.add(e).write_volatile(quad[e]));
@@ -155,14 +156,15 @@ impl<const WM: usize, const WN: usize, const QM: usize, const QN: usize, const D
     /// # Safety
     /// As for the kernels. With `WIDE`, the factors' rows must be aligned and `n` a multiple of 4.
     #[inline(always)]
-    unsafe fn sums<const WIDE: bool>(
+    unsafe fn accumulate<const WIDE: bool>(
         Shape { extents: [m, k, n], strides: [a_stride, b_stride, _] }: Shape,
         [top, left]: [usize; 2],
         a: *const f32,
         b: *const f32,
         slabs: *mut f32,
-    ) -> Sums<QM, QN> {
-        // Past the product's edge a thread reads some row or column that exists. Those sums are dropped.
+    ) -> Accumulators<QM, QN> {
+        // Past the product's edge a thread reads some row or column that exists. Those accumulators
+        // are never stored.
         let mut a: [_; MOST_STAGED] = from_fn(|i| {
             let row = (top + Self::a_place(i).0).min(m - 1);
             a.wrapping_add(row * a_stride + Self::a_place(0).1)
@@ -198,9 +200,9 @@ impl<const WM: usize, const WN: usize, const QM: usize, const QN: usize, const D
             staged.b[i] = some(b_at(b, i).wrapping_add(last * b_stride), count);
         });
 
-        let mut sums = [[[[0.0; 4]; QN]; 4]; QM];
+        let mut accumulators = [[[[0.0; 4]; QN]; 4]; QM];
         let mut slab = 0_u32;
-        // SAFETY: a barrier parts the writes of each slab from the reads before and after them.
+        // SAFETY: a barrier separates the writes of each slab from the reads before and after them.
         unsafe {
             Self::share(&staged, slabs);
             block::sync();
@@ -223,10 +225,10 @@ impl<const WM: usize, const WN: usize, const QM: usize, const QN: usize, const D
                     }
                     let now = next;
                     next = Self::fragments(slabs.byte_add(slab as usize), step % DEPTH);
-                    Self::multiply(&now, &mut sums);
+                    Self::multiply(&now, &mut accumulators);
                 });
                 if slabs_left == 0 {
-                    return sums;
+                    return accumulators;
                 }
                 slabs_left -= 1;
             }
@@ -266,12 +268,13 @@ impl<const WM: usize, const WN: usize, const QM: usize, const QN: usize, const D
     }
 
     #[inline(always)]
-    fn multiply(Fragments(a, b): &Fragments<QM, QN>, sums: &mut Sums<QM, QN>) {
+    fn multiply(Fragments(a, b): &Fragments<QM, QN>, accumulators: &mut Accumulators<QM, QN>) {
         unroll!(for i in 0..QM * 4 {
             unroll!(for j in 0..QN * 4 {
-                // Back and forth, so that each step keeps one operand of the last.
+                // The columns are visited in serpentine order, so that each step reuses one operand
+                // of the step before.
                 let j = if i % 2 == 0 { j } else { QN * 4 - 1 - j };
-                let sum = &mut sums[i / 4][i % 4][j / 4][j % 4];
+                let sum = &mut accumulators[i / 4][i % 4][j / 4][j % 4];
                 *sum = Float::mul_add(a[i / 4].0[i % 4], b[j / 4].0[j % 4], *sum);
             });
         });

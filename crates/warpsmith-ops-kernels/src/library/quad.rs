@@ -2,7 +2,7 @@
 
 use warpsmith_device::Pod;
 
-/// Its alignment makes each access one instruction.
+/// Four `f32`s, aligned so that loading or storing them is one instruction.
 #[derive(Clone, Copy, Debug, Pod)]
 #[repr(C, align(16))]
 pub struct Quad(pub(super) [f32; 4]);

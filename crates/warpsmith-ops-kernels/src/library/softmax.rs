@@ -28,7 +28,7 @@ pub struct Shape {
     pub strides: [usize; 2],
 }
 
-/// With `2^steps` lanes for each row.
+/// The softmax of short rows, with `2^steps` lanes for each row.
 ///
 /// # Safety
 /// The matrices must have this shape, and `steps` be at most 5.
@@ -42,7 +42,7 @@ pub unsafe fn softmax_short(shape: Shape, from: *const f32, to: *mut f32, steps:
     unsafe { team.run::<SHORT_QUADS>(shape, from, to, reduce) }
 }
 
-/// With a block for each row.
+/// The softmax of long rows, with a block for each row.
 ///
 /// # Safety
 /// The matrices must have this shape.
@@ -82,7 +82,8 @@ impl Team {
         let segment = (self.warps * self.lanes) as usize * V * 4;
         let len = |start: usize| (columns - start).min(segment) as u32;
 
-        // Finite, so that a thread with no finite value has a sum of 0 and not NaN.
+        // The maximum starts finite, so that a thread with no finite value has a sum of 0 and not
+        // NaN.
         let (mut most, mut sum, mut start) = (f32::MIN, 0.0, 0);
         let mut powers = loop {
             // SAFETY: the segment is in the row.

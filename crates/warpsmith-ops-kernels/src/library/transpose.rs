@@ -38,7 +38,8 @@ macro_rules! kernels {
 }
 kernels!(transpose_8: u8, transpose_16: u16, transpose_32: u32, transpose_64: u64);
 
-/// The extra element spreads a column over the banks.
+/// The distance between a tile's rows. The extra element spreads each column over the banks of
+/// shared memory.
 const PITCH: usize = SIDE + 1;
 type Tile<'a, T> = Shared<'a, [[T; PITCH]; SIDE]>;
 
@@ -51,7 +52,8 @@ struct Wide<T, const N: usize>([T; N]);
 #[inline(always)]
 unsafe fn run<T: Pod, const N: usize>(shape: Shape, from: *const T, to: *mut T, tile: Tile<T>) {
     let Shape { extents: [rows, columns], strides: strides @ [from_stride, to_stride] } = shape;
-    // Neighbouring blocks write the same rows, which memory serves better than reading the same.
+    // Neighbouring blocks write the same rows of the output. That is faster than having them read
+    // the same rows of the input.
     let down = (rows.div_ceil(SIDE) as u32).max(1);
     let [top, left] = [block::index().x % down, block::index().x / down].map(|i| i as usize * SIDE);
     let extents = [rows - top, columns - left].map(|left| left.min(SIDE) as u32);

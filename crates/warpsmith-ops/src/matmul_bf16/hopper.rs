@@ -5,13 +5,15 @@ use warpsmith_ops_kernels::library::matmul_bf16::hopper::{Plan, STRIP, matmul_bf
 
 use super::{Factor, Product};
 
-/// Leaves room for a tile, since its place is an `i32`.
+/// The largest extent of a matrix. A tile's coordinates are `i32`, and this leaves room for one
+/// more tile.
 const MAX_EXTENT: usize = (1 << 31) - 1024;
-/// The rows of `c` that are worked on together: about the side of a square of one wave's tiles.
+/// The rows of `c` that are worked on together. It is about the side of the square that one wave of
+/// tiles covers.
 const BAND_ROWS: usize = 2048;
 
-/// Whether the copy engine can reach all three matrices.
-pub(super) fn reaches(a: Factor<'_>, b: Factor<'_>, c: &mut Product<'_>) -> bool {
+/// Whether all three matrices meet TMA's rules for alignment and size.
+pub(super) fn suits_tma(a: Factor<'_>, b: Factor<'_>, c: &mut Product<'_>) -> bool {
     let suits = |shape: [usize; 2], [stride, _]: [usize; 2], aligned: bool| {
         let rows_aligned = shape[0] == 1 || stride.is_multiple_of(8) && stride >= shape[1];
         aligned && rows_aligned && shape.iter().all(|extent| (1..=MAX_EXTENT).contains(extent))
@@ -29,7 +31,7 @@ pub(super) enum Tiling {
     Small,
 }
 
-/// Any instance brings the module that has them all.
+/// Loads the `sm_90a` module. Getting any one instance of the kernel loads all of them.
 pub(super) fn load(module: &Module) -> Result<()> {
     module.get(matmul_bf16_hopper::<64, 2, 64, 8, 1>).map(drop)
 }
@@ -58,7 +60,7 @@ impl Tiling {
         costs.into_iter().min_by_key(cost).map_or(Self::Large, |(tiling, _)| tiling)
     }
 
-    /// The shapes agree, and the engine [`reaches`] the matrices.
+    /// Launches the product. The shapes must agree, and the matrices must pass [`suits_tma`].
     pub(super) fn launch(
         self,
         module: &Module,
@@ -69,7 +71,8 @@ impl Tiling {
     ) -> Result<()> {
         let [height, _, blocks] = self.shape();
         let [rows, columns, waves] = self.cut(c.shape(), module.device().info().multiprocessors);
-        // No more than finish in as few waves, since idle multiprocessors leave power for the rest.
+        // Launch the fewest blocks that finish in the same number of waves, since idle
+        // multiprocessors leave power for the rest.
         let grid = blocks * (rows * columns).div_ceil(waves);
         let (steps, band) = (a.shape()[1].div_ceil(STRIP), rows.min(BAND_ROWS / (height * blocks)));
         let [rows, columns, steps, band] = [rows, columns, steps, band].map(|count| count as u32);

@@ -57,7 +57,7 @@ impl Ops {
     fn choose(&self, a: Factor<'_>, b: Factor<'_>, c: &mut Product<'_>) -> Method {
         let info = self.device().info();
         match info.compute_capability {
-            (9, 0) if hopper::reaches(a, b, c) => {
+            (9, 0) if hopper::suits_tma(a, b, c) => {
                 Method::Hopper(Tiling::best(c.shape(), info.multiprocessors))
             }
             (8.., _) => Method::Ampere,
@@ -65,7 +65,8 @@ impl Ops {
         }
     }
 
-    /// The shapes agree, `c` is not empty, and the method suits the device and the views.
+    /// Launches the product by `method`. The shapes must agree, `c` must not be empty, and the
+    /// method must suit the device and the views.
     fn multiply(
         &self,
         method: Method,

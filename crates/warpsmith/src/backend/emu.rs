@@ -80,7 +80,8 @@ impl Emu {
     }
 
     fn map(&self, space: Space, bytes: usize) -> Result<Allocation> {
-        // The host would grant far more than it has, and kill the process when it is touched.
+        // Enforce the device's limit here. Linux would grant far more memory than it has, and kill
+        // the process when the memory is touched.
         let fits = bytes <= self.device.properties().total_memory;
         let pages = fits.then(|| MmapMut::map_anon(bytes).ok()).flatten();
         let mut pages = pages.ok_or(Error::out_of_memory(space, bytes))?;

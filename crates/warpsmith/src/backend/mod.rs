@@ -64,19 +64,19 @@ pub(crate) struct TextureHandles {
     pub storage: Handle,
 }
 
-/// A matrix and its tiles, within the limits of the copy engine.
+/// A matrix and its tiles, as a tensor map describes them. The values are within TMA's limits.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TensorLayout {
     pub address: u64,
-    /// 1, 2, 4 or 8.
+    /// The size of an element: 1, 2, 4 or 8.
     pub element_bytes: usize,
-    /// Rows and columns.
+    /// The matrix's rows and columns.
     pub shape: [usize; 2],
     /// The distance from one row to the next.
     pub row_bytes: usize,
-    /// Rows and columns.
+    /// A tile's rows and columns.
     pub tile: [usize; 2],
-    /// 32, 64 or 128; or 0 for none.
+    /// The width of the swizzle: 32, 64 or 128, or 0 for none.
     pub swizzle_bytes: usize,
 }
 
@@ -136,14 +136,14 @@ pub(crate) trait Backend: Send + Sync {
 
     /// Whether [`allocate`](Self::allocate) gives zeros.
     fn allocates_zeros(&self) -> bool;
-    /// `bytes` is not 0.
+    /// Allocates `bytes`, which must not be 0.
     fn allocate(&self, space: Space, bytes: usize) -> Result<Allocation>;
     /// # Safety
     /// Nothing uses the allocation, now or later.
     unsafe fn free(&self, allocation: Allocation);
 
     fn create_stream(&self) -> Result<Handle>;
-    /// Work already in the stream still runs.
+    /// Destroys a stream. Work that is already in it still runs.
     fn destroy_stream(&self, stream: Handle);
     fn synchronize_stream(&self, stream: Handle) -> Result<()>;
     /// # Safety
@@ -167,12 +167,13 @@ pub(crate) trait Backend: Send + Sync {
 
     /// Makes an event that completes after the work now in `stream`.
     fn record_event(&self, stream: Handle, timed: bool) -> Result<Handle>;
-    /// Waits already made on the event still hold.
+    /// Destroys an event. Streams that were already made to wait for it still do.
     fn destroy_event(&self, event: Handle);
     fn wait_event(&self, stream: Handle, event: Handle) -> Result<()>;
     fn synchronize_event(&self, event: Handle) -> Result<()>;
     fn event_done(&self, event: Handle) -> Result<bool>;
-    /// Zero if `end` completed first. Both events are timed and complete.
+    /// The time between two events, which must be timed and complete. It is zero if `end` completed
+    /// first.
     fn elapsed(&self, start: Handle, end: Handle) -> Result<Duration>;
 
     fn load_module(&self, ptx: &str, prints: bool) -> Result<Handle>;
@@ -191,7 +192,7 @@ pub(crate) trait Backend: Send + Sync {
     /// How many such blocks one multiprocessor holds at once.
     fn occupancy(&self, function: Handle, threads: u32, shared_bytes: u32) -> Result<u32>;
 
-    /// The kernel parameter through which the copy engine reaches a matrix.
+    /// Encodes a tensor map: the kernel parameter through which TMA reaches a matrix.
     fn encode_tensor_map(&self, layout: &TensorLayout) -> Result<[u8; 128]>;
 
     /// `texels` has the size that `layout` gives. Waits for `stream`, which carries the upload.
@@ -212,7 +213,7 @@ pub(crate) trait Backend: Send + Sync {
     /// # Safety
     /// A launch's parameters are the ones its function expects.
     unsafe fn create_graph(&self, commands: &[Command<'_>]) -> Result<Option<Handle>>;
-    /// Replays already submitted still run.
+    /// Destroys a graph. Replays that were already submitted still run.
     fn destroy_graph(&self, graph: Handle);
     /// # Safety
     /// As for [`submit`](Self::submit), for each of the graph's commands.

@@ -18,8 +18,9 @@ use crate::{Result, Slice, SliceMut, Stream};
 pub struct Loan<'a> {
     queue: Arc<Queue>,
     context: *mut c_void,
-    /// The device's lock is not held while the library runs, so that the closure may call the
-    /// runtime. The borrows keep conflicting work away meanwhile, and the leases keep graphs away.
+    /// The buffers that have been lent. The device's lock is not held while the library runs, so
+    /// that the closure may call the runtime. Meanwhile the Rust borrows prevent conflicting
+    /// launches and copies, and the leases prevent conflicting graph replays.
     lent: RefCell<Vec<(Use<'a>, Lease<'a>)>>,
 }
 
@@ -92,7 +93,8 @@ impl<'a> Loan<'a> {
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        // A wait for the stream may have settled the first note before the library's work came.
+        // Record the uses again. A wait for the stream may have marked the first record as finished
+        // before the library submitted its work.
         let uses: Vec<_> = self.lent.borrow().iter().map(|(used, _)| used.clone()).collect();
         // Nothing can have come to conflict with them, so this fails only on a dead device.
         let _ = self.note(&uses);

@@ -11,7 +11,8 @@ use crate::module::Prepared;
 use crate::schedule::{Access, Use};
 use crate::{Error, Result, Stream};
 
-/// Lists of this length stay on the stack. It is what 24 three-dimensional views come to.
+/// Parameter lists up to this length stay on the stack. It is the most that a kernel can have: 24
+/// three-dimensional views of 6 parts each.
 pub(crate) const MAX_PARTS: usize = 24 * 6;
 
 pub struct Binder<'a> {
@@ -62,7 +63,7 @@ impl<'a> Binder<'a> {
         self.parts.push(Part::U64(count as u64));
     }
 
-    /// Passes an address or a handle that stands for `used`.
+    /// Passes an address or a handle, and records the use of the resource behind it.
     #[inline]
     pub(super) fn resource(&mut self, value: u64, used: Use<'a>) -> Result<()> {
         self.kernel.module.context.check_owns(&used.resource.context, self.name())?;
@@ -76,7 +77,7 @@ impl<'a> Binder<'a> {
         self.resource(region.address(), region.used(access))
     }
 
-    /// Passes a tensor map that stands for `used`.
+    /// Passes a tensor map, and records the use of the buffer behind it.
     pub(super) fn tensor_map(&mut self, layout: &TensorLayout, used: Use<'a>) -> Result<()> {
         let index = self.parts.len();
         self.resource(0, used)?;

@@ -1,13 +1,14 @@
 //! The forms in which a grid, a block or a problem's size can be written.
 
 mod sealed {
-    /// Wide enough for every integer type, so that a bad extent is reported as it was written.
+    /// An integer that converts to `i128` without loss, so that a bad extent is reported as it was
+    /// written.
     pub trait Integer: Copy {
         fn widen(self) -> i128;
     }
 
     pub trait Extents {
-        /// How many were given, and all three with 1 for the rest.
+        /// The number of extents given, and all three extents, with 1 for those not given.
         fn extents(self) -> (usize, [i128; 3]);
     }
 }

@@ -9,14 +9,15 @@ use crate::backend::{Function, Part};
 pub(crate) struct FittedEntry {
     pub function: Function,
     spec: Fitted,
-    /// A kernel is mostly launched again with the same sizes, and the guard would add a third to the
-    /// runtime's share of each launch.
+    /// The guard's result for the last launch. A kernel is mostly launched again with the same
+    /// sizes, and evaluating the guard each time would add a third to the runtime's cost for a
+    /// launch.
     last: Mutex<Verdict>,
 }
 
 struct Verdict {
     shape: Option<Shape>,
-    /// Each parameter that the guard reads, by index.
+    /// The index and value of each parameter that the guard reads.
     params: Vec<(usize, Option<u64>)>,
     admits: bool,
 }

@@ -31,7 +31,7 @@ pub(super) struct Request {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Shape {
-    /// May be empty.
+    /// The grid, which is empty if an extent is 0.
     pub grid: [u32; 3],
     pub block: [u32; 3],
 }
@@ -51,7 +51,7 @@ fn volume(extents: [u32; 3]) -> u128 {
 }
 
 impl Request {
-    /// An error is the reason why the launch is refused.
+    /// Computes the grid and the block. The error is the reason why the launch is refused.
     pub(super) fn resolve(&self, info: &DeviceInfo, rules: &BlockRules) -> Result<Shape, String> {
         let size = self.size.ok_or("it has no size: call `cover` or `grid`")?;
         let block =

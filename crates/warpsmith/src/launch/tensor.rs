@@ -10,7 +10,7 @@ use crate::memory::{Layout, Region};
 use crate::schedule::Access;
 use crate::{BufferView, BufferViewMut, Result};
 
-/// Kernels give a tile's place in `i32`.
+/// The most rows or columns of a matrix, since kernels give a tile's coordinates as `i32`.
 const MAX_EXTENT: usize = i32::MAX as usize;
 const MAX_ROW_BYTES: usize = (1 << 40) - 16;
 
@@ -56,7 +56,7 @@ fn describe<T: Pod, const R: usize, const C: usize>(
             "must have rows that are a multiple of 16 bytes apart, below 2^40, but they are {row_bytes} apart"
         )));
     }
-    // The engine writes 16 bytes at a time, also past the end of a row.
+    // TMA writes 16 bytes at a time, even past the end of a row.
     let width = shape[1] * element_bytes;
     if matches!(access, Access::Write) && !width.is_multiple_of(16) {
         return Err(binder.refuse(format_args!(

@@ -117,7 +117,8 @@ impl<T: Pod, M: Memory> Buffer<T, M> {
         unsafe { Self::new(device, len, fill) }
     }
 
-    /// The filling is waited for, so that a new buffer ties no stream to another.
+    /// Allocates a buffer and fills it. It waits for the fill, so that the buffer's first use need
+    /// not wait for another stream.
     ///
     /// # Safety
     /// Given an address and a size, `fill` writes those bytes, and reads only what stays borrowed.

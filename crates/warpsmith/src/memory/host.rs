@@ -21,8 +21,9 @@ pub struct HostSliceMut<'a, T> {
     _lease: Lease<'a>,
 }
 
-/// A reference would be asserted valid throughout a call such as `drop(slice)`, though a replay
-/// on another thread may start as soon as the lease ends.
+/// The elements, as a raw pointer. A reference would have to stay valid throughout a call such as
+/// `drop(slice)`, but a graph replay on another thread may start to write as soon as the lease ends
+/// inside that call.
 struct Elements<T>(*mut [T]);
 
 // SAFETY: it stands for a `&[T]` or a `&mut [T]`.

@@ -21,7 +21,7 @@ impl Storage {
         let context = device.context();
         context.check_alive()?;
         if space == Space::Managed && !context.info.managed_memory {
-            // There, touching managed memory while any kernel runs kills the process.
+            // On such a device, touching managed memory while any kernel runs kills the process.
             return Err(Error::Unsupported { what: "on this device, managed memory" });
         }
         let (allocation, owned) = if bytes == 0 {
@@ -152,7 +152,7 @@ impl<'a> Region<'a> {
 }
 
 fn resolve(range: impl RangeBounds<usize>, len: usize) -> Result<Range<usize>> {
-    // 128 bits, so that a bound of `usize::MAX` is reported as it was written.
+    // The bounds have 128 bits, so that `usize::MAX` is reported as it was written.
     let start = match range.start_bound() {
         Bound::Included(&start) => start as u128,
         Bound::Excluded(&start) => start as u128 + 1,

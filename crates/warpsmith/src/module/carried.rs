@@ -18,8 +18,9 @@ impl Lazy {
 }
 
 impl Module {
-    /// The carried module that has `name` among its `names`, if any does.
-    pub(super) fn carrier(
+    /// Finds and loads the carried module that has the kernel `name`, if any does. `names` selects
+    /// the list to search: Rust paths or PTX symbols.
+    pub(super) fn carried_module(
         &self,
         name: &str,
         names: fn(&Carried) -> &[String],

@@ -61,7 +61,7 @@ impl Module {
     /// Finds a PTX entry by its symbol. Nothing checks the arguments of its launches.
     pub fn get_raw(&self, symbol: &str) -> Result<Kernel<Raw, Unsafe>> {
         let kernels = &self.0.manifest.kernels;
-        if let Some(module) = self.carrier(symbol, |it| &it.symbols)? {
+        if let Some(module) = self.carried_module(symbol, |it| &it.symbols)? {
             return module.get_raw(symbol);
         }
         let prepare = || {
@@ -90,7 +90,7 @@ impl Module {
     fn prepare_typed(&self, info: &KernelInfo) -> Result<Prepared> {
         let kernels = &self.0.manifest.kernels;
         let Some(spec) = kernels.iter().find(|kernel| kernel.path == info.path) else {
-            if let Some(module) = self.carrier(info.path, |it| &it.paths)? {
+            if let Some(module) = self.carried_module(info.path, |it| &it.paths)? {
                 return module.prepare_typed(info);
             }
             let available = self.paths().cloned().collect();
@@ -115,7 +115,8 @@ impl Module {
         };
         let function = find(&spec.symbol)?;
         let fitted = spec.fitted.as_ref().map(|fitted| find(&fitted.symbol)).transpose()?;
-        // It must serve wherever the general entry does.
+        // `max_dynamic_shared` is computed from the general entry, so a fitted entry is usable only
+        // if it needs no more static shared memory.
         let fitted = fitted.filter(|it| it.static_shared_bytes <= function.static_shared_bytes);
         let max_dynamic_shared =
             context.info.max_shared_memory_per_block.saturating_sub(function.static_shared_bytes);

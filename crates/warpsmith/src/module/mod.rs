@@ -68,9 +68,9 @@ struct Loaded {
     device: Device,
     resource: Arc<Resource>,
     handle: Handle,
-    /// Empty for foreign PTX.
+    /// The manifest, which is empty for PTX from another compiler.
     manifest: Arc<Manifest>,
-    /// In the order of the manifest's.
+    /// The carried modules, in the order in which the manifest lists them.
     carried: Vec<carried::Lazy>,
     prepared: Mutex<HashMap<lookup::Key, Arc<Prepared>>>,
 }

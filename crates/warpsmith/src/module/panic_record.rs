@@ -40,14 +40,15 @@ impl PanicRecord {
         Ok(Self { _memory: memory, host, lock, manifest: module.0.manifest.clone(), uses_heap })
     }
 
-    /// May be called while kernels run.
+    /// Whether a thread has written a panic. This may be called while kernels run.
     pub(crate) fn is_filled(&self) -> bool {
         // SAFETY: the word is aligned and live, and the host writes it only in `reset`.
         let ready = unsafe { AtomicU32::from_ptr((self.host + record::READY) as *mut u32) };
         ready.load(Ordering::Acquire) != 0
     }
 
-    /// The panic, if there is one. Each must be read once, since it counts as a leak of the heap.
+    /// Reads the panic, if there is one. Read each panic only once, since reading it counts it as a
+    /// possible leak of heap memory.
     pub(crate) fn read(&self, context: &Context, device_lost: bool) -> Option<Arc<Panic>> {
         if !self.is_filled() {
             return None;

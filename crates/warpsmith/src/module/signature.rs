@@ -3,7 +3,8 @@
 use warpsmith_device::abi::{Element, Field, KernelInfo, Kind};
 use warpsmith_manifest::{self as manifest, short_type_name};
 
-/// An error is the first difference.
+/// Compares a kernel's type on the host with the manifest. The error describes the first
+/// difference.
 pub(super) fn check(host: &KernelInfo, compiled: &manifest::Kernel) -> Result<(), String> {
     let safety = |is_unsafe| if is_unsafe { "unsafe" } else { "safe" };
     agree("it", safety(host.is_unsafe), safety(compiled.is_unsafe))?;
@@ -47,7 +48,7 @@ pub(super) fn check_element(
     compiled: &manifest::Element,
 ) -> Result<(), String> {
     let name = short_type_name((host.name)());
-    // A field that differs says more than the size that follows from it.
+    // Compare the fields before the size, since a field that differs is the more useful error.
     if name == compiled.name {
         check_fields("", host.fields, &compiled.fields)
             .map_err(|difference| format!("{what} is `{name}`, which has {difference}"))?;

@@ -1,8 +1,9 @@
 //! Streams that another library owns.
 //!
-//! The uses that a resource has noted outlive the borrow. By then the owner may have destroyed the
-//! stream, or begun to capture it. So an event of our own, the mark, is recorded after each
-//! operation that is not captured, and it stands in for the stream whenever the handle cannot.
+//! A resource remembers a borrowed stream's uses after the borrow has ended. By then the owner may
+//! have destroyed the stream, or begun to capture it, so the runtime cannot wait on the stream's
+//! handle. It therefore records an event of its own, the *mark*, after each operation that is not
+//! captured, and waits for the mark whenever it cannot use the handle.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,21 +11,21 @@ use super::{Context, Hold, Queue};
 use crate::backend::Handle;
 use crate::{Error, Result};
 
-/// Refuses a wait across the edge of the owner's capture, which the driver would answer by
-/// spoiling that capture.
+/// The error for a wait between work inside the owner's graph capture and work outside it. The
+/// driver would answer such a wait by invalidating the capture.
 pub(super) const CROSSES_CAPTURE: Error = Error::Capture {
     reason: "work inside a borrowed stream's capture conflicts with work outside it; call \
              `Device::synchronize` before the capture, and keep other streams off its buffers",
 };
 
-/// Refuses the host's wait for work that only goes into the owner's graph.
+/// The error for a wait by the host for work that is only being captured into the owner's graph.
 pub(crate) const WAITS_FOR_CAPTURE: Error = Error::Capture {
     reason: "the host cannot wait for a borrowed stream while its owner captures it",
 };
 
 impl Hold {
-    /// Every borrow of one stream gets the same queue. A caller that borrows it for each launch
-    /// then never waits for itself.
+    /// Borrows a stream. Every borrow of one stream gets the same queue, so a caller that borrows
+    /// it for each launch never makes it wait for itself.
     pub(crate) fn borrow(context: &Arc<Context>, handle: Handle) -> Self {
         let _lock = context.lock();
         let known = context.queues.borrowed(handle);
@@ -46,12 +47,14 @@ impl Queue {
         self.mark.is_some()
     }
 
-    /// Whether the handle may be dangling. The answer holds while the caller has the device's lock.
+    /// Whether the borrow has ended, so that the handle may be dangling. The answer holds while the
+    /// caller has the device's lock.
     pub(super) fn is_returned(&self) -> bool {
         self.is_borrowed() && self.is_dropped()
     }
 
-    /// The caller has the device's lock, or a hold on the stream.
+    /// Whether the stream's owner is capturing it. The caller must have the device's lock, or a
+    /// hold on the stream.
     pub(crate) fn is_capturing(&self) -> Result<bool> {
         if !self.is_borrowed() || self.is_dropped() {
             return Ok(false);

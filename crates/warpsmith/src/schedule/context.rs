@@ -14,10 +14,12 @@ use crate::{DeviceInfo, DeviceKind, Error, Result};
 pub(crate) struct Context {
     pub backend: Box<dyn Backend>,
     pub info: DeviceInfo,
-    /// Carries work that the caller waits for at once, so that it does not queue behind kernels.
+    /// A private stream for work that the caller waits for at once, so that such work does not
+    /// queue behind kernels.
     pub service: Handle,
     pub(super) queues: Registry,
-    /// The device's lock. A resource must not be dropped under it.
+    /// The panics that are still to be reported. This mutex is also the device's lock, under which
+    /// no resource may be dropped.
     health: Mutex<Health>,
     lost: OnceLock<Arc<Error>>,
 }
@@ -39,7 +41,7 @@ impl Context {
         self.lost.get().map_or(Ok(()), |cause| Err(Error::DeviceLost { cause: cause.clone() }))
     }
 
-    /// Refuses something that `owner` made.
+    /// Refuses a buffer or other handle whose `owner` is another device.
     #[inline]
     pub(crate) fn check_owns(&self, owner: &Self, what: impl std::fmt::Display) -> Result<()> {
         if std::ptr::eq(self, owner) {
@@ -120,7 +122,8 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // Otherwise a test that launches a kernel and reads nothing back would hide what is wrong.
+        // Print a fault that no call has returned. Otherwise a test that launches a kernel and
+        // reads nothing back would hide it.
         if self.info.kind != DeviceKind::Cuda
             && self.lost.get().is_none()
             && let Err(fault) = self.backend.synchronize_stream(self.service)

@@ -1,4 +1,4 @@
-//! Panics that kernels have recorded, and the streams that have yet to hear of them.
+//! Panics that kernels have recorded, and the streams to which they are still to be reported.
 
 use std::io::Write;
 use std::sync::{Arc, Weak};
@@ -16,8 +16,9 @@ pub(crate) struct Watch {
     record: PanicRecord,
     /// The module's uses, which tell whose launches a panic may have come from.
     usage: Arc<Mutex<Usage<Queue>>>,
-    /// Other streams that such a panic concerns, each from its ticket on: those that were made to
-    /// wait for a launch, and those whose uses have gone to the successor.
+    /// The other streams that must report a panic of this module, each from its ticket on. They are
+    /// those that were made to wait for a launch, and those whose uses went to the
+    /// [successor](super::successor).
     others: Tickets,
 }
 
@@ -25,7 +26,7 @@ impl Watch {
     /// The part of a module that every launch reads and nothing writes, so that no later use hides
     /// a launch.
     pub(crate) const CODE: Span = Span { range: 0..1, access: Access::Read };
-    /// What conflicts with every launch.
+    /// A span that conflicts with every launch from the module.
     const ALL_CODE: Span = Span { access: Access::Write, ..Self::CODE };
 
     /// Watches `record` until `module` is dropped.
@@ -40,7 +41,8 @@ impl Watch {
             || self.usage.lock().is_blocker(queue, &Self::ALL_CODE)
     }
 
-    /// Every stream that it [`concerns`](Self::concerns). The device is idle, so it forgets them.
+    /// Takes every stream that the module [`concerns`](Self::concerns). The device must be idle,
+    /// since this forgets the module's uses.
     fn take_concerned(&mut self) -> Tickets {
         let (mut usage, others) = (self.usage.lock(), std::mem::take(&mut self.others));
         let unsettled = others.iter().filter(|(queue, ticket)| *ticket > queue.settled());
@@ -55,7 +57,7 @@ impl Watch {
 
 struct Report {
     panic: Arc<Panic>,
-    /// Streams that have not returned it yet.
+    /// The streams that have not yet returned the panic.
     waiting: Tickets,
     returned: bool,
 }
@@ -74,7 +76,7 @@ impl Report {
 pub(crate) struct Health {
     watches: Vec<Watch>,
     reports: Vec<Report>,
-    /// The stream that stands in for those that resources have forgotten, while any resource names it.
+    /// The [successor](super::successor) stream. It lives while any resource has a use by it.
     pub(super) successor: Weak<Queue>,
 }
 
@@ -128,13 +130,14 @@ impl Health {
         self.reports.iter().any(|report| report.concerns(queue))
     }
 
-    /// From `ticket` on, `heir` consumes what `source` made, so it must hear of the same panics.
-    pub(super) fn inherit(&mut self, heir: &Arc<Queue>, ticket: u64, source: &Arc<Queue>) {
+    /// Records that from `ticket` on, `consumer` is ordered after `source`. It may read what
+    /// `source` wrote, so it must report the same panics.
+    pub(super) fn inherit(&mut self, consumer: &Arc<Queue>, ticket: u64, source: &Arc<Queue>) {
         for watch in self.watches.iter_mut().filter(|watch| watch.concerns(source)) {
-            watch.others.set(heir, ticket);
+            watch.others.set(consumer, ticket);
         }
         for report in self.reports.iter_mut().filter(|report| report.concerns(source)) {
-            report.waiting.set(heir, ticket);
+            report.waiting.set(consumer, ticket);
         }
     }
 

@@ -1,4 +1,5 @@
-//! Whether the program still has a stream. Resources and events keep its [`Queue`] for longer.
+//! Tracks whether the program still has a handle to a stream. The stream's [`Queue`] can outlive
+//! that, since resources and events refer to it.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;

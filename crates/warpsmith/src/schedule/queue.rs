@@ -21,7 +21,8 @@ pub(crate) struct Queue {
     /// How many [`Hold`](super::Hold)s the program has. For another library's stream it changes
     /// only under the device's lock, and at 0 the handle may be dangling.
     pub(super) holds: AtomicUsize,
-    /// Only another library's stream has this: the event after its last operation, once it has one.
+    /// `Some` only for a borrowed stream. It holds the mark: the event after the stream's last
+    /// operation, once there has been one.
     pub(super) mark: Option<OnceLock<Handle>>,
     /// The last ticket given out. It changes only under the device's lock.
     pub(super) submitted: AtomicU64,
@@ -105,13 +106,15 @@ impl Queue {
                 Err(error) => return finish(&health, Err(error)),
             };
             drop((below, health, above));
-            // The host waits for another device: that works between back ends, and passes on a
-            // panic there before its output spreads.
+            // The blocker is on another device, so the host waits for it and tries again. That
+            // works between back ends, and returns a panic on that device before its output is used
+            // here.
             elsewhere.synchronize()?;
         }
     }
 
-    /// Stops at the first blocker on another device, and returns it.
+    /// Records `uses` under a new ticket, and makes this stream wait for the work that conflicts
+    /// with them. If such work is on another device, stops there and returns its stream.
     #[inline]
     fn note(self: &Arc<Self>, health: &mut Health, uses: &[Use<'_>]) -> Result<Option<Arc<Self>>> {
         let ticket = self.next_ticket(health);
@@ -155,8 +158,10 @@ impl Queue {
         result.and(self.move_mark()).map_err(|error| self.context.explain(&health, error))
     }
 
-    /// An event for each operation would add half to a launch's cost. So without `event`, one is
-    /// made now, and the wait covers all that `other` has been given.
+    /// Makes this stream wait for `ticket` of `other`.
+    ///
+    /// Recording an event after each operation would add half to a launch's cost. So if there is no
+    /// `event`, one is recorded now, and the wait covers all that `other` has been given.
     pub(super) fn follow(
         self: &Arc<Self>,
         health: &mut Health,
@@ -226,7 +231,8 @@ impl Queue {
         Ok(())
     }
 
-    /// Work with a panic still to report stays in flight, so that reading its output comes here.
+    /// Marks the work up to `ticket` as settled, unless this stream has a panic to report. That
+    /// work stays unsettled, so a read of its output waits for the stream and gets the panic.
     pub(super) fn advance(&self, health: &Health, ticket: u64) {
         if !health.has_report_for(self) {
             self.settled.fetch_max(ticket, Ordering::Release);

@@ -1,7 +1,7 @@
 //! Every stream of one device, so that a wait can cover them and nothing else.
 //!
 //! The driver's own wait, `cuCtxSynchronize`, would be shorter. But other libraries share the
-//! context, and that call spoils a graph capture that any of them has begun.
+//! context, and that call invalidates a graph capture that any of them has begun.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -19,7 +19,7 @@ type Key = (u64, bool);
 #[derive(Default)]
 pub(super) struct Registry {
     queues: Mutex<BTreeMap<Key, Weak<Queue>>>,
-    /// A stream that waits for the unfinished work of every stream that has been freed.
+    /// The *tail*: a stream that waits for the unfinished work of every stream that has been freed.
     tail: Mutex<Option<Handle>>,
     has_borrowed: AtomicBool,
 }

@@ -38,22 +38,23 @@ impl Resource {
         Arc::new(Self { context: context.clone(), usage: Arc::default(), owned })
     }
 
-    /// Waits for the work that conflicts with `span`, and for `also`. Until the lease is dropped,
-    /// graphs keep away; borrows keep away everything else.
+    /// Gives the host access to `span`, after waiting for conflicting work and for the stream
+    /// `also`. Until the lease is dropped, a graph replay that conflicts with it fails. Rust's
+    /// borrows prevent all other conflicting work.
     pub(crate) fn lease(&self, span: Span, also: Option<&Queue>) -> Result<Lease<'_>> {
         self.context.check_alive()?;
         let lease = self.reserve(span);
         self.wait(&lease.span, also).map(|()| lease)
     }
 
-    /// Keeps graphs away as [`lease`](Self::lease) does, but waits for nothing.
+    /// Takes a [`lease`](Self::lease) without waiting for anything.
     pub(crate) fn reserve(&self, span: Span) -> Lease<'_> {
         let _lock = self.context.lock();
         self.usage.lock().lease(span.clone());
         Lease { resource: self, span }
     }
 
-    /// Waits as [`lease`](Self::lease) does, but keeps nothing away afterwards.
+    /// Waits as [`lease`](Self::lease) does, but takes no lease.
     pub(crate) fn wait(&self, span: &Span, also: Option<&Queue>) -> Result<()> {
         let blockers = self.usage.lock().blockers(span);
         wait_for(&blockers, also)

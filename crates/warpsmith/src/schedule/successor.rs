@@ -12,10 +12,11 @@ use super::health::Health;
 use super::{Queue, Resource};
 use crate::Result;
 
-/// The most dropped streams that one resource tells apart.
+/// The most dropped streams whose uses one resource tracks separately.
 pub(super) const MAX_DROPPED: usize = 32;
-/// Past this many uses of one resource, those of streams that the program still has go too. It is
-/// more streams than a GPU runs at once, so the waits that this adds cost little overlap.
+/// When a resource has more uses than this, streams that the program still holds go to the
+/// successor too. A GPU runs fewer streams than this at once, so the added waits cost little
+/// overlap.
 const MAX_USES: usize = 256;
 /// How many streams go to the successor at a time.
 const BATCH: usize = 16;
@@ -49,7 +50,8 @@ impl Queue {
         for queue in &oldest {
             let last = queue.submitted.load(Relaxed);
             successor.follow(health, queue, last, None)?;
-            // The program, an output or an event may still name it, and must get its panic as before.
+            // The program, a buffer or an event may still refer to this stream, so it must still
+            // report its panics.
             health.inherit(queue, last, queue);
         }
         resource.usage.lock().hand_over(&oldest, &successor, ticket);

@@ -1,4 +1,4 @@
-//! A ticket for each of some streams, which it does not keep alive.
+//! A map from streams to tickets, which does not keep the streams alive.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};

@@ -41,7 +41,8 @@ impl Span {
 
 /// A stream, whose operations have rising ticket numbers.
 pub(crate) trait Timeline {
-    /// The last ticket that the host has waited for and learnt the outcome of.
+    /// The last ticket that is *settled*: the host has waited for it, and any panic has been
+    /// returned.
     fn settled(&self) -> u64;
 }
 
@@ -58,7 +59,7 @@ impl<S: Timeline> Entry<S> {
     }
 }
 
-/// Streams, each with the ticket that must complete.
+/// The streams that an access must wait for, each with the ticket that must complete.
 pub(crate) type Blockers<S> = SmallVec<[(Arc<S>, u64); 2]>;
 
 pub(crate) struct Usage<S> {

@@ -73,6 +73,6 @@ fn a_misaligned_row_panics() -> Result<()> {
     kernel.grid(1).launch(8, &mut out)?;
     assert_eq!(out.to_vec()?, [[f16::ZERO; 2]; 32]);
     kernel.grid(1).launch(3, &mut out)?;
-    assert_refused(out.to_vec(), "a square's rows must be aligned to 16 bytes");
+    assert_refused(out.to_vec(), "a fragment's rows must be aligned to 16 bytes");
     Ok(())
 }

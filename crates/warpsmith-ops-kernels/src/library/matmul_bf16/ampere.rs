@@ -1,4 +1,5 @@
-//! For `sm_80` and later, and any alignment: `mma.sync` on tiles that `cp.async` brings ahead.
+//! The kernel for `sm_80` and later, and any alignment: `mma.sync` on tiles that `cp.async`
+//! prefetches.
 
 use warpsmith_device::mma::{self, Pair};
 use warpsmith_device::tensor::Tile;
@@ -6,7 +7,7 @@ use warpsmith_device::{Matrix, RawShared, bf16, block, copy, kernel, thread, unr
 
 /// The rows and columns of `c` that a block computes.
 pub const TILE: usize = 128;
-/// The length of the ring.
+/// The number of pipeline stages in the ring buffer in shared memory.
 pub const STAGES: usize = 3;
 const DEPTH: usize = 32;
 const THREADS: u32 = 256;
@@ -39,7 +40,7 @@ pub unsafe fn matmul_bf16_ampere(
     let ring = unsafe { &*ring.as_ptr().cast::<[Stage; STAGES]>() };
     let steps = k.div_ceil(DEPTH);
 
-    let mut sums = [[[0.0; 4]; 4]; 4];
+    let mut accumulators = [[[0.0; 4]; 4]; 4];
     let (mut filling, mut reading) = (0, 0);
     for turn in 0..steps + STAGES - 1 {
         copy::wait::<{ STAGES as u32 - 2 }>();
@@ -73,9 +74,12 @@ pub unsafe fn matmul_bf16_ampere(
                 let a_part =
                     mma::load(unsafe { &*stage.a.at([y + 16 * i + row, depth + half]).cast() });
                 unroll!(for j in 0..4 {
-                    let (b_part, sums) = (b_parts[j / 2], &mut sums[i as usize][j]);
-                    *sums =
-                        mma::m16n8k16(a_part, [b_part[j % 2 * 2], b_part[j % 2 * 2 + 1]], *sums);
+                    let (b_part, accumulators) = (b_parts[j / 2], &mut accumulators[i as usize][j]);
+                    *accumulators = mma::m16n8k16(
+                        a_part,
+                        [b_part[j % 2 * 2], b_part[j % 2 * 2 + 1]],
+                        *accumulators,
+                    );
                 });
             });
         });
@@ -87,7 +91,7 @@ pub unsafe fn matmul_bf16_ampere(
         let (row, column) = (top + 16 * i + part / 2 * 8, left + 8 * j + part % 2);
         if row < m && column < n {
             // SAFETY: the element exists, and no other thread has it.
-            unsafe { c.add(row * stride + column).write(bf16::from_f32(sums[i][j][part])) };
+            unsafe { c.add(row * stride + column).write(bf16::from_f32(accumulators[i][j][part])) };
         }
     });
 }

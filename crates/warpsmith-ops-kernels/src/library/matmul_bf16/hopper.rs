@@ -1,8 +1,9 @@
-//! For `sm_90a`: the copy engine feeds `wgmma` through a ring in shared memory.
+//! The kernel for `sm_90a`: TMA feeds `wgmma` through a ring buffer in shared memory.
 //!
-//! A block stays for many tiles of `c`. One thread fills the ring, and a warpgroup for each 64 rows
-//! multiplies. The blocks of a cluster stand one above another, so they need the same part of `b`:
-//! each loads a share of it for all.
+//! The kernel is persistent: each block computes many tiles of `c`. One producer thread fills the
+//! ring, and there is a consumer warpgroup for each 64 rows. The blocks of a cluster have tiles
+//! that lie one above another, so they need the same part of `b`. Each loads a share of it, and
+//! multicasts that to the others.
 
 use warpsmith_device::tensor::{TensorMap, TensorMapMut, Tile};
 use warpsmith_device::warpgroup::{self, Operand, Sums};
@@ -30,8 +31,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The row and column of a tile. Tiles go down a band and then along it, and back along the next,
-    /// so that those in progress form a square whose factors stay in the cache.
+    /// The row and column of a tile. Tiles go down a band and then along it, and back along the
+    /// next. So the tiles in progress cover a roughly square part of `c`, whose operands stay in
+    /// the cache.
     #[inline(always)]
     fn place(&self, tile: u32) -> [u32; 2] {
         let in_band = (self.band * self.columns).max(1);
@@ -47,11 +49,12 @@ impl Plan {
 pub struct Pipeline<const ROWS: usize, const STRIPS: usize, const STAGES: usize> {
     a: [Tile<bf16, ROWS, STRIP>; STAGES],
     b: [[Tile<bf16, STRIP, STRIP>; STRIPS]; STAGES],
-    /// Two for each warp that multiplies.
+    /// The staging buffers for `c`: two for each consumer warp.
     c: [[Tile<bf16, 16, STRIP>; 2]; 8],
-    /// Its phase ends when a stage has been loaded.
+    /// For each stage, a barrier whose phase ends when the stage has been loaded.
     full: [Mbarrier; STAGES],
-    /// Its phase ends when every warp of the cluster has read a stage.
+    /// For each stage, a barrier whose phase ends when every consumer warp of the cluster has read
+    /// it.
     empty: [Mbarrier; STAGES],
 }
 
@@ -63,7 +66,7 @@ struct Cursor<const STAGES: usize> {
 }
 
 impl<const STAGES: usize> Cursor<STAGES> {
-    /// The stage and lap, before it moves on.
+    /// Returns the current stage and lap of the ring, and moves to the next stage.
     #[inline(always)]
     fn advance(&mut self) -> (usize, u32) {
         let Self { stage, lap } = *self;
@@ -172,7 +175,7 @@ pub unsafe fn matmul_bf16_hopper<
                 }
             );
         }
-        // The block must outlast the arrivals of the others.
+        // The block must not exit before the cluster's other blocks have arrived at its barriers.
         for _ in 0..if BLOCKS == 1 { 0 } else { STAGES } {
             let (stage, lap) = cursor.advance();
             // SAFETY: this is the stage's last phase.
@@ -192,7 +195,7 @@ pub unsafe fn matmul_bf16_hopper<
                 _ => empty.get_unchecked(stage).arrive_in(lane),
             }
         };
-        let mut sums = Sums([0.0; SUMS]);
+        let mut accumulators = Sums([0.0; SUMS]);
         // SAFETY: the buffers and each tile's 16 rows are this warp's, whose lanes go together.
         let mut output = unsafe { Output::<STRIPS>::new(&pipeline.c[warp as usize], c) };
         while let Some([top, left]) = next_tile() {
@@ -205,28 +208,28 @@ pub unsafe fn matmul_bf16_hopper<
                     // until the products have been waited for.
                     unsafe {
                         full[stage].wait(lap);
-                        sums.fence();
+                        accumulators.fence();
                         unroll!(for part in 0..4 {
                             let a =
                                 Operand::along(&pipeline.a[stage], [(group - 1) * 64, 16 * part]);
                             let b = Operand::across(&pipeline.b[stage], 16 * part);
-                            sums.multiply(a, b, step > 0 || part > 0);
+                            accumulators.multiply(a, b, step > 0 || part > 0);
                         });
                         warpgroup::commit();
-                        sums.wait::<1>();
+                        accumulators.wait::<1>();
                     }
                     if step > 0 {
                         release(last);
                     }
                     last = stage;
-                    // The last tile leaves while the tensor cores work on this one.
+                    // The previous tile is stored while the tensor cores work on this one.
                     output.advance();
                 }
             );
             // SAFETY: the whole warpgroup is here.
-            unsafe { sums.wait::<0>() };
+            unsafe { accumulators.wait::<0>() };
             release(last);
-            output.take(&sums, [top + 16 * warp.cast_signed(), left]);
+            output.take(&accumulators, [top + 16 * warp.cast_signed(), left]);
         }
         output.finish();
     }

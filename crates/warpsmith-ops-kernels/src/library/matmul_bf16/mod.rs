@@ -1,4 +1,4 @@
-//! The `bf16` matrix product, summed in `f32`, for three generations of GPU.
+//! The `bf16` matrix product, accumulated in `f32`, for three generations of GPU.
 
 pub mod ampere;
 pub mod hopper;

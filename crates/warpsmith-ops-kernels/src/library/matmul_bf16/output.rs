@@ -11,7 +11,7 @@ use super::hopper::STRIP;
 pub(super) struct Output<'a, const STRIPS: usize> {
     buffers: &'a [Tile<bf16, 16, STRIP>; 2],
     c: TensorMapMut<'a, bf16, 16, STRIP>,
-    /// The next to be stored comes first.
+    /// The tile's strips, starting with the next to be stored.
     strips: [[[Pair<bf16>; 4]; 4]; STRIPS],
     left: u32,
     place: [i32; 2],
@@ -31,13 +31,14 @@ impl<'a, const STRIPS: usize> Output<'a, STRIPS> {
         Self { buffers, c, strips, left: 0, place: [0; 2], stored: 0 }
     }
 
-    /// Rounds a tile, which frees its sums for the next.
+    /// Takes a finished tile and rounds it to `bf16`, which frees its accumulators for the next
+    /// tile.
     #[inline(always)]
-    pub(super) fn take<const SUMS: usize>(&mut self, sums: &Sums<SUMS>, place: [i32; 2]) {
+    pub(super) fn take<const SUMS: usize>(&mut self, accumulators: &Sums<SUMS>, place: [i32; 2]) {
         self.flush();
         unroll!(for at in 0..SUMS / 2 {
             self.strips[at / 16][at / 4 % 4][at % 4] =
-                Pair::round([sums.0[2 * at], sums.0[2 * at + 1]]);
+                Pair::round([accumulators.0[2 * at], accumulators.0[2 * at + 1]]);
         });
         (self.left, self.place) = (STRIPS as u32, place);
     }
@@ -73,7 +74,7 @@ impl<'a, const STRIPS: usize> Output<'a, STRIPS> {
             unsafe { self.c.store(buffer, self.place) };
             tensor::commit();
         }
-        // Registers can only be indexed by constants.
+        // Shift the strips down, since registers can only be indexed by constants.
         unroll!(for strip in 1..STRIPS {
             self.strips[strip - 1] = self.strips[strip];
         });

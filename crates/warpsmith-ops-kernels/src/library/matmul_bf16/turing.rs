@@ -23,7 +23,7 @@ pub fn matmul_bf16_turing(
     let (top, left) = (block::index().y as usize * TILE[0], block::index().x as usize * TILE[1]);
     let (y, x) = (thread::index().y as usize * ROWS, thread::index().x as usize * COLUMNS);
     let widen = |value: Option<&bf16>| value.map_or(0.0, |value| value.to_f32());
-    let mut sums = [[0.0; COLUMNS]; ROWS];
+    let mut accumulators = [[0.0; COLUMNS]; ROWS];
     for step in 0..a.shape()[1].div_ceil(DEPTH) {
         let (a_part, b_part) = (a_tile.write_2d(), b_tile.write_2d());
         for ([row, k], element) in a_part {
@@ -36,14 +36,14 @@ pub fn matmul_bf16_turing(
         unroll!(for k in 0..DEPTH {
             for i in 0..ROWS {
                 for j in 0..COLUMNS {
-                    sums[i][j] += a_tile[y + i][k] * b_tile[k][x + j];
+                    accumulators[i][j] += a_tile[y + i][k] * b_tile[k][x + j];
                 }
             }
         });
     }
     for (_, tile) in c {
         for ([i, j], element) in tile {
-            *element = bf16::from_f32(sums[i][j]);
+            *element = bf16::from_f32(accumulators[i][j]);
         }
     }
 }

@@ -17,8 +17,9 @@ pub(crate) struct Cuda {
     pub(super) device: CUdevice,
     pub(super) context: CUcontext,
     pub(super) prints: AtomicBool,
-    /// Whether anything has been borrowed, so that another library minds which context is current.
-    pub(super) guest: AtomicBool,
+    /// Whether anything has been borrowed from another library. If so, every call restores the
+    /// thread's current context.
+    pub(super) has_borrowed: AtomicBool,
     pub(super) ordinal: usize,
     /// The compute capability, as `major * 10 + minor`.
     pub(super) sm: u32,
@@ -60,11 +61,22 @@ impl Cuda {
         Ok(cuda)
     }
 
-    /// The caller fills in which GPU it is.
+    /// Wraps `context`. The caller must then fill in which GPU it is on.
     fn in_context(driver: &'static Driver, context: CUcontext) -> Self {
-        let (device, prints, guest, ordinal, sm, retained, peers) = Default::default();
+        let (device, prints, has_borrowed, ordinal, sm, retained, peers) = Default::default();
         let heap_panics = heap_panics_of(context);
-        Self { driver, device, context, prints, guest, ordinal, sm, heap_panics, retained, peers }
+        Self {
+            driver,
+            device,
+            context,
+            prints,
+            has_borrowed,
+            ordinal,
+            sm,
+            heap_panics,
+            retained,
+            peers,
+        }
     }
 
     /// # Safety
@@ -75,7 +87,7 @@ impl Cuda {
         }
         let driver = Driver::get()?;
         let mut cuda = Self::in_context(driver, context);
-        cuda.guest = AtomicBool::new(true);
+        cuda.has_borrowed = AtomicBool::new(true);
         let mut device = 0;
         // SAFETY: the pointer is to a local.
         cuda.enter(|driver| unsafe { driver.cuCtxGetDevice(&mut device) })?;
@@ -93,7 +105,8 @@ impl Cuda {
     /// Runs `calls` with this context current, and with the thread's capture mode relaxed.
     ///
     /// While another library captures a graph, the driver by default refuses waits and allocations
-    /// on any stream and thread, and spoils the capture. Ours are never meant to be in that graph.
+    /// on any stream and thread, and invalidates the capture. The runtime's own calls are never
+    /// meant to be in that graph, so relaxing the mode for them is right.
     pub(super) fn enter<T>(&self, calls: impl FnOnce(&Driver) -> Result<T>) -> Result<T> {
         self.enter_strictly(|driver| {
             let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
@@ -109,8 +122,9 @@ impl Cuda {
         })
     }
 
-    /// Runs `calls` with this context current, then puts back what the thread had. Until something
-    /// is borrowed, a thread that had none keeps ours, which saves two calls each time.
+    /// Runs `calls` with this context current, then restores the thread's previous context. Until
+    /// something is borrowed, a thread that had no context keeps this one, which saves two driver
+    /// calls each time.
     #[inline]
     pub(super) fn enter_strictly<T>(&self, calls: impl FnOnce(&Driver) -> Result<T>) -> Result<T> {
         let mut previous = ptr::null_mut();
@@ -121,7 +135,7 @@ impl Cuda {
         }
         // SAFETY: the context outlives `self`.
         unsafe { self.driver.cuCtxSetCurrent(self.context) }?;
-        let restores = !previous.is_null() || self.guest.load(Ordering::Relaxed);
+        let restores = !previous.is_null() || self.has_borrowed.load(Ordering::Relaxed);
         let _restore = restores.then(|| Restore(self.driver, previous));
         calls(self.driver)
     }
@@ -170,7 +184,8 @@ impl Cuda {
     }
 }
 
-/// The count that all open devices in `context` share, as they share its heap.
+/// The count of panics that may have leaked heap memory. All open devices in `context` share it, as
+/// they share the heap.
 fn heap_panics_of(context: CUcontext) -> Arc<AtomicUsize> {
     static COUNTS: Mutex<Vec<(usize, Weak<AtomicUsize>)>> = Mutex::new(Vec::new());
     let mut counts = COUNTS.lock();

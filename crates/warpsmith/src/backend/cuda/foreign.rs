@@ -19,13 +19,14 @@ const LEGACY_STREAM: Handle = Handle(1);
 /// `CU_STREAM_PER_THREAD`.
 const PER_THREAD_STREAM: Handle = Handle(2);
 
-/// The driver's account of an address. `memory_type` is 0 for one that it does not know.
+/// What the driver knows of an address. `memory_type` is 0 for an address that it does not know.
 #[derive(Default)]
 struct Mapping {
     memory_type: u32,
     managed: u32,
     ordinal: i32,
-    /// 0 for pools and for memory that its owner mapped, which belong to the whole GPU.
+    /// The context that owns the memory. It is 0 for memory pools and for memory that its owner
+    /// mapped, which belong to the whole GPU.
     context: usize,
     start: u64,
     bytes: usize,
@@ -54,7 +55,7 @@ impl Cuda {
         self.enter_strictly(|_| calls())
     }
 
-    /// Waits for every library's work in the context. It spoils any capture that one has begun.
+    /// Waits for every library's work in the context. It invalidates any capture in progress.
     pub(crate) fn synchronize_context(&self) -> Result<()> {
         // SAFETY: the call takes no arguments.
         self.wait(|driver| unsafe { driver.cuCtxSynchronize() })
@@ -65,7 +66,7 @@ impl Cuda {
     /// # Safety
     /// `stream` is a live stream, or one of the driver's special handles.
     pub(crate) unsafe fn admit_stream(&self, stream: Handle) -> Result<Handle> {
-        self.guest.store(true, Ordering::Relaxed);
+        self.has_borrowed.store(true, Ordering::Relaxed);
         match stream {
             Handle(0) | LEGACY_STREAM => return Ok(LEGACY_STREAM),
             PER_THREAD_STREAM => {
@@ -108,11 +109,11 @@ impl Cuda {
         end: u64,
         in_capture: impl FnOnce() -> Result<bool>,
     ) -> Result<()> {
-        self.guest.store(true, Ordering::Relaxed);
+        self.has_borrowed.store(true, Ordering::Relaxed);
         let bytes = end - address;
         let refuse = |why: &str| invalid!("cannot borrow {bytes} bytes at {address:#x}: {why}");
         let first = self.mapping(address)?;
-        // What a captured `cudaMallocAsync` gave has no memory behind it until the graph runs.
+        // Memory from a captured `cudaMallocAsync` does not exist until the graph runs.
         if first.memory_type == 0 && in_capture()? {
             return Ok(());
         }

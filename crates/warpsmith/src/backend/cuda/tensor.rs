@@ -11,7 +11,8 @@ use crate::backend::TensorLayout;
 #[repr(align(128))]
 struct Aligned([u8; 128]);
 
-/// `sm` is the GPU's compute capability, as `major * 10 + minor`.
+/// Has the driver encode a tensor map. `sm` is the GPU's compute capability, as
+/// `major * 10 + minor`.
 pub(super) fn encode(driver: &Driver, layout: &TensorLayout, sm: u32) -> Result<[u8; 128]> {
     // A copy only moves bytes, so the size is all that matters of a type.
     let element = match layout.element_bytes {

@@ -22,7 +22,7 @@ pub(super) unsafe fn create(
     let [width, height, depth] = layout.size;
     let description = CUDA_ARRAY3D_DESCRIPTOR {
         Width: width,
-        // An extent of 0 is how an array comes to have fewer dimensions.
+        // The driver takes an extent of 0 to mean that the array lacks that dimension.
         Height: if layout.dimensions >= 2 { height } else { 0 },
         Depth: if layout.dimensions >= 3 { depth } else { 0 },
         Format: match layout.channel {
