@@ -8,11 +8,11 @@ use warpsmith_compiler::{Arch, Job};
 use crate::cargo::{Cargo, Report};
 use crate::inputs::{Inputs, in_build_script};
 use crate::nesting::OuterBuilds;
-use crate::package::Package;
+use crate::resolution::Resolution;
 use crate::rust_cuda::RustCuda;
 use crate::sysroot::Sysroot;
 use crate::toolchain::Toolchain;
-use crate::{Error, Ptx, child, disabled, ptxas, repair};
+use crate::{Error, Ptx, child, disabled, docs_rs, ptxas, repair};
 
 /// Compiles one kernel crate to PTX.
 ///
@@ -91,6 +91,8 @@ impl Builder {
 
     /// For a build script: builds the crate into `$OUT_DIR/warpsmith/<crate name>.ptx`, where
     /// `warpsmith::include_kernels!` finds it, and tells cargo when to run the script again.
+    ///
+    /// When `DOCS_RS` is set it compiles nothing, and writes a file that no device will load.
     pub fn embed(&self) -> Result<(), Error> {
         if env::var_os("OUT_DIR").is_none() {
             let reason = "`embed` is for build scripts, and OUT_DIR is not set; use `compile`";
@@ -103,6 +105,9 @@ impl Builder {
     /// As `compile`, and tells cargo of the inputs and warnings. Also returns a place for the PTX.
     #[doc(hidden)]
     pub fn compile_for_script(&self) -> Result<(Ptx, PathBuf), Error> {
+        if let Some(placeholder) = docs_rs::placeholder(&self.dir)? {
+            return Ok(placeholder);
+        }
         self.build(|cargo, report| {
             print!("{}", Inputs::of(cargo, report)?);
             // In short, since the host's build of the same crate shows most of them in full.
@@ -163,7 +168,9 @@ impl Builder {
         let arch = arch.map_err(|error| Error::Arch(error.to_string()))?;
         let disabled = disabled::passes(self.disabled_passes.as_deref())?;
         let toolchain = Toolchain::find()?;
-        let package = Package::read(&toolchain, &self.dir)?;
+        let in_place = self.rust_cuda.as_ref().is_some_and(|it| !it.cargo_args.is_empty());
+        let (package, resolution) =
+            Resolution::of(&toolchain, &self.dir, &self.features, in_place)?;
         let outer_builds = OuterBuilds::check(&package)?;
         let sysroot = Sysroot::prepare(&toolchain)?;
 
@@ -181,7 +188,7 @@ impl Builder {
             package,
             outer_builds,
             arch,
-            features: self.features.clone(),
+            resolution,
             debug: self.debug,
             target_dir,
             disabled,

@@ -10,6 +10,7 @@ use crate::Error;
 use crate::files::{capture, digest, stamp, text, write_script};
 use crate::nesting::OuterBuilds;
 use crate::package::Package;
+use crate::resolution::Resolution;
 use crate::rust_cuda::RustCuda;
 use crate::rustc_crash;
 use crate::sysroot::Sysroot;
@@ -24,7 +25,7 @@ pub(crate) struct Cargo {
     pub(crate) package: Package,
     pub(crate) outer_builds: OuterBuilds,
     pub(crate) arch: Arch,
-    pub(crate) features: Vec<String>,
+    pub(crate) resolution: Resolution,
     pub(crate) debug: bool,
     pub(crate) rust_cuda: Option<RustCuda>,
     /// Absolute, and never the one that an outer cargo has locked.
@@ -69,7 +70,7 @@ impl Cargo {
             if let Some(file) =
                 find("rmeta").or(find("rlib")).filter(|file| file.starts_with(&gpu_dir))
             {
-                let is_dependency = artifact.package_id != self.package.id;
+                let is_dependency = !self.package.made(artifact);
                 let order = (is_dependency, &artifact.target.name, &artifact.package_id);
                 rlibs.push((order, file.with_extension("rlib")));
             }
@@ -102,13 +103,11 @@ impl Cargo {
         let wrapper = self.target_dir.join(format!("rlibs-only-{:016x}", digest(script)));
         write_script(&wrapper, script)?;
 
-        let mut cargo = self.toolchain.cargo(&self.package.dir);
+        let mut cargo = self.resolution.cargo(&self.toolchain, subcommand);
         cargo
-            .args([subcommand, "--lib", "--quiet", "--message-format=json"])
-            .args(["--package", &self.package.id.repr, "--target", TARGET])
+            .args(["--lib", "--quiet", "--message-format=json", "--target", TARGET])
             .args(["--profile", PROFILE])
             .args(self.profile())
-            .args(self.features.iter().map(|feature| format!("--features={feature}")))
             .env("RUSTC_WRAPPER", wrapper)
             // Else cargo leaves the hash out of the file names of a crate that declares a `cdylib`,
             // and takes its build for one architecture to be that for another.
@@ -157,16 +156,17 @@ impl Cargo {
             let stderr = text(&output.stderr);
             let crash = rustc_crash::explain(&stderr, &self.package.workspace_root);
             report.failure.get_or_insert_with(|| Error::Rust(crash.unwrap_or(errors + &stderr)));
+        } else {
+            report.failure = self.resolution.verify(&self.package, &report).err();
         }
         Ok(report)
     }
 
     /// Says which line of the kernel crate's manifest brings in a package, and through which others.
     fn route_to(&self, package: &str) -> String {
-        let mut tree = self.toolchain.cargo(&self.package.dir);
-        tree.args(["tree", "--quiet", "--edges=normal", "--prefix=depth", "--target", TARGET])
-            .args(["--package", &self.package.id.repr, "--invert", package])
-            .args(self.features.iter().map(|feature| format!("--features={feature}")));
+        let mut tree = self.resolution.cargo(&self.toolchain, "tree");
+        tree.args(["--quiet", "--edges=normal", "--prefix=depth", "--target", TARGET])
+            .args(["--invert", package]);
         let tree = capture(&mut tree).map(|output| text(&output.stdout)).unwrap_or_default();
         let steps = tree
             .lines()

@@ -31,7 +31,7 @@ impl Inputs {
         let root = &cargo.package.workspace_root;
         let mut inputs = Self::default();
         inputs.variables.extend([rust_src::VARIABLE, disabled::VARIABLE].map(String::from));
-        inputs.files.insert(root.join("Cargo.lock"));
+        inputs.files.extend(cargo.resolution.watched_files());
 
         for artifact in &report.artifacts {
             // A package from a registry or from git changes only with the lock file.

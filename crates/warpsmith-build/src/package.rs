@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cargo_metadata::{DependencyKind, MetadataCommand, PackageId, Target};
+use cargo_metadata::{Artifact, DependencyKind, MetadataCommand, Target};
 
 use crate::Error;
 use crate::files::{capture, text};
@@ -10,7 +10,8 @@ use crate::toolchain::Toolchain;
 
 /// A package with a library.
 pub(crate) struct Package {
-    pub(crate) id: PackageId,
+    /// What selects it, after cargo's `--package`.
+    pub(crate) spec: String,
     /// The folder of its `Cargo.toml`.
     pub(crate) dir: PathBuf,
     /// The library's name, as Rust code spells it.
@@ -29,11 +30,8 @@ impl Package {
     /// Reads the package in `given`, without resolving its dependencies.
     pub(crate) fn read(toolchain: &Toolchain, given: &Path) -> Result<Self, Error> {
         let refuse = |reason: String| Error::NotAKernelCrate { dir: given.to_owned(), reason };
-        let dir = given.canonicalize().map_err(|error| refuse(error.to_string()))?;
+        let dir = crate::resolution::folder(given)?;
         let manifest = dir.join("Cargo.toml");
-        if !manifest.is_file() {
-            return Err(refuse("it is not a folder with a Cargo.toml".into()));
-        }
 
         let mut cargo = toolchain.cargo(&dir);
         let output = capture(cargo.args(["metadata", "--no-deps", "--format-version=1"]))?;
@@ -65,12 +63,18 @@ impl Package {
                 .dependencies
                 .iter()
                 .any(|used| used.name == "cuda_std" && used.kind == DependencyKind::Normal),
-            id: package.id,
+            spec: package.id.repr,
             dir,
             always_built,
             workspace_root: metadata.workspace_root.into(),
             target_dir: metadata.target_directory.into(),
         })
+    }
+
+    /// Whether `artifact` was built from this package.
+    pub(crate) fn made(&self, artifact: &Artifact) -> bool {
+        let dir = artifact.manifest_path.parent().and_then(|dir| dir.canonicalize().ok());
+        dir.as_ref() == Some(&self.dir)
     }
 }
 

@@ -16,6 +16,11 @@ pub struct Ptx {
 }
 
 impl Ptx {
+    /// What stands in for the kernels in a build that only makes documentation.
+    pub(crate) fn placeholder() -> Self {
+        Self { text: warpsmith_manifest::PLACEHOLDER.to_owned(), warnings: String::new() }
+    }
+
     /// The PTX text.
     pub fn as_str(&self) -> &str {
         &self.text

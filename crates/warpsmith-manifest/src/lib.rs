@@ -19,6 +19,10 @@ pub use fitted::{FITTED_SUFFIX, Fitted, Op, Step};
 pub use message::{Count, Message, Operand, Piece, Scalar, Style};
 pub use names::short_type_name;
 
+/// What a build script embeds in place of PTX when it only makes documentation.
+pub const PLACEHOLDER: &str =
+    "This is no PTX: Warpsmith compiles no kernels when DOCS_RS is set.\n";
+
 /// Everything that a host must know about one PTX module.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {

@@ -20,6 +20,7 @@ pages! {
     kernels = "docs/kernels.md",
     math = "docs/math.md",
     ops = "docs/ops.md",
+    publishing = "docs/publishing.md",
     readme = "README.md",
     runtime = "docs/runtime.md",
     rust_cuda = "docs/rust-cuda.md",

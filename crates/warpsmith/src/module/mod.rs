@@ -97,6 +97,11 @@ impl Device {
     /// If the text has a Warpsmith manifest, the manifest must be true of it, as it is in the
     /// compiler's unedited output: kernels that it calls safe are launched from safe code.
     pub unsafe fn load_ptx(&self, ptx: &str) -> Result<Module> {
+        if ptx == warpsmith_manifest::PLACEHOLDER {
+            return Err(invalid!(
+                "the kernels were not compiled, because DOCS_RS was set; build again without it"
+            ));
+        }
         let ptx = warpsmith_ptx::plain_text(ptx).map_err(|cause| invalid!("{}", cause.message))?;
         let manifest = Manifest::from_ptx(ptx).map_err(Error::manifest)?;
         let prints = match &manifest {

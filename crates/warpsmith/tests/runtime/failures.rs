@@ -191,6 +191,13 @@ fn bad_variables_and_an_absent_gpu_are_errors() {
 }
 
 #[test]
+fn kernels_from_a_documentation_build_are_refused_with_the_cause() -> Result<()> {
+    // SAFETY: the text has no manifest.
+    assert_fails(unsafe { Device::auto()?.load_ptx(warpsmith_manifest::PLACEHOLDER) }, "DOCS_RS");
+    Ok(())
+}
+
+#[test]
 fn a_cubin_is_refused_if_it_is_text_or_the_device_an_emulator() -> Result<()> {
     let emulator = Device::open(Selector::Emu(0))?;
     // SAFETY: neither reaches a driver.
