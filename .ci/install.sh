@@ -33,8 +33,7 @@ from_git() {
 
 from_archives() {
   local archive patches=()
-  # Crates that are never published depend on each other, and cargo can neither lock nor verify those.
-  cargo package --quiet --workspace --no-verify --exclude-lockfile --allow-dirty --target-dir "$scratch"
+  cargo package --quiet --package '*warpsmith*' --no-verify --exclude-lockfile --allow-dirty --target-dir "$scratch"
   cd "$scratch"
   for archive in package/{cargo-,}warpsmith*.crate; do tar -xzf "$archive"; done
   # With no registry to find each other in, the archives need a patch.
