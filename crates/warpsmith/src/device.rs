@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use crate::backend::Backend;
 use crate::backend::cuda::Cuda;
-use crate::backend::emu::Emu;
 use crate::schedule::{Context, Hold, Queue};
-use crate::{Checks, DeviceInfo, DeviceKind, Error, Result, Selector, Stream};
+use crate::{DeviceInfo, DeviceKind, Error, Result, Selector, Stream};
 
 /// A GPU or an emulator. Clones are handles to the same device.
 ///
@@ -51,7 +50,12 @@ impl Device {
     fn new(kind: DeviceKind, ordinal: usize) -> Result<Self> {
         Self::on(match kind {
             DeviceKind::Cuda => Box::new(Cuda::open(ordinal)?),
-            DeviceKind::Emulator => Box::new(Emu::open(ordinal, Checks::from_env()?.0)),
+            #[cfg(feature = "emulator")]
+            DeviceKind::Emulator => {
+                Box::new(crate::backend::emu::Emu::open(ordinal, crate::Checks::from_env()?.0))
+            }
+            #[cfg(not(feature = "emulator"))]
+            DeviceKind::Emulator => return Err(Error::NoEmulator { no_gpu: None }),
         })
     }
 

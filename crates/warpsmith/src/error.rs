@@ -11,6 +11,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 type Cause = Arc<dyn std::error::Error + Send + Sync>;
 
+/// Advice to use the emulator, or nothing in a program that was built without it.
+fn emulator_advice(advice: &str) -> &str {
+    if cfg!(feature = "emulator") { advice } else { "" }
+}
+
 /// Why a call failed.
 ///
 /// The message is complete in itself. Where another error lies behind it, that is kept in a `cause`
@@ -30,9 +35,22 @@ pub enum Error {
     InvalidVariable { name: &'static str, value: String, expected: &'static str },
 
     /// A GPU was asked for, and there is no driver or no GPU.
-    #[error("no CUDA device: {reason}; select the device `emu` to run on the CPU")]
+    #[error(
+        "no CUDA device: {reason}{}",
+        emulator_advice("; select the device `emu` to run on the CPU")
+    )]
     #[non_exhaustive]
     NoGpu { reason: String },
+
+    /// The program was built without the cargo feature `emulator`, and either the emulator was
+    /// asked for, or `auto` found no GPU for the reason in `no_gpu`.
+    #[error(
+        "{}this program was built without the emulator, which is the cargo feature `emulator` of \
+         `warpsmith`",
+        no_gpu.as_ref().map(|reason| format!("no CUDA device: {reason}; and ")).unwrap_or_default()
+    )]
+    #[non_exhaustive]
+    NoEmulator { no_gpu: Option<String> },
 
     /// The device's number is too high.
     #[error("there is no device {selector}: the count of that kind is {count}, numbered from 0")]
@@ -40,7 +58,10 @@ pub enum Error {
     NoSuchDevice { selector: Selector, count: usize },
 
     /// The driver's library is installed but does not load.
-    #[error("the NVIDIA driver does not load ({reason}); reinstall it, or select the device `emu`")]
+    #[error(
+        "the NVIDIA driver does not load ({reason}); reinstall it{}",
+        emulator_advice(", or select the device `emu`")
+    )]
     #[non_exhaustive]
     DriverBroken { reason: String },
 

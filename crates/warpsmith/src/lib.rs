@@ -23,8 +23,12 @@
 //! panic comes back as [`Error::Panic`] from the next call that waits for it.
 //!
 //! [`Arg`] lists what to pass for each kind of kernel parameter. Every handle is `Send` and `Sync`.
+//!
+//! The emulator is the default cargo feature `emulator`. Without it, asking for the emulator is
+//! [`Error::NoEmulator`], and so is [`Device::auto`] on a machine that has no GPU.
 
 mod backend;
+#[cfg(feature = "emulator")]
 mod checks;
 mod device;
 mod error;
@@ -41,6 +45,7 @@ mod stream;
 mod texture;
 
 pub use bytemuck::Pod;
+#[cfg(feature = "emulator")]
 pub use checks::Checks;
 pub use device::Device;
 pub use error::{DriverError, Error, Panic, Result};

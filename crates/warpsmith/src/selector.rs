@@ -33,10 +33,14 @@ impl Selector {
     pub(crate) fn resolve(self) -> Result<(DeviceKind, usize, usize)> {
         match self {
             Self::Auto => match Self::Cuda(0).resolve() {
+                Err(Error::NoGpu { reason }) if !cfg!(feature = "emulator") => {
+                    Err(Error::NoEmulator { no_gpu: Some(reason) })
+                }
                 Err(Error::NoGpu { .. }) => Self::Emu(0).resolve(),
                 result => result,
             },
             Self::Cuda(ordinal) => Ok((DeviceKind::Cuda, ordinal, Cuda::count()?)),
+            Self::Emu(_) if !cfg!(feature = "emulator") => Err(Error::NoEmulator { no_gpu: None }),
             Self::Emu(ordinal) => {
                 let parse =
                     |text: &str| text.parse().ok().filter(|n| (1..=MAX_EMULATORS).contains(n));

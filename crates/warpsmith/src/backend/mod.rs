@@ -2,8 +2,11 @@
 //! trait, so both back ends get the same ones.
 
 pub(crate) mod cuda;
+#[cfg(feature = "emulator")]
 pub(crate) mod emu;
+#[cfg(feature = "emulator")]
 mod emu_names;
+#[cfg(feature = "emulator")]
 mod emu_pool;
 
 use std::sync::atomic::AtomicUsize;
