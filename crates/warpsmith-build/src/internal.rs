@@ -41,7 +41,7 @@ impl Installation {
             (None, Some(sysroot)) => {
                 Ok(format!("not needed again: `core` is built, in {}", sysroot.dir.display()))
             }
-            (None, None) => crate::rust_src::promise(),
+            (None, None) => crate::rust_src::promise(&self.0),
         }
     }
 }

@@ -20,6 +20,7 @@
 //! which it builds `core` for the GPU into `~/.cache/warpsmith`.
 #![allow(clippy::needless_doctest_main, reason = "the example is a whole build script")]
 
+mod announce;
 mod artifacts;
 mod builder;
 mod cargo;

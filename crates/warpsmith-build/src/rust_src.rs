@@ -1,11 +1,13 @@
 //! Finds the source of Rust's standard library, without ever running rustup.
 
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io};
 
 use crate::Error;
+use crate::announce::announce_download;
 use crate::files::text;
+use crate::outer_cargo::{OuterCargo, is_offline};
 use crate::toolchain::{RELEASE, Toolchain};
 
 /// Names the `library` folder, ahead of every other place.
@@ -29,11 +31,20 @@ pub(crate) fn component(toolchain: &Toolchain) -> Option<PathBuf> {
 }
 
 /// Says how [`find`] would do without the component, if it could.
-pub(crate) fn promise() -> Result<String, Error> {
-    match Command::new("micromamba").arg("--version").output() {
-        Ok(_) => Ok("the first build will get it from conda-forge, with micromamba".to_owned()),
-        Err(_) => Err(Error::RustSrc(MISSING.to_owned())),
+pub(crate) fn promise(toolchain: &Toolchain) -> Result<String, Error> {
+    check_download(toolchain)?;
+    Ok("the first build will get it from conda-forge, with micromamba".to_owned())
+}
+
+/// Fails if the source cannot be downloaded, or may not be.
+fn check_download(toolchain: &Toolchain) -> Result<(), Error> {
+    if Command::new("micromamba").arg("--version").output().is_err() {
+        return Err(Error::RustSrc(MISSING.to_owned()));
     }
+    if is_offline(toolchain, OuterCargo::find(toolchain).as_ref()) {
+        return Err(Error::RustSrc(format!("{MISSING}, and cargo is offline")));
+    }
+    Ok(())
 }
 
 /// The toolchain's component, or else conda-forge's copy of it, installed under `scratch`.
@@ -41,6 +52,8 @@ pub(crate) fn find(toolchain: &Toolchain, scratch: &Path) -> Result<PathBuf, Err
     if let Some(found) = component(toolchain) {
         return Ok(found);
     }
+    check_download(toolchain)?;
+    announce_download(&format!("Downloading `rust-src` from conda-forge, because {MISSING}"));
     let prefix = scratch.join("rust-src");
     let installed = Command::new("micromamba")
         .args(["create", "--yes", "--quiet", "--no-deps", "--always-copy", "--override-channels"])
@@ -48,9 +61,6 @@ pub(crate) fn find(toolchain: &Toolchain, scratch: &Path) -> Result<PathBuf, Err
         .arg(&prefix)
         .output();
     let why = match installed {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            return Err(Error::RustSrc(MISSING.to_owned()));
-        }
         Err(error) => error.to_string(),
         Ok(output) => match library(&prefix.join(COMPONENT)) {
             Some(found) if output.status.success() => return Ok(found),

@@ -4,15 +4,15 @@
 //! sysroot is built aside and then renamed, so one that exists is whole, and needs no lock to read.
 //! Its [`Seal`] shows whether it has been damaged since, and then it is built again.
 
+use std::env;
 use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::{env, os};
 
 use rustc_build_sysroot::{SysrootBuilder, SysrootConfig};
 use warpsmith_compiler::Arch;
 
+use crate::announce::announce;
 use crate::files::{digest, remove};
 use crate::seal::{Check, Seal};
 use crate::toolchain::{self, RELEASE, TARGET, Toolchain};
@@ -168,21 +168,4 @@ fn lock(cache: &Path) -> Result<File, Error> {
     }
     .map_err(Error::io("lock", &path))?;
     Ok(file)
-}
-
-/// Tells the user why the build is about to stall. Failing to do so must not fail the build.
-fn announce(message: &str) {
-    let _ = writeln!(io::stderr(), "{message}");
-    // Cargo hides a build script's stderr, and shows a `cargo::warning` only when the script is
-    // done, then again on every later build. So write to cargo's terminal, if it has one.
-    if crate::inputs::in_build_script() {
-        let cargo_stderr = format!("/proc/{}/fd/2", os::unix::process::parent_id());
-        if fs::read_link(&cargo_stderr).is_ok_and(|device| device.starts_with("/dev"))
-            && let Ok(mut terminal) = File::options().append(true).open(cargo_stderr)
-            && terminal.is_terminal()
-        {
-            // The escape erases cargo's progress bar, which it then draws again below.
-            let _ = writeln!(terminal, "\r\x1b[K{message}");
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! A library whose build script compiles a kernel crate, as the projects that use it build it.
 
+mod download;
 mod world;
 
 use std::fs;
