@@ -1,13 +1,12 @@
 //! Small helpers for files and processes.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use crate::Error;
+use crate::{Error, platform};
 
 /// Writes `path` so that no reader, and no interruption, sees half of it.
 pub fn write_atomically(path: &Path, text: &str) -> Result<(), Error> {
@@ -16,8 +15,7 @@ pub fn write_atomically(path: &Path, text: &str) -> Result<(), Error> {
 
 /// Makes `path` a script with this text, unless it is one already.
 pub(crate) fn write_script(path: &Path, text: &str) -> Result<(), Error> {
-    let is_executable =
-        fs::metadata(path).is_ok_and(|found| found.permissions().mode() & 0o100 != 0);
+    let is_executable = fs::metadata(path).is_ok_and(|found| platform::is_executable(&found));
     if is_executable && fs::read_to_string(path).is_ok_and(|found| found == text) {
         return Ok(());
     }
@@ -33,9 +31,7 @@ fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<(), Error> {
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let dir = path.parent().unwrap_or(&path);
         fs::create_dir_all(dir)?;
-        // The umask then applies, as it does to any new file.
-        let everyone = Permissions::from_mode(mode);
-        let mut file = tempfile::Builder::new().permissions(everyone).tempfile_in(dir)?;
+        let mut file = platform::temporary_file(dir, mode)?;
         file.write_all(text.as_bytes())?;
         file.persist(&path)?;
         Ok(())

@@ -36,6 +36,7 @@ pub mod internal;
 mod nesting;
 mod outer_cargo;
 mod package;
+mod platform;
 mod ptx;
 mod ptxas;
 mod repair;

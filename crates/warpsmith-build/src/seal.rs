@@ -7,11 +7,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use crate::Error;
 use crate::files::{digest, write_atomically};
+use crate::{Error, platform};
 
 /// How closely to look at sealed files.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +57,7 @@ impl Seal {
     fn stamp(&self) -> Result<String, Error> {
         self.summarise(|file| {
             let found = fs::metadata(file)?;
-            Ok(digest((found.len(), found.modified()?, found.ctime(), found.ctime_nsec())))
+            Ok(digest((found.len(), found.modified()?, platform::change_time(&found))))
         })
     }
 

@@ -58,9 +58,7 @@ pub(crate) struct Toolchain {
 impl Toolchain {
     /// The toolchain of `RUSTC`, which cargo sets for build scripts, or else of `rustc`.
     pub(crate) fn find() -> Result<Self, Error> {
-        if !cfg!(target_os = "linux") {
-            return Err(Error::Toolchain(format!("this is {}", env::consts::OS)));
-        }
+        crate::platform::check(env::consts::OS)?;
         let rustc = PathBuf::from(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
         let version = ask(&rustc, "-vV")?;
         let release = version.lines().find_map(|line| line.strip_prefix("release: "));

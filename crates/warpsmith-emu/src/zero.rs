@@ -1,8 +1,5 @@
 //! Sets host memory to zeros, without making the host supply pages that nothing has touched.
 
-/// Shorter ranges are not worth a system call.
-const LEAST_DISCARDED: usize = 64 << 10;
-
 /// # Safety
 /// `start` is valid for reads and writes of `len` bytes. If `is_private`, the bytes come from the
 /// system's allocator, and so are neither shared with another process nor backed by a file.
@@ -21,8 +18,12 @@ pub(crate) unsafe fn clear(start: *mut u8, len: usize, is_private: bool) {
 ///
 /// # Safety
 /// As for [`clear`], and the bytes are private.
+#[cfg(target_os = "linux")]
 unsafe fn discard_pages(start: *mut u8, len: usize) -> Option<(usize, usize)> {
-    if !cfg!(target_os = "linux") || len < LEAST_DISCARDED {
+    /// Shorter ranges are not worth a system call.
+    const LEAST_DISCARDED: usize = 64 << 10;
+
+    if len < LEAST_DISCARDED {
         return None;
     }
     // SAFETY: the call only reads a setting.
@@ -32,6 +33,12 @@ unsafe fn discard_pages(start: *mut u8, len: usize) -> Option<(usize, usize)> {
     // SAFETY: the pages lie within the range, which is to become zeros.
     let status = unsafe { libc::madvise(start.add(before).cast(), bytes, libc::MADV_DONTNEED) };
     (status == 0).then_some((before, before + bytes))
+}
+
+/// Other systems do not promise zeros for pages that are given back, so this discards none.
+#[cfg(not(target_os = "linux"))]
+unsafe fn discard_pages(_start: *mut u8, _len: usize) -> Option<(usize, usize)> {
+    None
 }
 
 /// Writes only the parts that are not zero yet. Reading an untouched page takes no memory.
