@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-/// Fails now if [`write`] has nowhere to write, so that no long computation goes to waste.
+/// Fails now if [`write()`] has nowhere to write, so that no long computation goes to waste.
 pub(crate) fn check(path: &Path) -> Result<()> {
     let check = || {
         ensure!(!path.is_dir(), "it is a directory");
