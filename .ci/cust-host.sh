@@ -6,8 +6,8 @@ cd "$(dirname "$0")/.."
 
 export CARGO_TARGET_DIR
 CARGO_TARGET_DIR=$(realpath -m "${CARGO_TARGET_DIR:-target}")
-built=$CARGO_TARGET_DIR/debug
-run=("$built/cargo-warpsmith" run --libcuda="$built/deps/libcuda.so")
+libcuda=$(.ci/libcuda.sh)
+run=("$CARGO_TARGET_DIR/debug/cargo-warpsmith" run --libcuda="$libcuda")
 
 cd examples/cust-host
 cargo fmt --check --package cust-host --package cust-host-kernels

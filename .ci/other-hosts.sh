@@ -14,8 +14,7 @@ test_with() {
   cargo test --workspace --locked --config "target.$(rustc --print host-tuple).runner = $runner" "${@:2}"
 }
 
-# The workspace's tests leave the library here.
-libcuda=$(realpath --canonicalize-existing "${CARGO_TARGET_DIR:-target}/debug/deps/libcuda.so")
+libcuda=$(.ci/libcuda.sh)
 for tests in interop::driver_ the_c_interface; do
   WARPSMITH_DEVICE=cuda test_with "LD_PRELOAD=$libcuda" --tests -- --ignored --test-threads 1 "$tests"
 done

@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use cargo_metadata::Artifact;
 
 use crate::Error;
-use crate::files::remove;
-use crate::inputs::dep_info;
+use crate::files::{digest, remove};
+use crate::inputs::is_local;
+use crate::layout::dep_info;
 use crate::seal::{Check, Seal};
 
 /// Waits for other builds in `target_dir`. Without this lock, one build could see a file that
@@ -23,20 +24,20 @@ pub(crate) fn lock(target_dir: &Path) -> Result<File, Error> {
 
 /// Seals those of the `artifacts` that cargo has just made.
 pub(crate) fn seal_new(artifacts: &[Artifact]) -> Result<(), Error> {
-    artifacts.iter().filter(|it| !it.fresh).filter_map(seal).try_for_each(|seal| seal.write())
+    artifacts.iter().filter(|it| !it.fresh).try_for_each(|it| seal(it)?.write())
 }
 
 /// Deletes those of the `artifacts` that are damaged, and says whether there were any.
 pub(crate) fn discard_damaged(artifacts: &[Artifact], check: Check) -> Result<bool, Error> {
-    let seals = artifacts.iter().filter_map(seal);
-    let damaged: Vec<_> = seals.filter(|seal| !seal.is_intact(check)).collect();
+    let mut damaged = artifacts.iter().map(seal).collect::<Result<Vec<_>, _>>()?;
+    damaged.retain(|seal| !seal.is_intact(check));
     damaged.iter().flat_map(|seal| &seal.files).try_for_each(|file| remove(file))?;
     Ok(!damaged.is_empty())
 }
 
-fn seal(artifact: &Artifact) -> Option<Seal> {
+fn seal(artifact: &Artifact) -> Result<Seal, Error> {
     let dep_info = dep_info(artifact)?;
-    let last = artifact.filenames.last()?;
+    let last = &artifact.filenames[artifact.filenames.len() - 1];
     // Cargo reports a build script and the kernel crate's rlib by copies, which it makes again from
     // the originals.
     let original = |file: &cargo_metadata::camino::Utf8PathBuf| -> PathBuf {
@@ -49,5 +50,11 @@ fn seal(artifact: &Artifact) -> Option<Seal> {
         }
     };
     let files = artifact.filenames.iter().map(original).chain([dep_info.clone()]).collect();
-    Some(Seal { path: dep_info.with_extension("seal"), files })
+    // Cargo may report the files of one workspace's `kernels` crate as fresh for another's. Each
+    // has a seal of its own, which the other's files do not match, so they are built again.
+    let kind = match is_local(&artifact.package_id) {
+        true => format!("{:016x}.seal", digest(&artifact.manifest_path)),
+        false => "seal".to_owned(),
+    };
+    Ok(Seal { path: dep_info.with_extension(kind), files })
 }

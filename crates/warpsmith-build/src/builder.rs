@@ -6,7 +6,8 @@ use std::{env, fs};
 use warpsmith_compiler::{Arch, Job};
 
 use crate::cargo::{Cargo, Report};
-use crate::inputs::{Inputs, in_build_script};
+use crate::inputs::Inputs;
+use crate::layout::outer_target_dir;
 use crate::nesting::OuterBuilds;
 use crate::resolution::Resolution;
 use crate::rust_cuda::RustCuda;
@@ -219,16 +220,4 @@ impl Builder {
             source_root: cargo.package.workspace_root.clone(),
         }
     }
-}
-
-/// The target directory of the cargo that is running this build script, if one is.
-///
-/// Cargo does not pass it on, and `--target-dir` leaves no other trace than `OUT_DIR`, which is
-/// `TARGET_DIR/[TRIPLE/]PROFILE/build/PACKAGE-HASH/out`.
-fn outer_target_dir() -> Option<PathBuf> {
-    let out_dir = PathBuf::from(env::var_os("OUT_DIR").filter(|_| in_build_script())?);
-    let build = out_dir.ancestors().find(|dir| dir.ends_with("build"));
-    let Some(dir) = build.and_then(|build| build.ancestors().nth(2)) else { return Some(out_dir) };
-    let is_triple = dir.file_name() == env::var_os("TARGET").as_deref();
-    Some(if is_triple { dir.parent()? } else { dir }.to_owned())
 }

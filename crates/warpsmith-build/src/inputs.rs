@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
-use cargo_metadata::{Artifact, BuildScript, PackageId};
+use cargo_metadata::PackageId;
 
 use crate::cargo::{Cargo, Report};
+use crate::layout::{dep_info, script_output};
 use crate::{Error, disabled, rust_src};
 
 /// Files in a package's folder, or any above it, that bear on how it is built.
@@ -37,9 +38,7 @@ impl Inputs {
             // A package from a registry or from git changes only with the lock file.
             let dir = artifact.manifest_path.parent().map(|dir| dir.as_std_path());
             let local_dir = dir.filter(|_| is_local(&artifact.package_id));
-            if let Some(path) = dep_info(artifact) {
-                inputs.add_dep_info(&read(&path)?, local_dir.map(|_| root.as_path()));
-            }
+            inputs.add_dep_info(&read(&dep_info(artifact)?)?, local_dir.map(|_| root.as_path()));
             let above = local_dir.into_iter().flat_map(Path::ancestors);
             let settings = above.flat_map(|dir| SETTINGS.map(|file| dir.join(file)));
             inputs.files.extend(settings.filter(|file| file.is_file()));
@@ -115,24 +114,9 @@ fn relative(file: &Path, dir: &Path) -> PathBuf {
     ways.next().map_or(file.to_owned(), |way| way.components().collect())
 }
 
-fn is_local(package: &PackageId) -> bool {
+/// Whether a package is a folder of the user's, and not from a registry or from git.
+pub(crate) fn is_local(package: &PackageId) -> bool {
     package.repr.starts_with("path+")
-}
-
-/// Where rustc listed what it read for `artifact`. Cargo does not report this file.
-pub(crate) fn dep_info(artifact: &Artifact) -> Option<PathBuf> {
-    // The last file is the rmeta if there is one, which unlike the rlib is never a renamed copy.
-    let file = artifact.filenames.last()?;
-    let dir = file.parent()?;
-    // `deps/libNAME-HASH.rmeta` or `.so`, or else `build/PACKAGE-HASH/build-script-build`.
-    let hashed = if artifact.target.is_custom_build() { dir.file_name() } else { file.file_stem() };
-    let (_, hash) = hashed?.rsplit_once('-')?;
-    Some(dir.join(format!("{}-{hash}.d", artifact.target.name.replace('-', "_"))).into())
-}
-
-/// Where cargo keeps what a build script printed.
-fn script_output(script: &BuildScript) -> PathBuf {
-    script.out_dir.with_file_name("output").into()
 }
 
 fn read(path: &Path) -> Result<String, Error> {

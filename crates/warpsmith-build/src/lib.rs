@@ -33,6 +33,7 @@ mod files;
 mod inputs;
 #[doc(hidden)]
 pub mod internal;
+mod layout;
 mod nesting;
 mod outer_cargo;
 mod package;

@@ -123,7 +123,8 @@ fn folder_name(toolchain: &Toolchain) -> String {
 
 fn build(toolchain: &Toolchain, source: &Path, scratch: &Path) -> Result<PathBuf, Error> {
     let mut cargo = toolchain.cargo(scratch);
-    cargo.args(["--quiet", "--offline"]).args(toolchain::profile_config("custom_sysroot", &[]));
+    // The profile that builds the sysroot inherits from `release`, whatever its own name is.
+    cargo.args(["--quiet", "--offline"]).args(toolchain::profile_config("release", &[]));
     let dir = scratch.join("sysroot");
     SysrootBuilder::new(&dir, TARGET)
         .sysroot_config(SysrootConfig::NoStd)

@@ -82,11 +82,13 @@ fn damaged_crates_are_built_again() {
     fixture.package("frail", "frail", "", lib);
     let good = fixture.ptx();
 
-    let deps = shared_target_dir().join("nvptx64-nvidia-cuda/warpsmith/deps");
+    let built = shared_target_dir().join("nvptx64-nvidia-cuda/warpsmith");
     let find = |prefix: &str, kind: &str| {
         let is_it = |name: &str| name.starts_with(prefix) && name.ends_with(kind);
         newest(
-            files(&deps).into_iter().filter(|it| is_it(&it.file_name().unwrap().to_string_lossy())),
+            files(&built)
+                .into_iter()
+                .filter(|it| is_it(&it.file_name().unwrap().to_string_lossy())),
         )
     };
     let rmeta = find("libfrail-", ".rmeta");

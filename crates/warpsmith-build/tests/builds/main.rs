@@ -6,6 +6,7 @@ mod cycles;
 mod damage;
 mod fitted;
 mod fixture;
+mod layouts;
 mod libraries;
 mod oddities;
 mod quality;
