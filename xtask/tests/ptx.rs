@@ -31,9 +31,12 @@ impl Scratch {
     /// nothing more. The PATH leads to neither micromamba nor rustup.
     fn xtask_with_bare_toolchain(&self, release: &str) -> Command {
         let real = Path::new(env!("CARGO"));
-        let script = format!(
-            "#!/bin/sh\ncase $1 in -vV) echo 'release: {release}';; *) echo \"${{0%/*}}\";; esac\n"
+        let version = format!(
+            "rustc {release}\ncommit-hash: unknown\ncommit-date: unknown\nhost: any\n\
+             release: {release}\nLLVM version: 22.1.0"
         );
+        let script =
+            format!("#!/bin/sh\ncase $1 in -vV) echo '{version}';; *) echo \"${{0%/*}}\";; esac\n");
         for dir in ["bin", "lib"] {
             fs::create_dir(self.path(dir)).unwrap();
         }
@@ -50,6 +53,7 @@ impl Scratch {
         let mut xtask = self.xtask();
         xtask.env("RUSTC", self.path("rustc")).env("PATH", self.path("bin"));
         xtask.env("XDG_CACHE_HOME", self.path("cache")).env_remove("WARPSMITH_RUST_SRC");
+        xtask.env_remove("WARPSMITH_TOOLCHAIN");
         xtask
     }
 
@@ -82,7 +86,7 @@ fn a_bad_arch_is_refused() {
 #[test]
 fn the_wrong_toolchain_is_refused() {
     let scratch = Scratch::new();
-    let parts = ["needs Rust 1.95.0", "is 1.88.0", "rust-toolchain.toml"];
+    let parts = ["needs Rust 1.95 or later", "is 1.88.0", "WARPSMITH_TOOLCHAIN"];
     scratch.assert_fails(&mut scratch.xtask_with_bare_toolchain("1.88.0"), &parts);
 }
 

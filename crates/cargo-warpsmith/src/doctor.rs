@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use warpsmith_build::internal::{Installation, RELEASE};
+use warpsmith_build::internal::Installation;
 use warpsmith_manifest::requirements::{INSTALL, check_driver, check_gpu};
 
 use crate::driver::{self, Driver, Trouble};
@@ -35,15 +35,12 @@ pub(crate) fn run() -> Result<()> {
 fn rust() -> [(&'static str, Finding); 2] {
     let (toolchain, source) = match Installation::find() {
         Ok(found) => (
-            Good(format!("Rust {RELEASE}, in {}", found.root().display())),
+            found.describe().map_or_else(|error| Bad(error.to_string()), Good),
             found.rust_src().map_or_else(|error| Bad(error.to_string()), Good),
         ),
-        Err(error) => (
-            Bad(format!(
-                "{error}\nhelp: `rustup toolchain install {RELEASE} --component rust-src` installs it"
-            )),
-            Absent("not checked, for want of the toolchain".to_owned()),
-        ),
+        Err(error) => {
+            (Bad(error.to_string()), Absent("not checked, for want of the toolchain".to_owned()))
+        }
     };
     [("toolchain", toolchain), ("rust-src", source)]
 }

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use warpsmith_build::internal::RELEASE;
+use warpsmith_build::internal::OLDEST;
 
 use crate::source::Source;
 
@@ -22,15 +22,13 @@ pub(crate) fn create(dir: &Path) -> Result<()> {
     let name = package_name(&dir.canonicalize().with_context(failed)?);
     let manifest = include_str!("../template/manifest.toml")
         .replace("@NAME@", &name)
-        .replace("@RELEASE@", RELEASE)
+        .replace("@RELEASE@", OLDEST)
         .replace("@DEPENDENCIES@\n", &dependencies);
-    let toolchain = include_str!("../template/toolchain.toml").replace("@RELEASE@", RELEASE);
     let files = [
         (".gitignore", "/target\n"),
         ("build.rs", include_str!("../template/build.rs")),
         ("kernels/Cargo.toml", include_str!("../template/kernels.toml")),
         ("kernels/src/lib.rs", include_str!("../template/kernels.rs")),
-        ("rust-toolchain.toml", &toolchain),
         ("src/main.rs", include_str!("../template/main.rs")),
         ("tests/saxpy.rs", include_str!("../template/test.rs")),
         ("Cargo.toml", &manifest),

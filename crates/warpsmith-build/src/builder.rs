@@ -13,7 +13,7 @@ use crate::resolution::Resolution;
 use crate::rust_cuda::RustCuda;
 use crate::sysroot::Sysroot;
 use crate::toolchain::Toolchain;
-use crate::{Error, Ptx, child, disabled, docs_rs, ptxas, repair};
+use crate::{Error, Ptx, canary, child, disabled, docs_rs, ptxas, repair};
 
 /// Compiles one kernel crate to PTX.
 ///
@@ -139,7 +139,7 @@ impl Builder {
     /// Builds the crate and returns the optimised LLVM IR from which its PTX is made.
     pub fn llvm_ir(&self) -> Result<String, Error> {
         self.build(|cargo, report| {
-            child::compile(&Job { llvm_ir: true, ..self.job(cargo, report) })
+            Ok(child::compile(&Job { llvm_ir: true, ..self.job(cargo, report) })?.text)
         })
     }
 
@@ -148,7 +148,7 @@ impl Builder {
     pub fn report(&self) -> Result<String, Error> {
         self.build(|cargo, built| {
             let findings = child::compile(&Job { report: true, ..self.job(cargo, built) })?;
-            ptxas::annotate(&findings, &self.link(cargo, built)?, cargo.arch)
+            ptxas::annotate(&findings.text, &self.link(cargo, built)?, cargo.arch)
         })
     }
 
@@ -158,9 +158,12 @@ impl Builder {
         repair::build(|| self.cargo(), Cargo::clippy, |_, _| Ok(()))
     }
 
-    /// Builds the crate's rlibs, and hands them to `finish`.
+    /// Builds the crate's rlibs, and hands them to `finish` if the toolchain can be trusted.
     fn build<T>(&self, finish: impl Fn(&Cargo, &Report) -> Result<T, Error>) -> Result<T, Error> {
-        repair::build(|| self.cargo(), Cargo::build, finish)
+        let checked = |cargo: &Cargo, report: &Report| {
+            canary::check(cargo, report).and_then(|()| finish(cargo, report))
+        };
+        repair::build(|| self.cargo(), Cargo::build, checked)
     }
 
     /// Checks the settings, cheapest first, and prepares the sysroot.

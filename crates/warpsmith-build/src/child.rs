@@ -54,8 +54,15 @@ fn serve() -> io::Result<()> {
     stdout.flush()
 }
 
+/// What a compiler made, and what it printed on the way.
+#[derive(Debug)]
+pub(crate) struct Output {
+    pub(crate) text: String,
+    pub(crate) warnings: String,
+}
+
 /// Compiles `job` to PTX text.
-pub(crate) fn compile(job: &Job) -> Result<String, Error> {
+pub(crate) fn compile(job: &Job) -> Result<Output, Error> {
     // Naming the hook keeps it linked wherever this function is.
     hint::black_box(&HOOK);
     if env::var_os(VARIABLE).is_some() {
@@ -66,7 +73,7 @@ pub(crate) fn compile(job: &Job) -> Result<String, Error> {
     run(Command::new(EXECUTABLE).env(VARIABLE, "1"), job)
 }
 
-fn run(child: &mut Command, job: &Job) -> Result<String, Error> {
+fn run(child: &mut Command, job: &Job) -> Result<Output, Error> {
     // A file rather than a pipe, so that a child that dies early cannot block or signal us.
     let input = tempfile::tempfile().and_then(|mut file| {
         file.write_all(&serde_json::to_vec(job)?)?;
@@ -75,7 +82,9 @@ fn run(child: &mut Command, job: &Job) -> Result<String, Error> {
     });
     let output = capture(child.stdin(input.map_err(Error::io("write to", env::temp_dir()))?))?;
     match serde_json::from_slice::<Answer>(&output.stdout) {
-        Ok(answer) if output.status.success() => answer.map_err(Error::Kernel),
+        Ok(answer) if output.status.success() => {
+            Ok(Output { text: answer.map_err(Error::Kernel)?, warnings: text(&output.stderr) })
+        }
         _ => Err(Error::Crash { status: output.status, stderr: text(&output.stderr) }),
     }
 }
@@ -85,20 +94,7 @@ mod tests {
     use super::*;
 
     fn job() -> Job {
-        Job {
-            llvm: "no-such-llvm.so".into(),
-            crates: Vec::new(),
-            sysroot_crates: Vec::new(),
-            arch: Default::default(),
-            debug: false,
-            report: false,
-            llvm_ir: false,
-            floats: Default::default(),
-            replace_libm: false,
-            cache: None,
-            disabled: Vec::new(),
-            source_root: ".".into(),
-        }
+        Job { llvm: "no-such-llvm.so".into(), ..Job::default() }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::toolchain::RELEASE;
+use crate::toolchain::{OLDEST, VARIABLE};
 
 /// Why a build failed.
 ///
@@ -15,10 +15,12 @@ pub enum Error {
     #[error("{0}")]
     Arch(String),
 
-    /// The Rust toolchain is missing or is not the one that Warpsmith works with.
+    /// The Rust toolchain is missing, is too old, or fails the checks that an untested release gets.
     #[error(
-        "Warpsmith needs Rust {RELEASE} on Linux, as rustup installs it, but {0}\n\
-         help: put `channel = \"{RELEASE}\"` under `[toolchain]` in rust-toolchain.toml"
+        "this toolchain cannot build kernels: {0}\n\
+         note: Warpsmith needs Rust {OLDEST} or later on Linux, from rustup or conda-forge\n\
+         help: to build the kernels alone with another toolchain, set {VARIABLE} to its folder or \
+         its name, such as `{OLDEST}` after `rustup toolchain install {OLDEST} --component rust-src`"
     )]
     Toolchain(String),
 
@@ -26,7 +28,7 @@ pub enum Error {
     #[error(
         "the source of Rust's standard library is needed to build `core` for the GPU, but {0}\n\
          help: run `rustup component add rust-src`, or set WARPSMITH_RUST_SRC to the `library` \
-         folder of Rust {RELEASE}"
+         folder of the same release of Rust"
     )]
     RustSrc(String),
 

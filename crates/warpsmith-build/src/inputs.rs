@@ -8,7 +8,7 @@ use cargo_metadata::PackageId;
 
 use crate::cargo::{Cargo, Report};
 use crate::layout::{dep_info, script_output};
-use crate::{Error, disabled, rust_src};
+use crate::{Error, disabled, rust_src, toolchain};
 
 /// Files in a package's folder, or any above it, that bear on how it is built.
 const SETTINGS: [&str; 3] = ["Cargo.toml", ".cargo/config.toml", ".cargo/config"];
@@ -31,7 +31,9 @@ impl Inputs {
     pub(crate) fn of(cargo: &Cargo, report: &Report) -> Result<Self, Error> {
         let root = &cargo.package.workspace_root;
         let mut inputs = Self::default();
-        inputs.variables.extend([rust_src::VARIABLE, disabled::VARIABLE].map(String::from));
+        inputs.variables.extend(
+            [toolchain::VARIABLE, rust_src::VARIABLE, disabled::VARIABLE].map(String::from),
+        );
         inputs.files.extend(cargo.resolution.watched_files());
 
         for artifact in &report.artifacts {

@@ -5,14 +5,18 @@ use std::path::PathBuf;
 pub use warpsmith_compiler::FloatOptions;
 
 use crate::Error;
+use crate::canary::Verdict;
 pub use crate::files::{digest, write_atomically};
 pub use crate::rust_cuda::RustCuda;
 use crate::sysroot::Sysroot;
 pub use crate::sysroot::cache_dir;
+pub use crate::toolchain::OLDEST;
 use crate::toolchain::Toolchain;
 
-/// The Rust release that kernels build with.
-pub const RELEASE: &str = crate::toolchain::RELEASE;
+/// The forms of PTX that the compiler's workarounds prevent, for the tests of those workarounds.
+pub mod patterns {
+    pub use crate::canary::patterns::*;
+}
 
 /// A toolchain that can build kernels.
 pub struct Installation(Toolchain);
@@ -26,6 +30,19 @@ impl Installation {
     /// Its folder.
     pub fn root(&self) -> PathBuf {
         self.0.root.clone()
+    }
+
+    /// Gives its release and folder and, without running the canary, says how far it is trusted.
+    /// It is an error if the canary has failed.
+    pub fn describe(&self) -> Result<String, Error> {
+        let trust = if self.0.is_tested() {
+            ""
+        } else if Verdict::has_passed(&self.0)? {
+            "\nWarpsmith was not tested with it, but it has passed the canary"
+        } else {
+            "\nWarpsmith was not tested with it, so the first build will check it with a canary"
+        };
+        Ok(format!("Rust {}, in {}{trust}", self.0.release(), self.0.root.display()))
     }
 
     /// Whether `core` is built, and undamaged.

@@ -16,13 +16,14 @@
 //! # Ok::<(), warpsmith_build::Error>(())
 //! ```
 //!
-//! A build needs Rust 1.95.0 on Linux. The first one also needs the `rust-src` component, from
-//! which it builds `core` for the GPU into `~/.cache/warpsmith`.
+//! A build needs Linux, and Rust 1.95 or later. The first one also needs the `rust-src` component,
+//! from which it builds `core` for the GPU into `~/.cache/warpsmith`.
 #![allow(clippy::needless_doctest_main, reason = "the example is a whole build script")]
 
 mod announce;
 mod artifacts;
 mod builder;
+mod canary;
 mod cargo;
 mod child;
 mod command_line;

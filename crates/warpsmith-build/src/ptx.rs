@@ -62,7 +62,8 @@ impl Ptx {
             return Ok(Self { text: text.to_owned(), warnings });
         }
         let text =
-            child::compile(&Job { cache: Some(entry.with_extension("kernels")), ..job.clone() })?;
+            child::compile(&Job { cache: Some(entry.with_extension("kernels")), ..job.clone() })?
+                .text;
         write_atomically(&entry, &format!("{}\n{text}", header(&text)))?;
         Ok(Self { text, warnings })
     }

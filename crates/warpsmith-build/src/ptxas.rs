@@ -48,7 +48,7 @@ pub(crate) fn annotate(report: &str, ptx: &Ptx, arch: Arch) -> Result<String, Er
 }
 
 /// The target and text of the file's own module, and of each that it carries for a later `arch`.
-fn modules(ptx: &str, arch: Arch) -> Vec<(String, String)> {
+pub(crate) fn modules(ptx: &str, arch: Arch) -> Vec<(String, String)> {
     let carried = Manifest::from_ptx(ptx).ok().flatten().unwrap_or_default().carried;
     let later = carried.iter().map(|module| (module.target(), module.unpack(ptx)));
     [(arch.to_string(), ptx.to_owned())].into_iter().chain(later).collect()

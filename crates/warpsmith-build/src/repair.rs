@@ -2,7 +2,7 @@
 
 use crate::cargo::{Cargo, Report};
 use crate::seal::Check;
-use crate::{Error, artifacts};
+use crate::{Error, artifacts, canary};
 
 /// A failed run of cargo reports only some crates, so one round may not find all the damage.
 const ROUNDS: usize = 8;
@@ -23,7 +23,8 @@ pub(crate) fn build<T>(
         }
         drop(lock);
 
-        let result = report.failure.take().map_or_else(|| finish(&cargo, &report), Err);
+        let failure = report.failure.take().map(|error| canary::explain(&cargo.toolchain, error));
+        let result = failure.map_or_else(|| finish(&cargo, &report), Err);
         if result.is_ok() || !discard_hidden_damage(&cargo, &report)? {
             return result;
         }

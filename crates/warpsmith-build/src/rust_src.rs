@@ -8,7 +8,7 @@ use crate::Error;
 use crate::announce::announce_download;
 use crate::files::text;
 use crate::outer_cargo::{OuterCargo, is_offline};
-use crate::toolchain::{RELEASE, Toolchain};
+use crate::toolchain::Toolchain;
 
 /// Names the `library` folder, ahead of every other place.
 pub(crate) const VARIABLE: &str = "WARPSMITH_RUST_SRC";
@@ -38,7 +38,9 @@ pub(crate) fn promise(toolchain: &Toolchain) -> Result<String, Error> {
 
 /// Fails if the source cannot be downloaded, or may not be.
 fn check_download(toolchain: &Toolchain) -> Result<(), Error> {
-    if Command::new("micromamba").arg("--version").output().is_err() {
+    // conda-forge has no source for a beta or a nightly.
+    let is_stable = toolchain.version.semver.pre.is_empty();
+    if !is_stable || Command::new("micromamba").arg("--version").output().is_err() {
         return Err(Error::RustSrc(MISSING.to_owned()));
     }
     if is_offline(toolchain, OuterCargo::find(toolchain).as_ref()) {
@@ -57,7 +59,12 @@ pub(crate) fn find(toolchain: &Toolchain, scratch: &Path) -> Result<PathBuf, Err
     let prefix = scratch.join("rust-src");
     let installed = Command::new("micromamba")
         .args(["create", "--yes", "--quiet", "--no-deps", "--always-copy", "--override-channels"])
-        .args(["--channel", "conda-forge", &format!("rust-src={RELEASE}"), "--prefix"])
+        .args([
+            "--channel",
+            "conda-forge",
+            &format!("rust-src={}", toolchain.release()),
+            "--prefix",
+        ])
         .arg(&prefix)
         .output();
     let why = match installed {

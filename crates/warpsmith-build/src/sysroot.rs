@@ -15,7 +15,7 @@ use warpsmith_compiler::Arch;
 use crate::announce::announce;
 use crate::files::{digest, remove};
 use crate::seal::{Check, Seal};
-use crate::toolchain::{self, RELEASE, TARGET, Toolchain};
+use crate::toolchain::{self, TARGET, Toolchain};
 use crate::{Error, rust_src};
 
 const CRATES: [&str; 3] = ["core", "compiler_builtins", "alloc"];
@@ -118,7 +118,10 @@ fn flags() -> Vec<String> {
 }
 
 fn folder_name(toolchain: &Toolchain) -> String {
-    format!("sysroot-{RELEASE}-{:016x}", digest((&toolchain.version, &flags(), SOURCE_ALIAS, SEAL)))
+    // rustc accepts a library from any rustc whose version line, `rustc RELEASE (COMMIT)`, is its own.
+    let line = &toolchain.version.short_version_string;
+    let release = line.split(' ').nth(1).unwrap_or_default();
+    format!("sysroot-{release}-{:016x}", digest((line, &flags(), SOURCE_ALIAS, SEAL)))
 }
 
 fn build(toolchain: &Toolchain, source: &Path, scratch: &Path) -> Result<PathBuf, Error> {
@@ -129,12 +132,17 @@ fn build(toolchain: &Toolchain, source: &Path, scratch: &Path) -> Result<PathBuf
     SysrootBuilder::new(&dir, TARGET)
         .sysroot_config(SysrootConfig::NoStd)
         .cargo(cargo)
+        .rustc_version(toolchain.version.clone())
         .rustflags(flags())
         .rustflag(format!("--remap-path-prefix={}={SOURCE_ALIAS}", source.display()))
         .build_from_source(source)
         .map_err(|error| {
-            let source = source.display();
-            Error::Sysroot(format!("{error:#}\nhelp: is `{source}` the source of Rust {RELEASE}?"))
+            let (source, release, variable) =
+                (source.display(), toolchain.release(), toolchain::VARIABLE);
+            Error::Sysroot(format!(
+                "{error:#}\nhelp: is `{source}` the source of Rust {release}? If it is, set \
+                 {variable} to another toolchain"
+            ))
         })?;
     Ok(dir)
 }

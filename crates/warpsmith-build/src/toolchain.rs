@@ -1,16 +1,23 @@
 //! Finds the Rust toolchain, and says how it is run for the GPU.
 
+mod locate;
+mod release;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+use rustc_version::VersionMeta;
 use warpsmith_compiler::Arch;
 
+pub(crate) use self::locate::VARIABLE;
+pub use self::release::OLDEST;
 use crate::Error;
 use crate::files::text;
 
-/// The one release whose bitcode, `core` internals and unstable flags the compiler is written for.
-pub(crate) const RELEASE: &str = "1.95.0";
+/// Unlocks rustc's unstable features. A crash would then leave a report among the user's files, which
+/// the second variable prevents.
+const UNSTABLE: [(&str, &str); 2] = [("RUSTC_BOOTSTRAP", "1"), ("RUSTC_ICE", "0")];
 
 /// rustc's name for the GPU.
 pub(crate) const TARGET: &str = "nvptx64-nvidia-cuda";
@@ -45,36 +52,59 @@ pub(crate) fn profile_config(profile: &str, settings: &[&str]) -> Vec<String> {
     settings.map(|setting| format!("--config=profile.{profile}.{setting}")).collect()
 }
 
-/// A Rust toolchain of the right release.
+/// A Rust toolchain that is recent enough.
 pub(crate) struct Toolchain {
     /// What `rustc -vV` prints.
-    pub(crate) version: String,
+    pub(crate) version: VersionMeta,
     /// Where it is installed.
     pub(crate) root: PathBuf,
     /// Its LLVM, as a shared library.
     pub(crate) llvm: PathBuf,
+    /// Whether the user has named it, so that it may not be the one on the PATH.
+    is_named: bool,
 }
 
 impl Toolchain {
-    /// The toolchain of `RUSTC`, which cargo sets for build scripts, or else of `rustc`.
+    /// The toolchain in [`VARIABLE`]; or else that of `RUSTC`, which cargo sets for build scripts;
+    /// or else that of `rustc`.
     pub(crate) fn find() -> Result<Self, Error> {
         crate::platform::check(env::consts::OS)?;
-        let rustc = PathBuf::from(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
-        let version = ask(&rustc, "-vV")?;
-        let release = version.lines().find_map(|line| line.strip_prefix("release: "));
-        if release != Some(RELEASE) {
-            let found = release.unwrap_or("of an unknown release");
-            return Err(Error::Toolchain(format!("`{}` is {found}", rustc.display())));
-        }
-        let root = PathBuf::from(ask(&rustc, "--print=sysroot")?);
-        let llvm = find_llvm(&root.join("lib"))?;
-        Ok(Self { version, root, llvm })
+        let named = locate::named().map_err(Error::Toolchain)?;
+        let rustc = match &named {
+            Some(root) => root.join("bin/rustc"),
+            None => env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()).into(),
+        };
+        let refuse = |why| Error::Toolchain(format!("`{}` {why}", rustc.display()));
+        let version = rustc_version::version_meta_for(&ask(&rustc, "-vV")?)
+            .map_err(|error| refuse(format!("does not give its version: {error}")))?;
+        let llvm_major = release::accept(&version).map_err(refuse)?;
+        let is_named = named.is_some();
+        let root = named.map_or_else(|| ask(&rustc, "--print=sysroot").map(PathBuf::from), Ok)?;
+        let llvm = locate::llvm(&root.join("lib"), llvm_major).map_err(Error::Toolchain)?;
+        Ok(Self { version, root, llvm, is_named })
+    }
+
+    /// Its release, such as `1.96.0` or `1.97.0-nightly`.
+    pub(crate) fn release(&self) -> String {
+        self.version.semver.to_string()
+    }
+
+    /// Whether Warpsmith was tested with its release. Any other must pass the canary.
+    pub(crate) fn is_tested(&self) -> bool {
+        release::is_tested(&self.version)
     }
 
     /// A program of this toolchain. Going round rustup's proxies keeps a `rust-toolchain.toml` near
     /// the kernel crate from choosing another.
     fn program(&self, name: &str) -> PathBuf {
         Some(self.root.join("bin").join(name)).filter(|path| path.is_file()).unwrap_or(name.into())
+    }
+
+    /// rustc, with its unstable features unlocked.
+    pub(crate) fn rustc(&self) -> Command {
+        let mut rustc = Command::new(self.program("rustc"));
+        rustc.envs(UNSTABLE);
+        rustc
     }
 
     /// Cargo in `dir`, free of the user's wrappers and of the build that may have started this one.
@@ -86,12 +116,16 @@ impl Toolchain {
                 cargo.env_remove(name);
             }
         }
+        if self.is_named {
+            // Cargo looks for clippy on the PATH, where it would find that of the host's toolchain.
+            let path = env::var_os("PATH").unwrap_or_default();
+            let dirs = [self.root.join("bin")].into_iter().chain(env::split_paths(&path));
+            cargo.envs(env::join_paths(dirs).map(|path| ("PATH", path)));
+        }
         cargo
             .current_dir(dir)
             .env("RUSTC", self.program("rustc"))
-            .env("RUSTC_BOOTSTRAP", "1")
-            // Under that variable, a crash would leave a report among the user's files.
-            .env("RUSTC_ICE", "0")
+            .envs(UNSTABLE)
             // An empty wrapper also overrides one in cargo's configuration files.
             .env("RUSTC_WRAPPER", "")
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
@@ -125,14 +159,4 @@ fn ask(rustc: &Path, question: &str) -> Result<String, Error> {
         Err(error) => error.to_string(),
     };
     Err(Error::Toolchain(format!("`{} {question}` failed: {why}", rustc.display())))
-}
-
-/// The real library is `libLLVM.so.*`; the `libLLVM-*.so` beside it is a linker script.
-fn find_llvm(lib: &Path) -> Result<PathBuf, Error> {
-    let entries = fs::read_dir(lib).into_iter().flatten().flatten();
-    entries
-        .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"libLLVM.so.22."))
-        .map(|entry| entry.path())
-        .max()
-        .ok_or_else(|| Error::Toolchain(format!("`{}` has no libLLVM.so.22", lib.display())))
 }

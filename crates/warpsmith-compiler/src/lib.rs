@@ -31,7 +31,7 @@ pub const ID: &str = env!("WARPSMITH_COMPILER_ID");
 pub const STACK_BYTES: usize = 256 << 20;
 
 /// What to compile.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Job {
     /// The Rust toolchain's libLLVM.
     pub llvm: PathBuf,

@@ -53,7 +53,7 @@ fn each_state_of_the_driver_has_its_advice() {
     expect(
         &mut doctor("INIT", "0"),
         0,
-        &["once only", "Rust 1.95.0", "for CUDA 12.4", "Mock, sm_81"],
+        &["once only", "ok      Rust 1.", "for CUDA 12.4", "Mock, sm_81"],
     );
     let again = expect(&mut doctor("INIT", "100"), 0, &["on the emulator", "CUDA_VISIBLE_DEVICES"]);
     assert!(!again.contains("once only") && !again.contains("Compiling"), "{again}");
@@ -67,6 +67,8 @@ fn each_state_of_the_driver_has_its_advice() {
 fn a_missing_toolchain_or_rust_src_has_its_advice() {
     let scratch = Scratch::new();
     let doctor = || scratch.command(&["doctor"]);
-    expect(doctor().env("RUSTC", "./absent"), 1, &["./absent", "rustup toolchain install 1.95.0"]);
+    expect(doctor().env("RUSTC", "./absent"), 1, &["./absent", "rustup toolchain install 1.95"]);
+    let unknown = ["WARPSMITH_TOOLCHAIN is `absent`", "rustup has not installed"];
+    expect(doctor().env("WARPSMITH_TOOLCHAIN", "absent"), 1, &unknown);
     expect(doctor().env("WARPSMITH_RUST_SRC", "absent"), 1, &["rustup component add rust-src"]);
 }

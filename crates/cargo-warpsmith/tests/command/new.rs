@@ -45,6 +45,13 @@ fn the_project_depends_on_the_source_of_the_command() {
 }
 
 #[test]
+fn the_project_takes_any_toolchain_from_the_oldest_on() {
+    let scratch = Scratch::new();
+    assert_eq!(host(&scratch, "app").rust_version.unwrap().to_string(), "1.95.0");
+    assert!(!scratch.path("app/rust-toolchain.toml").exists());
+}
+
+#[test]
 fn any_folder_gives_a_name_that_cargo_takes() {
     let scratch = Scratch::new();
     for (dir, name) in [

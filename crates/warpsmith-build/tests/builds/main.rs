@@ -1,6 +1,7 @@
 //! Real builds of small crates that lie outside this workspace.
 
 mod build_script;
+mod canary;
 mod compile;
 mod cycles;
 mod damage;
