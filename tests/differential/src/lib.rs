@@ -108,7 +108,11 @@ fn same_panic(native: &native::Panic, device: &Panic) -> bool {
         Some((start, _)) => native.message.starts_with(start),
         None => native.message == device.message,
     };
-    same_message && (native.line, native.column) == (device.line, device.column)
+    // If another toolchain has built the kernels, its `core` has other lines than the native one.
+    let is_in_other_core =
+        device.file.starts_with("/rustc/") && std::env::var_os("WARPSMITH_TOOLCHAIN").is_some();
+    same_message
+        && (is_in_other_core || (native.line, native.column) == (device.line, device.column))
 }
 
 fn show([count, words @ ..]: &Outcome) -> String {
