@@ -37,7 +37,7 @@ from_archives() {
   cd "$scratch"
   for archive in package/{cargo-,}warpsmith*.crate; do tar -xzf "$archive"; done
   # With no registry to find each other in, the archives need a patch.
-  for archive in warpsmith-{build,compiler,manifest,ptx}-*; do
+  for archive in warpsmith-{build,compiler,job,manifest,ptx}-*; do
     patches+=(--config "patch.crates-io.${archive%-*}.path='$scratch/$archive'")
   done
   "${install[@]}" "${patches[@]}" --path cargo-warpsmith-*

@@ -8,7 +8,8 @@ fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     env!("CARGO_PKG_VERSION").hash(&mut hasher);
     // A published copy has no sibling, and there the version says it all.
-    for folder in ["src", "../warpsmith-manifest/src", "../warpsmith-ptx/src"].map(Path::new) {
+    let siblings = ["../warpsmith-job/src", "../warpsmith-manifest/src", "../warpsmith-ptx/src"];
+    for folder in ["src"].into_iter().chain(siblings).map(Path::new) {
         if folder.is_dir() {
             println!("cargo::rerun-if-changed={}", folder.display());
             digest(folder, &mut hasher)?;

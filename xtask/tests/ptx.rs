@@ -83,6 +83,13 @@ fn a_bad_arch_is_refused() {
     scratch.assert_fails(scratch.xtask().args(["--arch", "sm_1"]), &["sm_1", "sm_75"]);
 }
 
+/// The builder's own tests cannot check this: its package has a build script, so they get `OUT_DIR`.
+#[test]
+fn embedding_is_refused_outside_a_build_script() {
+    let error = warpsmith_build::Builder::new(KERNELS).embed().unwrap_err().to_string();
+    assert!(error.contains("is for build scripts"), "{error}");
+}
+
 #[test]
 fn the_wrong_toolchain_is_refused() {
     let scratch = Scratch::new();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use warpsmith_compiler::{Arch, Job};
+use warpsmith_job::{Arch, Job};
 
 use crate::cargo::{Cargo, Report};
 use crate::inputs::Inputs;
@@ -139,7 +139,8 @@ impl Builder {
     /// Builds the crate and returns the optimised LLVM IR from which its PTX is made.
     pub fn llvm_ir(&self) -> Result<String, Error> {
         self.build(|cargo, report| {
-            Ok(child::compile(&Job { llvm_ir: true, ..self.job(cargo, report) })?.text)
+            let job = Job { llvm_ir: true, ..self.job(cargo, report) };
+            Ok(child::compile(&job, &cargo.target_dir)?.text)
         })
     }
 
@@ -147,7 +148,8 @@ impl Builder {
     /// memory by source line; and its registers and spills, if `ptxas` is on the PATH.
     pub fn report(&self) -> Result<String, Error> {
         self.build(|cargo, built| {
-            let findings = child::compile(&Job { report: true, ..self.job(cargo, built) })?;
+            let job = Job { report: true, ..self.job(cargo, built) };
+            let findings = child::compile(&job, &cargo.target_dir)?;
             ptxas::annotate(&findings.text, &self.link(cargo, built)?, cargo.arch)
         })
     }
@@ -170,7 +172,7 @@ impl Builder {
     fn cargo(&self) -> Result<Cargo, Error> {
         let arch = self.arch.as_deref().map_or(Ok(Arch::default()), str::parse);
         let arch = arch.map_err(|error| Error::Arch(error.to_string()))?;
-        let disabled = disabled::passes(self.disabled_passes.as_deref())?;
+        let disabled = disabled::passes(self.disabled_passes.as_deref());
         let toolchain = Toolchain::find()?;
         let in_place = self.rust_cuda.as_ref().is_some_and(|it| !it.cargo_args.is_empty());
         let (package, resolution) =
@@ -200,11 +202,7 @@ impl Builder {
     }
 
     fn link(&self, cargo: &Cargo, report: &Report) -> Result<Ptx, Error> {
-        Ptx::compile(
-            &self.job(cargo, report),
-            &cargo.target_dir.join("ptx-cache"),
-            report.warnings.clone(),
-        )
+        Ptx::compile(&self.job(cargo, report), &cargo.target_dir, report.warnings.clone())
     }
 
     fn job(&self, cargo: &Cargo, report: &Report) -> Job {

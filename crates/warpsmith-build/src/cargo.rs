@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, BuildScript, CompilerMessage, Message};
-use warpsmith_compiler::{Arch, Workaround};
+use warpsmith_job::Arch;
 
 use crate::Error;
 use crate::files::{capture, digest, stamp, text, write_script};
@@ -30,7 +30,7 @@ pub(crate) struct Cargo {
     pub(crate) rust_cuda: Option<RustCuda>,
     /// Absolute, and never the one that an outer cargo has locked.
     pub(crate) target_dir: PathBuf,
-    pub(crate) disabled: Vec<Workaround>,
+    pub(crate) disabled: Vec<String>,
 }
 
 /// What a run made, and why it stopped if it failed.
@@ -101,7 +101,7 @@ impl Cargo {
     fn run(&self, subcommand: &str, last_args: &[&str]) -> Result<Report, Error> {
         let script = include_str!("rlibs_only.sh");
         let wrapper = self.target_dir.join(format!("rlibs-only-{:016x}", digest(script)));
-        write_script(&wrapper, script)?;
+        write_script(&wrapper, script.as_bytes())?;
 
         let mut cargo = self.resolution.cargo(&self.toolchain, subcommand);
         cargo

@@ -10,19 +10,19 @@ use crate::{Error, platform};
 
 /// Writes `path` so that no reader, and no interruption, sees half of it.
 pub fn write_atomically(path: &Path, text: &str) -> Result<(), Error> {
-    write_with_mode(path, text, 0o666)
+    write_with_mode(path, text.as_bytes(), 0o666)
 }
 
-/// Makes `path` a script with this text, unless it is one already.
-pub(crate) fn write_script(path: &Path, text: &str) -> Result<(), Error> {
+/// Makes `path` a program with these contents, unless it is one already.
+pub(crate) fn write_script(path: &Path, text: &[u8]) -> Result<(), Error> {
     let is_executable = fs::metadata(path).is_ok_and(|found| platform::is_executable(&found));
-    if is_executable && fs::read_to_string(path).is_ok_and(|found| found == text) {
+    if is_executable && fs::read(path).is_ok_and(|found| found == text) {
         return Ok(());
     }
     write_with_mode(path, text, 0o777)
 }
 
-fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<(), Error> {
+fn write_with_mode(path: &Path, text: &[u8], mode: u32) -> Result<(), Error> {
     let write = || {
         // Renaming would replace a link, or a device such as /dev/stdout, rather than write to it.
         if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
@@ -32,7 +32,7 @@ fn write_with_mode(path: &Path, text: &str, mode: u32) -> Result<(), Error> {
         let dir = path.parent().unwrap_or(&path);
         fs::create_dir_all(dir)?;
         let mut file = platform::temporary_file(dir, mode)?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(text)?;
         file.persist(&path)?;
         Ok(())
     };

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-pub use warpsmith_compiler::FloatOptions;
+pub use warpsmith_job::FloatOptions;
 
 use crate::Error;
 use crate::canary::Verdict;

@@ -39,6 +39,7 @@ mod nesting;
 mod outer_cargo;
 mod package;
 mod platform;
+mod program;
 mod ptx;
 mod ptxas;
 mod repair;

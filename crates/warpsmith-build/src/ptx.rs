@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use warpsmith_compiler::Job;
+use warpsmith_job::Job;
 
 use crate::files::{digest, stamp, write_atomically};
-use crate::{Error, child};
+use crate::{Error, child, program};
 
 /// The PTX of a kernel crate. Its manifest is a comment in the text.
 #[derive(Clone, Debug)]
@@ -36,12 +36,12 @@ impl Ptx {
         write_atomically(path.as_ref(), &self.text)
     }
 
-    /// Runs the compiler on `job`, unless `cache` has its answer to the same files.
-    pub(crate) fn compile(job: &Job, cache: &Path, warnings: String) -> Result<Self, Error> {
+    /// Runs the compiler on `job`, unless the cache in `target_dir` has its answer to the same files.
+    pub(crate) fn compile(job: &Job, target_dir: &Path, warnings: String) -> Result<Self, Error> {
         let rlibs = job.crates.iter().chain(&job.sysroot_crates).map(AsRef::as_ref);
         let files = rlibs.chain([job.llvm.as_path()]);
         let inputs = digest((
-            warpsmith_compiler::ID,
+            program::ID,
             stamp(files)?,
             job.arch,
             job.debug,
@@ -56,14 +56,13 @@ impl Ptx {
 
         // An edit overwrites its entry, so the cache does not grow with use.
         let entry = digest((job.crates.first(), job.replace_libm, job.floats, &job.disabled));
-        let entry = cache.join(format!("{entry:016x}.ptx"));
+        let entry = target_dir.join(format!("ptx-cache/{entry:016x}.ptx"));
         let cached = fs::read_to_string(&entry).unwrap_or_default();
         if let Some((_, text)) = cached.split_once('\n').filter(|it| it.0 == header(it.1)) {
             return Ok(Self { text: text.to_owned(), warnings });
         }
-        let text =
-            child::compile(&Job { cache: Some(entry.with_extension("kernels")), ..job.clone() })?
-                .text;
+        let job = Job { cache: Some(entry.with_extension("kernels")), ..job.clone() };
+        let text = child::compile(&job, target_dir)?.text;
         write_atomically(&entry, &format!("{}\n{text}", header(&text)))?;
         Ok(Self { text, warnings })
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::process::Command;
 
-use warpsmith_compiler::Arch;
+use warpsmith_job::Arch;
 use warpsmith_manifest::Manifest;
 
 use crate::files::{text, write_atomically};

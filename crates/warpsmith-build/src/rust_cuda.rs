@@ -1,6 +1,6 @@
 //! What a crate that was written for Rust CUDA expects of its builder.
 
-use warpsmith_compiler::{Arch, FloatOptions};
+use warpsmith_job::{Arch, FloatOptions};
 
 /// The compute capabilities that have a `target_feature = "compute_NN"`.
 const CAPABILITIES: [u32; 24] = [
@@ -21,7 +21,7 @@ pub struct RustCuda {
 
 impl RustCuda {
     fn capability(&self, arch: Arch) -> u32 {
-        self.capability.unwrap_or(arch.sm())
+        self.capability.unwrap_or(arch.sm)
     }
 
     /// The value of `CUDA_ARCH`.

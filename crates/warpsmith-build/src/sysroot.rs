@@ -10,7 +10,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use rustc_build_sysroot::{SysrootBuilder, SysrootConfig};
-use warpsmith_compiler::Arch;
+use warpsmith_job::Arch;
 
 use crate::announce::announce;
 use crate::files::{digest, remove};

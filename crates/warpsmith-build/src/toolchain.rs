@@ -8,7 +8,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use rustc_version::VersionMeta;
-use warpsmith_compiler::Arch;
+use warpsmith_job::Arch;
 
 pub(crate) use self::locate::VARIABLE;
 pub use self::release::OLDEST;

@@ -2,11 +2,9 @@
 
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
 /// A rewrite without which LLVM or `ptxas` gives wrong code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Workaround {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Workaround {
     /// See `passes/extensions.rs`.
     NarrowIndices,
     /// See `passes/ptxas/negation.rs`.
@@ -30,6 +28,11 @@ impl Workaround {
         Self::FlagConversions,
         Self::NegatedExtremes,
     ];
+
+    /// Whether this is among the `disabled` names of a job.
+    pub(crate) fn is_in(self, disabled: &[String]) -> bool {
+        disabled.iter().any(|name| name == self.name())
+    }
 
     fn name(self) -> &'static str {
         match self {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use warpsmith_compiler::Arch;
+use warpsmith_job::Arch;
 use warpsmith_ptx::{Instruction, Operand, Statement};
 
 use crate::ptxas;

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
-use warpsmith_compiler::Job;
+use warpsmith_job::Job;
 
 use crate::cargo::{Cargo, Report};
 use crate::child::{self, Output};
@@ -73,13 +73,14 @@ impl<'a> Probe<'a> {
     /// Compiles the kernels in `source` to PTX, with none of the user's settings but the GPU.
     pub(super) fn ptx(&self, source: &str) -> Result<Output, Error> {
         self.rustc(source, &["-o", "libcanary.rlib"])?;
-        child::compile(&Job {
+        let job = Job {
             llvm: self.cargo.toolchain.llvm.clone(),
             crates: vec![self.scratch.path().join("libcanary.rlib"), self.device.clone()],
             sysroot_crates: self.cargo.sysroot.crates.clone(),
             arch: self.cargo.arch,
             source_root: self.scratch.path().to_owned(),
             ..Job::default()
-        })
+        };
+        child::compile(&job, &self.cargo.target_dir)
     }
 }

@@ -4,13 +4,13 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use warpsmith_compiler::Arch;
+use warpsmith_job::Arch;
 
 use super::checks::{CHECKS, Outcome};
-use crate::Error;
 use crate::files::{digest, stamp, write_atomically};
 use crate::sysroot::cache_dir;
 use crate::toolchain::{self, Toolchain};
+use crate::{Error, program};
 
 /// What the canary found. A damaged file does not parse as one, and the canary then runs again.
 #[derive(Serialize, Deserialize)]
@@ -65,7 +65,7 @@ pub(super) fn file(toolchain: &Toolchain) -> Result<PathBuf, Error> {
     let programs = [rustc.as_path(), &toolchain.llvm].into_iter().filter(|file| file.exists());
     let key = digest((
         (&toolchain.version.short_version_string, stamp(programs)?),
-        (warpsmith_compiler::ID, toolchain::rustflags(Arch::default())),
+        (program::ID, toolchain::rustflags(Arch::default())),
         CHECKS.map(|check| (check.name, check.source)),
     ));
     Ok(cache_dir()?.join(format!("canary/{}-{key:016x}.json", toolchain.release())))

@@ -167,7 +167,6 @@ fn bad_settings_are_named() {
     let error = |builder: Builder| builder.compile().unwrap_err().to_string();
     assert_has(&error(fixture.builder().arch("ampere")), &["ampere", "sm_"]);
     assert_has(&error(fixture.builder().features(["absent"])), &["feature", "absent"]);
-    assert_has(&fixture.builder().embed().unwrap_err().to_string(), &["is for build scripts"]);
 }
 
 #[test]

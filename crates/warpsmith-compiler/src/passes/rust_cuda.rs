@@ -2,25 +2,11 @@
 //! in global memory, could lose the name that its host looks for, and would ignore `CudaBuilder`'s
 //! float options.
 
-use serde::{Deserialize, Serialize};
-
 use super::shared;
+use crate::FloatOptions;
 use crate::diagnostic::{Diagnostic, Result, check};
 use crate::exports::{Floats, Kernel};
 use crate::llvm::{Builder, Module, Opcode, Value};
-
-/// `CudaBuilder`'s departures from its default arithmetic.
-#[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
-pub struct FloatOptions {
-    /// `a * b + c` rounds twice.
-    pub no_contraction: bool,
-    /// `f32` arithmetic takes and gives zero in place of a subnormal.
-    pub flush_subnormals: bool,
-    /// `f32` division is approximate.
-    pub fast_division: bool,
-    /// The `f32` square root is approximate.
-    pub fast_root: bool,
-}
 
 /// Runs once the kernels have their symbols.
 pub(crate) fn prepare(

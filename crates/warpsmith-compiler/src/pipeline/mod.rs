@@ -8,8 +8,6 @@ mod targets;
 mod unit;
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use warpsmith_manifest::Static;
 
@@ -18,7 +16,8 @@ use self::unit::{Compiled, Unit};
 use crate::diagnostic::{Diagnostic, Failure, Result, check};
 use crate::exports::{self, Kernel};
 use crate::llvm::{Context, Module};
-use crate::{Job, STACK_BYTES, link, passes};
+use crate::parallel::in_parallel;
+use crate::{Job, link, passes};
 
 const DUMP: &str = "WARPSMITH_DUMP_IR";
 
@@ -140,29 +139,6 @@ fn exported<'a>(
     let kernels = kernels.into_iter().map(|kernel| kernel.manifest.symbol.as_str());
     let formatters = passes::panics::FORMATTERS.into_iter().filter(|_| job.debug);
     kernels.chain(statics.iter().map(|item| item.symbol.as_str())).chain(formatters)
-}
-
-/// Maps `items` on as many threads as there are cores.
-fn in_parallel<'a, T: Sync, U: Send>(items: &'a [T], work: impl Fn(&'a T) -> U + Sync) -> Vec<U> {
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
-    };
-    let mut results = thread::scope(|scope| {
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(items.len());
-        let start =
-            |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_turns);
-        // If a thread cannot start, the others do its share.
-        let others: Vec<_> = (1..threads).flat_map(start).collect();
-        let mut results = take_turns();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
-    });
-    results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// Writes the module to the folder in `WARPSMITH_DUMP_IR`, for those who work on the compiler.

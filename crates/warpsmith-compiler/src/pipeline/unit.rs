@@ -165,7 +165,7 @@ fn finish(job: &Job, group: &Module, members: &[&Kernel]) -> Result {
     passes::overlap::run(group);
     passes::nulls::run(group);
     passes::signs::run(group);
-    if !job.disabled.contains(&Workaround::NarrowIndices) {
+    if !Workaround::NarrowIndices.is_in(&job.disabled) {
         passes::extensions::run(group)?;
     }
     passes::registers::run(group, members);

@@ -10,7 +10,7 @@ mod stores;
 
 use crate::Workaround;
 
-pub(crate) fn run(ptx: &str, disabled: &[Workaround]) -> String {
+pub(crate) fn run(ptx: &str, disabled: &[String]) -> String {
     let mut fixed = String::with_capacity(ptx.len());
     // Each function numbers its registers anew.
     for function in ptx.split_inclusive("\n}\n") {
@@ -21,7 +21,7 @@ pub(crate) fn run(ptx: &str, disabled: &[Workaround]) -> String {
         let code: Vec<_> = lines.iter().flat_map(|(_, instructions)| instructions).collect();
         let (read_as_bits, at_risk) = (booleans::read_as_bits(&code), extremes::at_risk(&code));
         let rewrite = |instruction, workaround| match workaround {
-            _ if disabled.contains(&workaround) => None,
+            _ if Workaround::is_in(workaround, disabled) => None,
             Workaround::NarrowIndices => None,
             Workaround::ShortNegation => negation::rewrite(instruction),
             Workaround::ByteParameters => parameters::rewrite(instruction),

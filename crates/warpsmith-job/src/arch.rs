@@ -15,10 +15,11 @@ const LEAST_VERSION: Version = Version(8, 0);
 /// The oldest GPU architecture that a module runs on, such as `sm_75`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Arch {
-    pub(crate) sm: u32,
+    /// The compute capability, as in 75.
+    pub sm: u32,
     /// It has instructions that later architectures lack, as `sm_90a` does. Only a kernel can ask
     /// for such a one.
-    pub(crate) exact: bool,
+    pub exact: bool,
 }
 
 /// A name that is no supported architecture.
@@ -27,28 +28,24 @@ pub struct Arch {
 pub struct UnknownArch(String);
 
 impl Arch {
-    /// The compute capability, as in 75.
-    pub fn sm(self) -> u32 {
-        self.sm
-    }
-
-    pub(crate) fn target(self) -> Target {
+    /// The architecture as a PTX module's `.target`.
+    pub fn target(self) -> Target {
         Target { sm: self.sm, specific: self.exact }
     }
 
     /// The version of its modules, unless their inline assembly needs a later one.
-    pub(crate) fn ptx_version(self) -> Version {
+    pub fn ptx_version(self) -> Version {
         self.target().first_version().map_or(LEAST_VERSION, |first| first.max(LEAST_VERSION))
     }
 
     /// The first architecture that a kernel can ask for and that has the features of `least`.
-    pub(crate) fn first_with(least: Target) -> Option<Self> {
+    pub fn first_with(least: Target) -> Option<Self> {
         let all = KNOWN.map(|sm| Self { sm, exact: false }).into_iter();
         all.chain(Self::of_kernel("sm_90a")).find(|arch| arch.target().provides(least))
     }
 
     /// The architecture that `#[kernel(arch = …)]` names.
-    pub(crate) fn of_kernel(name: &str) -> Result<Self, UnknownArch> {
+    pub fn of_kernel(name: &str) -> Result<Self, UnknownArch> {
         match name {
             "sm_90a" => Ok(Self { exact: true, ..Self::from_str("sm_90")? }),
             _ => name.parse(),

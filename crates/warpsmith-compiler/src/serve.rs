@@ -1,0 +1,28 @@
+//! The compiler as a program: a job comes on standard input, and its answer goes to standard output.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::thread;
+
+use warpsmith_job::{Answer, Job};
+
+use crate::parallel::{self, STACK_BYTES};
+
+/// Does one job. This is the whole of the program's `main`, and must come before any file is opened.
+pub fn serve() -> io::Result<ExitCode> {
+    parallel::join_jobserver();
+    let worker = thread::Builder::new().name("compiler".into()).stack_size(STACK_BYTES);
+    match worker.spawn(answer)?.join() {
+        Ok(answered) => answered.map(|()| ExitCode::SUCCESS),
+        // The panic has printed itself.
+        Err(_) => Ok(ExitCode::from(101)),
+    }
+}
+
+fn answer() -> io::Result<()> {
+    let job: Job = serde_json::from_reader(io::stdin().lock())?;
+    let answer: Answer = crate::compile(&job).map_err(|error| error.to_string());
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(&serde_json::to_vec(&answer)?)?;
+    stdout.flush()
+}
