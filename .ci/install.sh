@@ -33,12 +33,11 @@ from_git() {
 
 from_archives() {
   local archive patches=()
-  # Crates that are never published depend on each other, and cargo can neither lock nor verify those.
-  cargo package --quiet --workspace --no-verify --exclude-lockfile --allow-dirty --target-dir "$scratch"
+  cargo package --quiet --package '*warpsmith*' --no-verify --exclude-lockfile --allow-dirty --target-dir "$scratch"
   cd "$scratch"
   for archive in package/{cargo-,}warpsmith*.crate; do tar -xzf "$archive"; done
   # With no registry to find each other in, the archives need a patch.
-  for archive in warpsmith-{build,compiler,manifest,ptx}-*; do
+  for archive in warpsmith-{build,compiler,job,manifest,ptx}-*; do
     patches+=(--config "patch.crates-io.${archive%-*}.path='$scratch/$archive'")
   done
   "${install[@]}" "${patches[@]}" --path cargo-warpsmith-*

@@ -8,10 +8,8 @@ fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     env!("CARGO_PKG_VERSION").hash(&mut hasher);
     // A published copy has no sibling, and there the version says it all.
-    for folder in
-        ["src", "../warpsmith-abi/src", "../warpsmith-manifest/src", "../warpsmith-ptx/src"]
-            .map(Path::new)
-    {
+    let siblings = ["abi", "job", "manifest", "ptx"].map(|name| format!("../warpsmith-{name}/src"));
+    for folder in ["src".to_owned()].iter().chain(&siblings).map(Path::new) {
         if folder.is_dir() {
             println!("cargo::rerun-if-changed={}", folder.display());
             digest(folder, &mut hasher)?;

@@ -31,9 +31,12 @@ impl Scratch {
     /// nothing more. The PATH leads to neither micromamba nor rustup.
     fn xtask_with_bare_toolchain(&self, release: &str) -> Command {
         let real = Path::new(env!("CARGO"));
-        let script = format!(
-            "#!/bin/sh\ncase $1 in -vV) echo 'release: {release}';; *) echo \"${{0%/*}}\";; esac\n"
+        let version = format!(
+            "rustc {release}\ncommit-hash: unknown\ncommit-date: unknown\nhost: any\n\
+             release: {release}\nLLVM version: 22.1.0"
         );
+        let script =
+            format!("#!/bin/sh\ncase $1 in -vV) echo '{version}';; *) echo \"${{0%/*}}\";; esac\n");
         for dir in ["bin", "lib"] {
             fs::create_dir(self.path(dir)).unwrap();
         }
@@ -50,6 +53,7 @@ impl Scratch {
         let mut xtask = self.xtask();
         xtask.env("RUSTC", self.path("rustc")).env("PATH", self.path("bin"));
         xtask.env("XDG_CACHE_HOME", self.path("cache")).env_remove("WARPSMITH_RUST_SRC");
+        xtask.env_remove("WARPSMITH_TOOLCHAIN");
         xtask
     }
 
@@ -79,10 +83,17 @@ fn a_bad_arch_is_refused() {
     scratch.assert_fails(scratch.xtask().args(["--arch", "sm_1"]), &["sm_1", "sm_75"]);
 }
 
+/// The builder's own tests cannot check this: its package has a build script, so they get `OUT_DIR`.
+#[test]
+fn embedding_is_refused_outside_a_build_script() {
+    let error = warpsmith_build::Builder::new(KERNELS).embed().unwrap_err().to_string();
+    assert!(error.contains("is for build scripts"), "{error}");
+}
+
 #[test]
 fn the_wrong_toolchain_is_refused() {
     let scratch = Scratch::new();
-    let parts = ["needs Rust 1.95.0", "is 1.88.0", "rust-toolchain.toml"];
+    let parts = ["needs Rust 1.95 or later", "is 1.88.0", "WARPSMITH_TOOLCHAIN"];
     scratch.assert_fails(&mut scratch.xtask_with_bare_toolchain("1.88.0"), &parts);
 }
 

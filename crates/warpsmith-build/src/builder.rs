@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use warpsmith_compiler::{Arch, Job};
+use warpsmith_job::{Arch, Job};
 
 use crate::cargo::{Cargo, Report};
-use crate::inputs::{Inputs, in_build_script};
+use crate::inputs::Inputs;
+use crate::layout::outer_target_dir;
 use crate::nesting::OuterBuilds;
-use crate::package::Package;
+use crate::resolution::Resolution;
 use crate::rust_cuda::RustCuda;
 use crate::sysroot::Sysroot;
 use crate::toolchain::Toolchain;
-use crate::{Error, Ptx, child, disabled, ptxas, repair};
+use crate::{Error, Ptx, canary, child, disabled, docs_rs, ptxas, repair};
 
 /// Compiles one kernel crate to PTX.
 ///
@@ -91,6 +92,8 @@ impl Builder {
 
     /// For a build script: builds the crate into `$OUT_DIR/warpsmith/<crate name>.ptx`, where
     /// `warpsmith::include_kernels!` finds it, and tells cargo when to run the script again.
+    ///
+    /// When `DOCS_RS` is set it compiles nothing, and writes a file that no device will load.
     pub fn embed(&self) -> Result<(), Error> {
         if env::var_os("OUT_DIR").is_none() {
             let reason = "`embed` is for build scripts, and OUT_DIR is not set; use `compile`";
@@ -103,6 +106,9 @@ impl Builder {
     /// As `compile`, and tells cargo of the inputs and warnings. Also returns a place for the PTX.
     #[doc(hidden)]
     pub fn compile_for_script(&self) -> Result<(Ptx, PathBuf), Error> {
+        if let Some(placeholder) = docs_rs::placeholder(&self.dir)? {
+            return Ok(placeholder);
+        }
         self.build(|cargo, report| {
             print!("{}", Inputs::of(cargo, report)?);
             // In short, since the host's build of the same crate shows most of them in full.
@@ -133,7 +139,8 @@ impl Builder {
     /// Builds the crate and returns the optimised LLVM IR from which its PTX is made.
     pub fn llvm_ir(&self) -> Result<String, Error> {
         self.build(|cargo, report| {
-            child::compile(&Job { llvm_ir: true, ..self.job(cargo, report) })
+            let job = Job { llvm_ir: true, ..self.job(cargo, report) };
+            Ok(child::compile(&job, &cargo.target_dir)?.text)
         })
     }
 
@@ -141,8 +148,9 @@ impl Builder {
     /// memory by source line; and its registers and spills, if `ptxas` is on the PATH.
     pub fn report(&self) -> Result<String, Error> {
         self.build(|cargo, built| {
-            let findings = child::compile(&Job { report: true, ..self.job(cargo, built) })?;
-            ptxas::annotate(&findings, &self.link(cargo, built)?, cargo.arch)
+            let job = Job { report: true, ..self.job(cargo, built) };
+            let findings = child::compile(&job, &cargo.target_dir)?;
+            ptxas::annotate(&findings.text, &self.link(cargo, built)?, cargo.arch)
         })
     }
 
@@ -152,9 +160,12 @@ impl Builder {
         repair::build(|| self.cargo(), Cargo::clippy, |_, _| Ok(()))
     }
 
-    /// Builds the crate's rlibs, and hands them to `finish`.
+    /// Builds the crate's rlibs, and hands them to `finish` if the toolchain can be trusted.
     fn build<T>(&self, finish: impl Fn(&Cargo, &Report) -> Result<T, Error>) -> Result<T, Error> {
-        repair::build(|| self.cargo(), Cargo::build, finish)
+        let checked = |cargo: &Cargo, report: &Report| {
+            canary::check(cargo, report).and_then(|()| finish(cargo, report))
+        };
+        repair::build(|| self.cargo(), Cargo::build, checked)
     }
 
     /// Checks the settings, cheapest first, and prepares the sysroot.
@@ -163,7 +174,9 @@ impl Builder {
         let arch = arch.map_err(|error| Error::Arch(error.to_string()))?;
         let disabled = disabled::passes(self.disabled_passes.as_deref());
         let toolchain = Toolchain::find()?;
-        let package = Package::read(&toolchain, &self.dir)?;
+        let in_place = self.rust_cuda.as_ref().is_some_and(|it| !it.cargo_args.is_empty());
+        let (package, resolution) =
+            Resolution::of(&toolchain, &self.dir, &self.features, in_place)?;
         let outer_builds = OuterBuilds::check(&package)?;
         let sysroot = Sysroot::prepare(&toolchain)?;
 
@@ -181,7 +194,7 @@ impl Builder {
             package,
             outer_builds,
             arch,
-            features: self.features.clone(),
+            resolution,
             debug: self.debug,
             target_dir,
             disabled,
@@ -189,11 +202,7 @@ impl Builder {
     }
 
     fn link(&self, cargo: &Cargo, report: &Report) -> Result<Ptx, Error> {
-        Ptx::compile(
-            &self.job(cargo, report),
-            &cargo.target_dir.join("ptx-cache"),
-            report.warnings.clone(),
-        )
+        Ptx::compile(&self.job(cargo, report), &cargo.target_dir, report.warnings.clone())
     }
 
     fn job(&self, cargo: &Cargo, report: &Report) -> Job {
@@ -212,16 +221,4 @@ impl Builder {
             source_root: cargo.package.workspace_root.clone(),
         }
     }
-}
-
-/// The target directory of the cargo that is running this build script, if one is.
-///
-/// Cargo does not pass it on, and `--target-dir` leaves no other trace than `OUT_DIR`, which is
-/// `TARGET_DIR/[TRIPLE/]PROFILE/build/PACKAGE-HASH/out`.
-fn outer_target_dir() -> Option<PathBuf> {
-    let out_dir = PathBuf::from(env::var_os("OUT_DIR").filter(|_| in_build_script())?);
-    let build = out_dir.ancestors().find(|dir| dir.ends_with("build"));
-    let Some(dir) = build.and_then(|build| build.ancestors().nth(2)) else { return Some(out_dir) };
-    let is_triple = dir.file_name() == env::var_os("TARGET").as_deref();
-    Some(if is_triple { dir.parent()? } else { dir }.to_owned())
 }

@@ -4,18 +4,18 @@
 //! sysroot is built aside and then renamed, so one that exists is whole, and needs no lock to read.
 //! Its [`Seal`] shows whether it has been damaged since, and then it is built again.
 
+use std::env;
 use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::{env, os};
 
 use rustc_build_sysroot::{SysrootBuilder, SysrootConfig};
-use warpsmith_compiler::Arch;
+use warpsmith_job::Arch;
 
+use crate::announce::announce;
 use crate::files::{digest, remove};
 use crate::seal::{Check, Seal};
-use crate::toolchain::{self, RELEASE, TARGET, Toolchain};
+use crate::toolchain::{self, TARGET, Toolchain};
 use crate::{Error, rust_src};
 
 const CRATES: [&str; 3] = ["core", "compiler_builtins", "alloc"];
@@ -118,22 +118,31 @@ fn flags() -> Vec<String> {
 }
 
 fn folder_name(toolchain: &Toolchain) -> String {
-    format!("sysroot-{RELEASE}-{:016x}", digest((&toolchain.version, &flags(), SOURCE_ALIAS, SEAL)))
+    // rustc accepts a library from any rustc whose version line, `rustc RELEASE (COMMIT)`, is its own.
+    let line = &toolchain.version.short_version_string;
+    let release = line.split(' ').nth(1).unwrap_or_default();
+    format!("sysroot-{release}-{:016x}", digest((line, &flags(), SOURCE_ALIAS, SEAL)))
 }
 
 fn build(toolchain: &Toolchain, source: &Path, scratch: &Path) -> Result<PathBuf, Error> {
     let mut cargo = toolchain.cargo(scratch);
-    cargo.args(["--quiet", "--offline"]).args(toolchain::profile_config("custom_sysroot", &[]));
+    // The profile that builds the sysroot inherits from `release`, whatever its own name is.
+    cargo.args(["--quiet", "--offline"]).args(toolchain::profile_config("release", &[]));
     let dir = scratch.join("sysroot");
     SysrootBuilder::new(&dir, TARGET)
         .sysroot_config(SysrootConfig::NoStd)
         .cargo(cargo)
+        .rustc_version(toolchain.version.clone())
         .rustflags(flags())
         .rustflag(format!("--remap-path-prefix={}={SOURCE_ALIAS}", source.display()))
         .build_from_source(source)
         .map_err(|error| {
-            let source = source.display();
-            Error::Sysroot(format!("{error:#}\nhelp: is `{source}` the source of Rust {RELEASE}?"))
+            let (source, release, variable) =
+                (source.display(), toolchain.release(), toolchain::VARIABLE);
+            Error::Sysroot(format!(
+                "{error:#}\nhelp: is `{source}` the source of Rust {release}? If it is, set \
+                 {variable} to another toolchain"
+            ))
         })?;
     Ok(dir)
 }
@@ -168,21 +177,4 @@ fn lock(cache: &Path) -> Result<File, Error> {
     }
     .map_err(Error::io("lock", &path))?;
     Ok(file)
-}
-
-/// Tells the user why the build is about to stall. Failing to do so must not fail the build.
-fn announce(message: &str) {
-    let _ = writeln!(io::stderr(), "{message}");
-    // Cargo hides a build script's stderr, and shows a `cargo::warning` only when the script is
-    // done, then again on every later build. So write to cargo's terminal, if it has one.
-    if crate::inputs::in_build_script() {
-        let cargo_stderr = format!("/proc/{}/fd/2", os::unix::process::parent_id());
-        if fs::read_link(&cargo_stderr).is_ok_and(|device| device.starts_with("/dev"))
-            && let Ok(mut terminal) = File::options().append(true).open(cargo_stderr)
-            && terminal.is_terminal()
-        {
-            // The escape erases cargo's progress bar, which it then draws again below.
-            let _ = writeln!(terminal, "\r\x1b[K{message}");
-        }
-    }
 }

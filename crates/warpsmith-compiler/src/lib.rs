@@ -1,83 +1,37 @@
 //! Warpsmith's compiler: LLVM bitcode in, PTX out.
 //!
-//! Use it through `warpsmith-build`, which prepares its inputs and survives LLVM's aborts. This
+//! Use it through `warpsmith-build`, which prepares its inputs and runs it as a program. This
 //! crate's interface is internal to Warpsmith.
 
 mod analysis;
-mod arch;
 mod diagnostic;
 mod exports;
 mod kernel;
 mod link;
 mod llvm;
 mod operations;
+mod parallel;
 mod passes;
 mod pipeline;
 mod report;
 mod rustc;
+mod serve;
 mod shared_arrays;
 mod sources;
 mod switches;
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
+use warpsmith_job::{Arch, FloatOptions, Job};
 
-pub use arch::{Arch, UnknownArch};
+pub use self::serve::serve;
 
 /// Changes whenever the compiler's source does.
 pub const ID: &str = env!("WARPSMITH_COMPILER_ID");
 
-/// The stack that a thread needs to compile. LLVM recurses as deep as the code it is given, and only
-/// the pages that it touches cost memory.
-pub const STACK_BYTES: usize = 256 << 20;
-
-/// What to compile.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Job {
-    /// The Rust toolchain's libLLVM.
-    pub llvm: PathBuf,
-    /// The rlibs of the kernel crate and its dependencies.
-    pub crates: Vec<PathBuf>,
-    /// The rlibs of `core` and the crates beside it.
-    pub sysroot_crates: Vec<PathBuf>,
-    /// The oldest GPU to run on.
-    pub arch: Arch,
-    /// Formats panic messages on the GPU, whatever their operands.
-    pub debug: bool,
-    /// Sends the `libm` crate's calls to the device crate's functions.
-    pub replace_libm: bool,
-    /// Gives a list of each kernel's checks and local memory in place of the PTX.
-    pub report: bool,
-    /// Gives the optimised LLVM IR in place of the PTX.
-    pub llvm_ir: bool,
-    /// The arithmetic that a `CudaBuilder` asked for.
-    pub floats: FloatOptions,
-    /// The names of passes to leave out, which may make the PTX wrong.
-    pub disabled: Vec<String>,
-    /// A folder in which to keep each kernel's PTX, for the next job on the same crate.
-    pub cache: Option<PathBuf>,
-    /// Error messages show source paths relative to this.
-    pub source_root: PathBuf,
-}
-
-/// `CudaBuilder`'s departures from its default arithmetic.
-#[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
-pub struct FloatOptions {
-    /// `a * b + c` rounds twice.
-    pub no_contraction: bool,
-    /// `f32` arithmetic takes and gives zero in place of a subnormal.
-    pub flush_subnormals: bool,
-    /// `f32` division is approximate.
-    pub fast_division: bool,
-    /// The `f32` square root is approximate.
-    pub fast_root: bool,
-}
-
 /// Why there is no PTX.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
+enum Error {
     /// Mistakes in the kernels, laid out as rustc would.
     #[error("{0}")]
     Source(String),
@@ -121,7 +75,7 @@ pub enum Error {
 /// Compiles every kernel in the job's crates to one PTX module, with its manifest inside.
 ///
 /// LLVM ends the process on some errors, and its memory is not freed.
-pub fn compile(job: &Job) -> Result<String, Error> {
+fn compile(job: &Job) -> Result<String, Error> {
     passes::check_switches(job)?;
     llvm::open(&job.llvm).map_err(|source| Error::Library { path: job.llvm.clone(), source })?;
     pipeline::run(job).map_err(|failure| failure.render(&job.source_root))

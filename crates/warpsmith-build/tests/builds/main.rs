@@ -1,11 +1,14 @@
 //! Real builds of small crates that lie outside this workspace.
 
 mod build_script;
+mod canary;
 mod compile;
 mod cycles;
 mod damage;
 mod fitted;
 mod fixture;
+mod layouts;
+mod libraries;
 mod oddities;
 mod quality;
 mod refusals;

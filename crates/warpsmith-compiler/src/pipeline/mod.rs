@@ -9,19 +9,18 @@ mod targets;
 mod unit;
 
 use std::collections::HashSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use warpsmith_manifest::Static;
 
 use self::program::Program;
 use self::split::Source;
 use self::unit::{Compiled, Unit};
+use crate::Job;
 use crate::diagnostic::{Diagnostic, Failure, Result, check};
 use crate::kernel::Kernel;
+use crate::parallel::in_parallel;
 use crate::passes::Inputs;
 use crate::passes::lowering::internalize::exported;
-use crate::{Job, STACK_BYTES};
 
 pub(crate) fn run(job: &Job) -> Result<String> {
     let Program { module, kernels, statics, formatters } = program::link(job)?;
@@ -85,27 +84,4 @@ fn compile(
         keep(cache::compile(job, Unit { name: None, text, kernels: rest, statics }))?;
     }
     Ok(units)
-}
-
-/// Maps `items` on as many threads as there are cores.
-fn in_parallel<'a, T: Sync, U: Send>(items: &'a [T], work: impl Fn(&'a T) -> U + Sync) -> Vec<U> {
-    let next = AtomicUsize::new(0);
-    let take_turns = || {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
-    };
-    let mut results = thread::scope(|scope| {
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(items.len());
-        let start =
-            |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_turns);
-        // If a thread cannot start, the others do its share.
-        let others: Vec<_> = (1..threads).flat_map(start).collect();
-        let mut results = take_turns();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
-    });
-    results.sort_by_key(|(index, _)| *index);
-    results.into_iter().map(|(_, result)| result).collect()
 }

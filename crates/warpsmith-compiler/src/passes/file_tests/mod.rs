@@ -14,10 +14,11 @@ use warpsmith_manifest::Static;
 use warpsmith_ptx::tree::Tree;
 
 use super::{Inputs, Results, table};
+use crate::Job;
 use crate::diagnostic::{Result, check};
 use crate::kernel::{Findings, Kernel};
 use crate::llvm::{self, Context, Module};
-use crate::{Job, STACK_BYTES};
+use crate::parallel::STACK_BYTES;
 
 /// Runs only the files that have this in their names, and prints their output.
 const ONLY: &str = "WARPSMITH_TEST_FILE";

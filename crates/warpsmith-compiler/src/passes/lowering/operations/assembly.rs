@@ -50,12 +50,16 @@ pub(super) fn replace(context: Context, call: Value, op: Op, text: &str) -> Opti
         new.set_option(TEXT_FOR_SPACE, &text);
     }
 
-    let Some(array) = array else { return Some(call.replace(new)) };
+    let Some(array) = array else {
+        call.replace(new);
+        return Some(());
+    };
     for index in 0..outputs.len() as u32 {
         let value = if outputs.len() == 1 { new } else { builder.field(new, index) };
         builder.store(value, builder.offset(array, 4 * u64::from(index)));
     }
-    Some(call.erase())
+    call.erase();
+    Some(())
 }
 
 /// The types of the assembly's outputs, and the array that is to get them, if the marker has one.
