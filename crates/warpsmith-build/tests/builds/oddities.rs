@@ -22,6 +22,7 @@ fn odd_names_are_written_as_ptxas_reads_them() {
     let names = module.functions.iter().map(|it| it.name);
     for name in names.chain(module.variables.iter().map(|it| it.name)) {
         assert!(!["WARP_SZ", "named_param_0", "named_param_1", "param0"].contains(&name), "{name}");
+        assert!(!["GENERIC", "GLOBAL", "SMEM"].contains(&name), "{name}");
     }
 }
 
@@ -91,8 +92,10 @@ use warpsmith_device::{Float, Slot, kernel};
         .write("warpsmith-device/src/math/mod.rs", "pub fn fused(x: f64) -> f64 { x * x + 1.0 }");
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let manifest = format!(
-        "[dependencies]\nwarpsmith-macros.path = '{}'\nbytemuck = {{ version = '1', features = ['min_const_generics'] }}\n\
+        "[dependencies]\nwarpsmith-abi.path = '{}'\nwarpsmith-macros.path = '{}'\n\
+         bytemuck = {{ version = '1', features = ['min_const_generics'] }}\n\
          half = {{ version = '2', default-features = false, features = ['bytemuck'] }}",
+        crates.join("warpsmith-abi").display(),
         crates.join("warpsmith-macros").display()
     );
     fixture.package("gpu", "warpsmith-device", &manifest, "");

@@ -19,6 +19,17 @@ pub static named_param_0: u64 = 1;
 #[constant]
 pub static param0: u64 = 2;
 
+#[constant]
+pub static GLOBAL: u64 = 3;
+
+#[unsafe(no_mangle)]
+static GENERIC: [u64; 2] = [4, 5];
+
+#[kernel]
+pub fn SMEM(x: usize, out: Slot<u64>) {
+    out.set(*GLOBAL + GENERIC[x % 2]);
+}
+
 #[unsafe(no_mangle)]
 #[inline(never)]
 fn WARP_SZ(x: u64) -> u64 {

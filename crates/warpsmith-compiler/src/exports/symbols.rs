@@ -10,13 +10,19 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::kernel::Kernel;
 use crate::llvm::{Module, Value};
 
-/// Words that `ptxas` does not take as names, and C functions that LLVM or `core` may call.
-pub(crate) const RESERVED: [&str; 13] = [
+/// Words that nothing in a module may be called.
+pub(crate) const RESERVED: [&str; 16] = [
+    // `ptxas` 13.0 takes these for symbols of its own, and has the driver patch every load with their address.
+    "GENERIC",
+    "GLOBAL",
+    "SMEM",
+    // It refuses these.
     "A7",
     "WARP_SZ",
     "function_name",
     "inlined_at",
     "_",
+    // LLVM or `core` may call these.
     "memcpy",
     "memmove",
     "memset",
