@@ -36,6 +36,15 @@ differential_case::cases! {
         let (table, i) = (squares::<256>(), x & 0x41);
         [64, 96, 65].map(|step| table[(isize::from(i.wrapping_add(step)) + 128) as usize])
     }
+    fn short_index_of_bytes(x: u16) {
+        static TABLE: [u8; 0x1_8000] = {
+            let mut table = [0; 0x1_8000];
+            (table[2], table[0x1_0002], table[0x3c], table[0x1_003c]) = (1, 2, 3, 4);
+            table
+        };
+        let table = black_box(&TABLE);
+        (table[usize::from(x.wrapping_add(5))], table[usize::from((x & 0x803f).wrapping_add(0x7ffd))])
+    }
     fn short_index(x: u16) {
         static TABLE: [[u64; 2]; 0x2100] = {
             let mut table = [[0; 2]; 0x2100];

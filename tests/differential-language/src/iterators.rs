@@ -52,6 +52,26 @@ differential_case::cases! {
     fn closed_forms(n: u64) { ((0..n % 300).sum::<u64>(), (0..n % 200).map(|i| i * i * i).sum::<u64>()) }
     fn character_ranges(a: char, b: char) { hash((a..=b).take(5)) }
     fn comparisons(a: &[u8], b: &[u8]) { (a.iter().rev().cmp(b), a.iter().is_sorted(), a.iter().take(1).eq(b.iter().take(1))) }
+    fn a_range_across_the_sign_bit(before: u8, after: u8) {
+        let (start, end) = (0x8000_0000 - u32::from(before % 8), 0x8000_0000 + u32::from(after % 4));
+        (start..end).fold(1_u32, |hash, i| hash.wrapping_mul(hash) ^ i)
+    }
+    fn a_counter_with_large_steps(start: u32, trips: u8) {
+        let (mut counter, mut hash) = (start, 3_u32);
+        while counter != start.wrapping_add(0xa000_0000_u32.wrapping_mul(u32::from(trips % 8))) {
+            counter = counter.wrapping_add(0xa000_0000);
+            hash = hash.wrapping_mul(hash) ^ 7;
+        }
+        hash
+    }
+    fn a_signed_counter_far_from_its_end(start: i32, end: i32) {
+        let (mut counter, mut hash) = (start, 3_u32);
+        while counter < end.min(0x7f00_0000) {
+            counter += 0x80_0000;
+            hash = hash.wrapping_mul(hash) ^ counter as u32;
+        }
+        hash
+    }
     fn arrays_by_value(values: [u64; 5], n: usize) {
         let mut items = values.into_iter();
         (items.nth(n % 6), items.next_back(), hash(items))

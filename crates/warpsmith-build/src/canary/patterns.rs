@@ -11,10 +11,11 @@ pub const KERNELS: &str = include_str!("kernels/workarounds.rs");
 /// A workaround's name, the functions of [`KERNELS`] that need it, and the test for its form.
 type Pattern = (&'static str, &'static [&'static str], fn(&Code<'_>) -> bool);
 
-const PATTERNS: [Pattern; 6] = [
+const PATTERNS: [Pattern; 7] = [
     ("narrow-indices", &["byte_indices", "short_indices", "word_indices"], merges_loads),
     ("short-negation", &["short_negation", "short_magnitude"], uses_short_negation),
     ("byte-parameters", &["carries"], |code| code.iter().any(|it| is(it, "ld", "s8"))),
+    ("short-indices", &["wrapping_byte_address"], extends_short_sum),
     ("narrow-stores", &["narrow_store"], stores_part_of_float),
     ("flag-conversions", &["flag_bits"], converts_bits_of_flag),
     (
@@ -31,6 +32,11 @@ pub fn faults(ptx: &str) -> Result<Vec<(&'static str, &'static str)>, String> {
         for function in functions {
             found.extend(holds(ptx, function, is_faulty)?.then_some((workaround, *function)));
         }
+    }
+    // This form is the lack of a directive, which a list of instructions does not show.
+    let steps = ptx.split(".entry ").filter(|entry| entry.starts_with("large_steps"));
+    if steps.map(|entry| entry.contains("\"nounroll\"")).min() != Some(true) {
+        found.push(("wrapping-loops", "large_steps"));
     }
     Ok(found)
 }
@@ -49,6 +55,10 @@ fn uses_short_negation(code: &Code<'_>) -> bool {
             || (is(it, "sub", "s16") && it.operands.get(1) == Some(&zero))
     };
     feeds(code, negates, |it| matches!(it.opcode, "cvt" | "setp"))
+}
+
+fn extends_short_sum(code: &Code<'_>) -> bool {
+    feeds(code, |it| is(it, "add", "s16"), |it| is(it, "cvt", "u64"))
 }
 
 fn stores_part_of_float(code: &Code<'_>) -> bool {

@@ -44,6 +44,16 @@ fn a_16_bit_negation_is_narrowed_before_it_is_used() {
 }
 
 #[test]
+fn a_16_bit_sum_is_extended_in_two_steps() {
+    check("short-indices", &["wrapping_byte_address"]);
+}
+
+#[test]
+fn a_loop_whose_counter_wraps_is_not_unrolled() {
+    check("wrapping-loops", &["large_steps"]);
+}
+
+#[test]
 fn a_byte_argument_is_not_extended_by_its_load() {
     check("byte-parameters", &["carries"]);
 }

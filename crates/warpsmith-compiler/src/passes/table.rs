@@ -179,7 +179,10 @@ pub(super) const PTX: &[PtxPass] = &[
     // These two follow values through a function, and would take what later passes add for forms at risk.
     PtxPass { name: "flag-conversions", run: |module, _| ptx::flag_conversions::run(module) },
     PtxPass { name: "negated-extremes", run: |module, _| ptx::negated_extremes::run(module) },
-    // Each of these three rewrites one instruction on its own.
+    // It looks for counters in the code as LLVM wrote it, and adds no instruction.
+    PtxPass { name: "wrapping-loops", run: |module, _| ptx::wrapping_loops::run(module) },
+    // Each of these four rewrites one instruction on its own.
+    PtxPass { name: "short-indices", run: |module, _| ptx::short_indices::run(module) },
     PtxPass { name: "short-negation", run: |module, _| ptx::short_negation::run(module) },
     PtxPass { name: "byte-parameters", run: |module, _| ptx::byte_parameters::run(module) },
     PtxPass { name: "narrow-stores", run: |module, _| ptx::narrow_stores::run(module) },

@@ -63,6 +63,8 @@ pub enum Kind<'a> {
     Definition(Box<Definition<'a>>),
     /// `{ … }` inside a function: a scope for registers and labels.
     Block(Box<Tree<'a>>),
+    /// A label that code can branch to.
+    Label(&'a str),
     /// `.version`.
     Version(Version),
     /// `.target`.
@@ -75,7 +77,7 @@ pub enum Kind<'a> {
     Loc(Loc<'a>),
     /// `.section`, which holds debug information.
     Section(Box<Section<'a>>),
-    /// A statement that is understood and touches no register: a label, a `.pragma`, a function's
+    /// A statement that is understood and touches no register: a `.pragma`, a function's
     /// declaration, a call's prototype, or a list of targets.
     Other,
     /// A statement that is not understood. It may read, write or declare any name in its text.

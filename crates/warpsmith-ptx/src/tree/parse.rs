@@ -54,6 +54,7 @@ impl<'a> Cursor<'a> {
             _ => Ok(match self.label_or_instruction(Self::operand_or_opaque)? {
                 Statement::Instruction(it) if it.modifiers.contains(&"loc") => Kind::Opaque,
                 Statement::Instruction(instruction) => Kind::Instruction(instruction),
+                Statement::Label(name, _) => Kind::Label(name),
                 _ => Kind::Other,
             }),
         }

@@ -71,3 +71,19 @@ pub fn plain_minimum(x: &[i32; 3], out: Slot<i32>) {
 pub fn rectified_minimum(x: &[i32; 3], out: Slot<i32>) {
     out.set(x[1].min(x[0].wrapping_neg()).min(x[2]).max(0));
 }
+
+#[kernel]
+pub fn wrapping_byte_address(table: &[u8; 1 << 16], x: &u16, out: Slot<u8>) {
+    out.set(table[usize::from(x.wrapping_add(5))]);
+}
+
+#[kernel]
+pub fn large_steps(start: u32, trips: u32, out: Slot<u32>) {
+    const STEP: u32 = 0xc000_0000;
+    let (mut counter, mut hash) = (start, trips);
+    while counter != start.wrapping_add(STEP.wrapping_mul(trips)) {
+        counter = counter.wrapping_add(STEP);
+        hash = hash.wrapping_mul(hash) ^ 7;
+    }
+    out.set(hash);
+}

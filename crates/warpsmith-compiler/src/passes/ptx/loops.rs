@@ -1,0 +1,81 @@
+//! Finds the loops among the statements of a function's body.
+
+use std::collections::{HashMap, HashSet};
+
+use petgraph::Direction::Incoming;
+use petgraph::algo::dominators::simple_fast;
+use petgraph::graph::{DiGraph, NodeIndex};
+use warpsmith_ptx::Operand;
+use warpsmith_ptx::tree::{Kind, Tree};
+
+pub(super) struct Loops {
+    /// For each statement, the basic block that it is in.
+    blocks: Vec<NodeIndex>,
+    /// For each loop, the index of the label that it starts with, and its blocks.
+    all: HashMap<usize, HashSet<NodeIndex>>,
+}
+
+impl Loops {
+    pub(super) fn new(body: &Tree<'_>) -> Self {
+        let (graph, blocks) = control_flow(body);
+        let dominators = simple_fast(&graph, NodeIndex::new(0));
+        let mut all = HashMap::<_, HashSet<_>>::new();
+        for edge in graph.raw_edges() {
+            let (latch, header) = (edge.source(), edge.target());
+            if dominators.dominators(latch).into_iter().flatten().any(|it| it == header) {
+                let inside = all.entry(graph[header]).or_insert_with(|| [header].into());
+                let mut pending = vec![latch];
+                while let Some(block) = pending.pop() {
+                    if inside.insert(block) {
+                        pending.extend(graph.neighbors_directed(block, Incoming));
+                    }
+                }
+            }
+        }
+        Self { blocks, all }
+    }
+
+    /// The index of the label that starts the innermost loop around a statement.
+    pub(super) fn header(&self, statement: usize) -> Option<usize> {
+        let around = self.all.iter().filter(|(_, inside)| inside.contains(&self.blocks[statement]));
+        around.map(|(&label, inside)| (inside.len(), label)).min().map(|(_, label)| label)
+    }
+}
+
+/// A node for each basic block, which holds the index of its first statement; and each statement's node.
+fn control_flow(body: &Tree<'_>) -> (DiGraph<usize, ()>, Vec<NodeIndex>) {
+    let (mut graph, mut labels, mut jumps) = (DiGraph::new(), HashMap::new(), Vec::new());
+    let (mut current, mut blocks) = (graph.add_node(0), Vec::new());
+    // LLVM lists the targets of an indirect branch just before it.
+    let mut listed = Vec::new();
+    for (index, node) in body.nodes.iter().enumerate() {
+        let mut start_block = |from: Option<NodeIndex>, first| {
+            let block = graph.add_node(first);
+            graph.extend_with_edges(from.map(|from| (from, block)));
+            block
+        };
+        match node.kind() {
+            Kind::Label(name) => {
+                current = start_block(Some(current), index);
+                labels.insert(*name, current);
+            }
+            Kind::Instruction(it) if matches!(it.opcode, "bra" | "brx" | "ret" | "exit") => {
+                match it.operands[..] {
+                    [Operand::Name(target)] => jumps.push((current, target)),
+                    [_, _] => jumps.extend(listed.iter().map(|&target| (current, target))),
+                    _ => {}
+                }
+                current = start_block(it.guard.is_some().then_some(current), index + 1);
+            }
+            Kind::Other if node.dotted_words().any(|word| word == "branchtargets") => {
+                listed = node.names().collect()
+            }
+            _ => {}
+        }
+        blocks.push(current);
+    }
+    graph.extend_with_edges(
+        jumps.into_iter().filter_map(|(from, to)| Some((from, *labels.get(to)?))),
+    );
+    (graph, blocks)
+}
