@@ -15,6 +15,7 @@ macro_rules! pages {
 
 pages! {
     building = "docs/building.md",
+    compiler = "docs/compiler.md",
     from_cuda_c = "docs/from-cuda-c.md",
     interop = "docs/interop.md",
     kernels = "docs/kernels.md",
