@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use warpsmith_build::Builder;
 
-use crate::fixture::{DEVICE, Fixture, assert_has, script_running, shared_target_dir, storing};
+use crate::fixture::{DEVICE, Fixture, assert_has, shared_target_dir, storing};
 
 const TEST: &str = "build_script::the_script_reruns_exactly_when_an_input_changes";
 
@@ -32,12 +32,7 @@ fn the_script_reruns_exactly_when_an_input_changes() {
             std::fs::copy("n.txt", std::env::var("OUT_DIR").unwrap() + "/n").unwrap();
         }"#,
     );
-    fixture.package("app", "app", "[workspace]", "");
-    fixture.write("app/build.rs", &script_running(TEST));
-    let main = r#"fn main() {
-        print!("{}", include_str!(concat!(env!("OUT_DIR"), "/warpsmith/kernels.ptx")))
-    }"#;
-    fixture.write("app/src/main.rs", main);
+    fixture.app_that_prints_its_ptx(TEST);
     // This settles the lock file, which is an input.
     fixture.ptx();
 

@@ -35,6 +35,16 @@ impl Fixture {
         self.write(&format!("{dir}/src/lib.rs"), lib);
     }
 
+    /// Adds the program `app`, whose build script is the [test](script_running) of this name.
+    pub(crate) fn app_that_prints_its_ptx(&self, test: &str) {
+        self.package("app", "app", "[workspace]", "");
+        self.write("app/build.rs", &script_running(test));
+        let main = r#"fn main() {
+            print!("{}", include_str!(concat!(env!("OUT_DIR"), "/warpsmith/kernels.ptx")))
+        }"#;
+        self.write("app/src/main.rs", main);
+    }
+
     pub(crate) fn write(&self, file: &str, text: &str) {
         let path: PathBuf = self.0.join(file).components().collect();
         fs::create_dir_all(path.parent().unwrap()).unwrap();

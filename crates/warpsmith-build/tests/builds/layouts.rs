@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use warpsmith_build::{Builder, Error};
 
-use crate::fixture::{DEVICE, Fixture, assert_has, script_running, shared_target_dir, storing};
+use crate::fixture::{DEVICE, Fixture, assert_has, shared_target_dir, storing};
 
 const TEST: &str = "layouts::a_build_script_works_in_the_new_layout";
 
@@ -29,12 +29,7 @@ fn a_build_script_works_in_the_new_layout() {
             std::fs::copy("../n.txt", std::env::var("OUT_DIR").unwrap() + "/n").unwrap();
         }"#,
     );
-    fixture.package("app", "app", "[workspace]", "");
-    fixture.write("app/build.rs", &script_running(TEST));
-    let main = r#"fn main() {
-        print!("{}", include_str!(concat!(env!("OUT_DIR"), "/warpsmith/kernels.ptx")))
-    }"#;
-    fixture.write("app/src/main.rs", main);
+    fixture.app_that_prints_its_ptx(TEST);
 
     // The second value arrives only if the builder has found what the helper's script printed.
     for value in ["515253", "545556"] {
