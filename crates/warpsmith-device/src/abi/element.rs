@@ -14,7 +14,7 @@ use super::{Element, Field, Param};
 use crate::tensor::Tile;
 
 /// Describes `T` as deeply as a probe found possible. The function is never called: it lets a
-/// constant use the type of [`Probe::deepest`], which is all that matters of its result.
+/// constant use the type of `Probe::deepest`, which is all that matters of its result.
 pub const fn probed<T, D: Depth<T>>(_: fn() -> Probe<T, D>) -> Element {
     D::ELEMENT
 }

@@ -35,6 +35,11 @@ impl Loops {
         Self { blocks, all }
     }
 
+    /// The index of the first statement of each basic block but the function's first.
+    pub(super) fn block_starts(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (1..self.blocks.len()).filter(|&index| self.blocks[index] != self.blocks[index - 1])
+    }
+
     /// The index of the label that starts the innermost loop around a statement.
     pub(super) fn header(&self, statement: usize) -> Option<usize> {
         let around = self.all.iter().filter(|(_, inside)| inside.contains(&self.blocks[statement]));
@@ -54,11 +59,12 @@ fn control_flow(body: &Tree<'_>) -> (DiGraph<usize, ()>, Vec<NodeIndex>) {
             graph.extend_with_edges(from.map(|from| (from, block)));
             block
         };
+        if let Kind::Label(name) = node.kind() {
+            current = start_block(Some(current), index);
+            labels.insert(*name, current);
+        }
+        blocks.push(current);
         match node.kind() {
-            Kind::Label(name) => {
-                current = start_block(Some(current), index);
-                labels.insert(*name, current);
-            }
             Kind::Instruction(it) if matches!(it.opcode, "bra" | "brx" | "ret" | "exit") => {
                 match it.operands[..] {
                     [Operand::Name(target)] => jumps.push((current, target)),
@@ -72,7 +78,6 @@ fn control_flow(body: &Tree<'_>) -> (DiGraph<usize, ()>, Vec<NodeIndex>) {
             }
             _ => {}
         }
-        blocks.push(current);
     }
     graph.extend_with_edges(
         jumps.into_iter().filter_map(|(from, to)| Some((from, *labels.get(to)?))),

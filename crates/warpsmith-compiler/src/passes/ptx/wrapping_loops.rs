@@ -4,6 +4,10 @@
 //! To unroll a loop whose trips it cannot count beforehand, `ptxas` computes `end - i` and
 //! `end - 3 * step`, and compares them as signed numbers that cannot overflow. So each loop in which
 //! they might overflow gets `.pragma "nounroll"`.
+//!
+//! `ptxas` reads that pragma only in a loop's first block, and forgets it if it removes that block,
+//! as it does when a label of the line table leaves the block empty. Any of the loop's blocks may so
+//! become the first, and each gets the pragma.
 
 use std::collections::HashSet;
 
@@ -25,19 +29,17 @@ pub(crate) fn run(module: &mut Tree<'_>) {
             continue;
         }
         let loops = Loops::new(&function.body);
-        let mut headers: Vec<_> =
+        let headers: HashSet<_> =
             increments.into_iter().filter_map(|it| loops.header(it)).collect();
-        headers.sort_unstable();
-        headers.dedup();
+        let is_at_risk =
+            |&start: &usize| loops.header(start).is_some_and(|it| headers.contains(&it));
         let nodes = &mut function.body.nodes;
-        for label in headers.into_iter().rev() {
-            let mut next = nodes[label..]
-                .iter()
-                .filter(|it| !matches!(it.kind(), Kind::Label(_) | Kind::Loc(_)));
-            if next.next().is_none_or(|first| first.text() != PRAGMA) {
+        for start in loops.block_starts().rev().filter(is_at_risk) {
+            let place = start + usize::from(matches!(nodes[start].kind(), Kind::Label(_)));
+            if nodes.get(place).is_none_or(|next| next.text() != PRAGMA) {
                 let mut pragma = Node::opaque(PRAGMA.to_owned());
                 pragma.before = "\n\t".into();
-                nodes.insert(label + 1, pragma);
+                nodes.insert(place, pragma);
             }
         }
     }
