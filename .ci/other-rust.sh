@@ -13,7 +13,7 @@ cargo test --workspace --locked --test suite --test cases
 
 # The suites prove nothing unless that rustc has built their kernels. Each library names its rustc.
 version=$("$WARPSMITH_TOOLCHAIN/bin/rustc" --version)
-for crate in test_kernels differential_language; do
+for crate in test_kernels differential_kernels; do
   find "${CARGO_TARGET_DIR:-target}/warpsmith/nvptx64-nvidia-cuda" -name "lib$crate-*.rmeta" -print0 |
     xargs -0 grep --files-with-matches --fixed-strings "$version"
 done

@@ -3,6 +3,6 @@
 use warpsmith_build::{Builder, Error};
 
 fn main() -> Result<(), Error> {
-    Builder::new("../check-kernels").embed()?;
+    Builder::new("kernels").embed()?;
     Builder::new("../../gpu-kernels").embed()
 }

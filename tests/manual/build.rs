@@ -2,5 +2,5 @@
 
 fn main() -> Result<(), warpsmith_build::Error> {
     warpsmith_build::Builder::new("../../gpu-kernels").embed()?;
-    warpsmith_build::Builder::new("../tutorial-kernels").embed()
+    warpsmith_build::Builder::new("kernels").embed()
 }

@@ -90,7 +90,12 @@ fn run(task: Task) -> Result<()> {
         }
         Task::ClippyDevice => workspace.device_crates().try_for_each(|package| {
             eprintln!("Linting {} for the GPU", package.name);
-            Ok(workspace.builder(package.manifest_path.with_file_name("")).clippy()?)
+            let builder = workspace.builder(package.manifest_path.with_file_name(""));
+            builder.clippy()?;
+            if !package.features.is_empty() {
+                builder.features(package.features.keys()).clippy()?;
+            }
+            Ok(())
         }),
     }
 }

@@ -24,10 +24,10 @@ macro_rules! sources {
 }
 
 const SOURCES: [(&str, &str); 7] = sources![
-    "tests/check-kernels/src/meetings.rs",
-    "tests/check-kernels/src/memory.rs",
-    "tests/check-kernels/src/ordering.rs",
-    "tests/check-kernels/src/races.rs",
+    "tests/checks/kernels/src/meetings.rs",
+    "tests/checks/kernels/src/memory.rs",
+    "tests/checks/kernels/src/ordering.rs",
+    "tests/checks/kernels/src/races.rs",
     "tests/checks/cuda/meetings.cuh",
     "tests/checks/cuda/memory.cuh",
     "tests/checks/cuda/races.cuh"

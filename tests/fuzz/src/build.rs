@@ -42,7 +42,7 @@ impl Workshop {
 
         // A JSON string is also a TOML string.
         let path = |relative| serde_json::to_string(&root.join(relative));
-        let (case, device) = (path("tests/differential-case")?, path("crates/warpsmith-device")?);
+        let (case, device) = (path("tests/differential/case")?, path("crates/warpsmith-device")?);
         let manifest = format!(
             r#"[workspace]
 

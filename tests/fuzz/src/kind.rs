@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use crate::generator::{BARRIER_PRELUDE, barrier_program, index_programs, programs};
 use clap::ValueEnum;
-use fuzz_generator::{BARRIER_PRELUDE, barrier_program, index_programs, programs};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Kind {

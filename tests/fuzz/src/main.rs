@@ -4,6 +4,7 @@ mod barriers;
 mod batches;
 mod build;
 mod bundle;
+mod generator;
 mod indices;
 mod kind;
 mod tally;

@@ -1,7 +1,7 @@
 //! Calls the programs of the main generator on their rows, and compares the results with native Rust's.
 
 use anyhow::Result;
-use differential::Subject;
+use differential_case::device::Subject;
 use differential_case::native::Record;
 
 use crate::tally::Tally;

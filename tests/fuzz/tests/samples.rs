@@ -1,6 +1,4 @@
-//! Runs the fuzzer on a few index programs and barrier programs.
-//!
-//! The sample of the main generator is `fuzz-seeds`, which `differential-suite` runs.
+//! Runs the fuzzer on a few programs of each kind.
 
 use std::fs;
 use std::path::Path;
@@ -22,6 +20,12 @@ fn figure(report: &str, what: &str) -> usize {
     let mut figures = report.split(['(', ',', ')']).filter_map(|it| it.trim().split_once(' '));
     let found = figures.rfind(|(_, words)| *words == what);
     found.unwrap_or_else(|| panic!("no count of {what} in\n{report}")).0.parse().unwrap()
+}
+
+#[test]
+fn value_programs_agree_with_native_rust() {
+    let (passed, report) = fuzz(|it| it.args(["--count", "24"]));
+    assert!(passed && report.contains("24 of 24 programs agree"), "{report}");
 }
 
 #[test]

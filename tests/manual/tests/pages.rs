@@ -55,7 +55,7 @@ fn the_tutorial_shows_the_files_that_are_tested() {
     let read = |path: &str| fs::read_to_string(Path::new(ROOT).join(path)).unwrap();
     let files = [
         ("// build.rs", "crates/cargo-warpsmith/template/build.rs"),
-        ("// kernels/src/lib.rs", "tests/tutorial-kernels/src/lib.rs"),
+        ("// kernels/src/lib.rs", "tests/manual/kernels/src/lib.rs"),
         ("// src/main.rs", "tests/manual/tutorial/main.rs"),
         ("// tests/matvec.rs", "tests/manual/tutorial/matvec.rs"),
     ];

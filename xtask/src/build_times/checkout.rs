@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::cost::Cost;
 
-const KERNELS: &str = "tests/bench-kernels";
+const KERNELS: &str = "bench/kernels";
 
 pub(super) struct Checkout(PathBuf);
 

@@ -21,6 +21,7 @@ mod small_atomics;
 mod statics;
 mod stored;
 mod streams;
+mod tensor;
 mod textures;
 mod uniform;
 mod views;

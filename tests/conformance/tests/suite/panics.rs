@@ -58,7 +58,7 @@ fn it_names_the_thread_and_leaves_the_device_usable() -> Result<()> {
     gather.grid((2, 3, 2)).block((5, 4, 3)).launch(&device.upload(&places)?, &data, &mut out)?;
     let panic = panic_of(out.to_vec());
     assert_eq!(panic.message, "index out of bounds: the len is 2 but the index is 9");
-    assert!(panic.file.ends_with("test-kernels/src/panics.rs"), "{}", panic.file);
+    assert!(panic.file.ends_with("conformance/kernels/src/panics.rs"), "{}", panic.file);
     assert_eq!((panic.block, panic.thread, panic.device_lost), ([1, 2, 0], [3, 1, 2], false));
     assert_eq!(out.to_vec()?.iter().filter(|&&value| value == 6).count(), 719);
 

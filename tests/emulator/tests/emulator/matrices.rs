@@ -1,4 +1,4 @@
-//! The forms of matrix instructions that the device crate does not emit. `tests/tensor` has the rest.
+//! The forms of matrix instructions that the device crate does not emit. The conformance suite has the rest.
 
 use crate::harness::*;
 

@@ -1,4 +1,4 @@
-//! Tensor maps of other than two axes, and wrong ones. `tests/tensor` has the matrices.
+//! Tensor maps of other than two axes, and wrong ones. The conformance suite has the matrices.
 
 use crate::harness::*;
 use warpsmith_emu::{Error, Result, TensorAxis, TensorMap};

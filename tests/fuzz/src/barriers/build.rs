@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use crate::generator::{BARRIER_PRELUDE, BarrierProgram, barrier_program};
 use anyhow::Result;
-use fuzz_generator::{BARRIER_PRELUDE, BarrierProgram, barrier_program};
 use warpsmith_build::Error;
 
 use super::Record;

@@ -11,7 +11,7 @@ use cuda_builder::CudaBuilder;
 use warpsmith::{Device, Module, Pod, RawArg};
 
 fn builder() -> CudaBuilder {
-    CudaBuilder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../tests/compat-kernels"))
+    CudaBuilder::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/kernels"))
 }
 
 fn ptx(builder: CudaBuilder) -> String {

@@ -1,0 +1,30 @@
+//! The kernels of the conformance suite. Each module has a test file of the same name.
+#![no_std]
+#![deny(unsafe_code)]
+#![allow(missing_docs, reason = "the tests say what each kernel should do")]
+
+pub mod agreement;
+pub mod atomics;
+pub mod collectives;
+pub mod fitted;
+pub mod floats;
+pub mod heap;
+pub mod layouts;
+pub mod loops;
+pub mod naming;
+pub mod operands;
+pub mod panics;
+pub mod params;
+pub mod printing;
+#[allow(unsafe_code, clippy::missing_safety_doc)]
+pub mod raw;
+pub mod shared;
+pub mod small_atomics;
+pub mod statics;
+#[allow(unsafe_code)]
+pub mod tensor;
+pub mod textures;
+pub mod uniform;
+pub mod views;
+
+pub use gpu_kernels;

@@ -1,0 +1,7 @@
+//! Kernels that use the tensor cores, asynchronous copies and clusters.
+
+pub mod clusters;
+pub mod copies;
+pub mod targets;
+pub mod warpgroups;
+pub mod warps;

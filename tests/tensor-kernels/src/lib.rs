@@ -1,8 +1,0 @@
-//! Kernels that use the tensor cores, asynchronous copies and clusters.
-#![no_std]
-
-pub mod clusters;
-pub mod copies;
-pub mod targets;
-pub mod warpgroups;
-pub mod warps;

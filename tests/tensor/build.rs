@@ -1,5 +1,0 @@
-//! Compiles the tests' kernels.
-
-fn main() -> Result<(), warpsmith_build::Error> {
-    warpsmith_build::Builder::new("../tensor-kernels").embed()
-}
