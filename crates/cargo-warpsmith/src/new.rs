@@ -26,6 +26,7 @@ pub(crate) fn create(dir: &Path) -> Result<()> {
         .replace("@DEPENDENCIES@\n", &dependencies);
     let files = [
         (".gitignore", "/target\n"),
+        ("Cargo.lock", include_str!("../template/lock.toml")),
         ("build.rs", include_str!("../template/build.rs")),
         ("kernels/Cargo.toml", include_str!("../template/kernels.toml")),
         ("kernels/src/lib.rs", include_str!("../template/kernels.rs")),

@@ -1,6 +1,7 @@
 //! The grammar of a module: its header, variables and function headers.
 
-use crate::lexer::{Cursor, LARGE, Token};
+use crate::cursor::{Cursor, LARGE};
+use crate::lexer::Token;
 use crate::*;
 
 impl<'a> Cursor<'a> {

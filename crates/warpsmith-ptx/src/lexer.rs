@@ -1,257 +1,146 @@
-//! Text to tokens, and a cursor over them.
+//! Text to tokens.
 
-use std::ops::Range;
-
-use crate::{Error, Literal, MAX_ITEMS, Result};
-use logos::Logos;
-
-#[derive(Logos, Clone, Copy, Debug, PartialEq)]
-#[logos(skip r"[ \t\r\n]+")]
+/// The smallest unit of the grammar.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Token<'a> {
-    #[regex(r"[a-zA-Z_$][a-zA-Z0-9_$]*|%[a-zA-Z0-9_$]+")]
+    /// An identifier, such as `$L__BB0_1` or `%r1`.
     Name(&'a str),
-    #[regex(r"\.[a-zA-Z0-9_]+(::[a-zA-Z0-9_]+)*", |lexer| &lexer.slice()[1..])]
+    /// A directive or modifier, such as `.shared::cta`, without its dot.
     Dotted(&'a str),
-    #[regex(r"[0-9][a-zA-Z0-9]*")]
-    #[regex(r"[0-9]+\.[0-9]*([eE][+-]?[0-9]+)?|[0-9]+[eE][+-][0-9]+")]
     Number(&'a str),
-    #[regex(r#""([^"\\\n]|\\[^\n])*""#)]
+    /// A string, with its quotes and escapes.
     String(&'a str),
-    #[regex(r"[-+,;:(){}\[\]<>@!|=]", |lexer| lexer.slice().chars().next())]
     Punct(char),
-    // Not `skip`, which takes stack for each of a run of comments.
-    #[regex(r"//[^\n]*", allow_greedy = true)]
-    #[token("/*", |lexer| lexer.remainder().find("*/").map(|end| lexer.bump(end + 2)))]
-    Comment,
     /// Text that is no token. It matches no rule of the grammar, so the parser reports it.
     Invalid,
     End,
 }
 
-/// The tokens of a text, read one at a time.
-#[derive(Clone)]
-pub(crate) struct Cursor<'a> {
-    lexer: logos::Lexer<'a, Token<'a>>,
-    pub(crate) token: Token<'a>,
-    pub(crate) line: u32,
-    /// Where the last token that was consumed ends.
-    pub(crate) consumed: usize,
-    /// How many more items may be parsed.
-    items_left: usize,
-}
-
-/// Enough for the longest path with every byte escaped.
-const MAX_STRING_BYTES: usize = 16 << 10;
-
-/// What a statement or a declaration counts towards [`MAX_ITEMS`].
-pub(crate) const LARGE: usize = 8;
-
-impl<'a> Cursor<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
-        let lexer = Token::lexer(text);
-        let mut cursor =
-            Self { lexer, token: Token::End, line: 1, consumed: 0, items_left: MAX_ITEMS };
-        cursor.advance();
-        cursor
-    }
-
-    /// A cursor to which [`MAX_ITEMS`] does not apply.
-    pub(crate) fn unlimited(text: &'a str) -> Self {
-        Self { items_left: usize::MAX, ..Self::new(text) }
-    }
-
-    /// Where the current token starts.
-    pub(crate) fn start(&self) -> usize {
-        self.lexer.span().start
-    }
-
-    /// The text from `start` to the end of the last token that was consumed.
-    pub(crate) fn since(&self, start: usize) -> &'a str {
-        &self.lexer.source()[start..self.consumed.max(start)]
-    }
-
-    /// The current token, as it is written.
-    pub(crate) fn spelling(&self) -> &'a str {
-        self.lexer.slice()
-    }
-
-    /// The white space and comments before the current token.
-    pub(crate) fn gap(&self) -> &'a str {
-        &self.lexer.source()[self.consumed..self.start()]
-    }
-
-    pub(crate) fn advance(&mut self) {
-        let Range { start: from, end } = self.lexer.span();
-        self.consumed = end;
-        self.token = loop {
-            match self.lexer.next() {
-                Some(Ok(Token::Comment)) => {}
-                Some(token) => break token.unwrap_or(Token::Invalid),
-                None => break Token::End,
-            }
-        };
-        if self.token != Token::End {
-            let passed = &self.lexer.source().as_bytes()[from..self.lexer.span().start];
-            self.line += passed.iter().filter(|&&byte| byte == b'\n').count() as u32;
-        }
-    }
-
-    pub(crate) fn count(&mut self, items: usize) -> Result<()> {
-        if items > self.items_left {
-            return self.error(format!("the PTX exceeds the limit of {MAX_ITEMS} items"));
-        }
-        self.items_left -= items;
-        Ok(())
-    }
-
-    pub(crate) fn error<T>(&self, message: impl Into<String>) -> Result<T> {
-        Err(Error { line: self.line, message: message.into() })
-    }
-
-    pub(crate) fn expected<T>(&self, what: &str) -> Result<T> {
-        if self.token == Token::End {
-            return self.error(format!("expected {what}, but the text ends"));
-        }
-        let found: String = self.spelling().chars().take(60).collect();
-        self.error(format!("expected {what}, found `{}`", found.escape_debug()))
-    }
-
-    /// Consumes the token if `pick` makes something of it.
-    pub(crate) fn take<T>(&mut self, pick: impl FnOnce(Token<'a>) -> Option<T>) -> Option<T> {
-        pick(self.token).inspect(|_| self.advance())
-    }
-
-    pub(crate) fn eat_token(&mut self, wanted: Token<'a>) -> bool {
-        self.take(|token| (token == wanted).then_some(())).is_some()
-    }
-
-    pub(crate) fn eat(&mut self, punct: char) -> bool {
-        self.eat_token(Token::Punct(punct))
-    }
-
-    pub(crate) fn expect(&mut self, punct: char) -> Result<()> {
-        if self.eat(punct) { Ok(()) } else { self.expected(&format!("`{punct}`")) }
-    }
-
-    /// Consumes a dotted word if `pick` makes something of it.
-    pub(crate) fn dotted<T>(&mut self, pick: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
-        self.take(|token| if let Token::Dotted(word) = token { pick(word) } else { None })
-    }
-
-    pub(crate) fn name(&mut self) -> Result<&'a str> {
-        let Token::Name(name) = self.token else { return self.expected("a name") };
-        self.advance();
-        Ok(name)
-    }
-
-    /// The bytes that a string stands for, which need not be UTF-8.
-    pub(crate) fn string(&mut self) -> Result<Vec<u8>> {
-        let Token::String(quoted) = self.token else { return self.expected("a string") };
-        if quoted.len() > MAX_STRING_BYTES {
-            return self.error(format!("a string exceeds the limit of {MAX_STRING_BYTES} bytes"));
-        }
-        self.advance();
-        Ok(unescape(&quoted.as_bytes()[1..quoted.len() - 1]))
-    }
-
-    pub(crate) fn literal(&mut self) -> Result<Literal> {
-        let negative = self.eat('-');
-        let found = self.take(|token| if let Token::Number(n) = token { number(n) } else { None });
-        Ok(match found {
-            None => return self.expected("a number"),
-            Some(literal) if !negative => literal,
-            Some(Literal::Int(value)) => Literal::Int(value.wrapping_neg()),
-            Some(Literal::F32(bits)) => Literal::F32(bits ^ 1 << 31),
-            Some(Literal::F64(bits)) => Literal::F64(bits ^ 1 << 63),
-        })
-    }
-
-    pub(crate) fn integer<T: TryFrom<i64>>(&mut self) -> Result<T> {
-        let line = self.line;
-        let message = match self.literal()? {
-            Literal::Int(value) => match T::try_from(value) {
-                Ok(value) => return Ok(value),
-                Err(_) => format!("{value} is out of range here"),
-            },
-            _ => "expected an integer".into(),
-        };
-        Err(Error { line, message })
-    }
-
-    /// The sum of any `+ n` and `- n` terms.
-    pub(crate) fn offset(&mut self) -> Result<i64> {
-        let mut sum = 0i64;
-        while self.eat('+') || self.token == Token::Punct('-') {
-            sum = sum.wrapping_add(self.integer()?);
-        }
-        Ok(sum)
-    }
-
-    /// One or more items between commas.
-    pub(crate) fn separated<T>(
-        &mut self,
-        mut item: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut items = vec![item(self)?];
-        while self.eat(',') {
-            self.count(1)?;
-            items.push(item(self)?);
-        }
-        Ok(items)
-    }
-
-    /// Any number of items between commas, and then `close`.
-    pub(crate) fn until<T>(
-        &mut self,
-        close: char,
-        item: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        if self.eat(close) {
-            return Ok(Vec::new());
-        }
-        let items = self.separated(item)?;
-        self.expect(close)?;
-        Ok(items)
-    }
-}
-
-fn number(text: &str) -> Option<Literal> {
-    let integer = |digits: &str, radix| {
-        let digits = digits.strip_suffix('U').unwrap_or(digits);
-        u64::from_str_radix(digits, radix).ok().map(|value| Literal::Int(value as i64))
-    };
-    match text.split_at(text.len().min(2)) {
-        ("0f" | "0F", hex) if hex.len() == 8 => u32::from_str_radix(hex, 16).ok().map(Literal::F32),
-        ("0d" | "0D", hex) if hex.len() == 16 => {
-            u64::from_str_radix(hex, 16).ok().map(Literal::F64)
-        }
-        ("0x" | "0X", digits) => integer(digits, 16),
-        ("0b" | "0B", digits) => integer(digits, 2),
-        _ if text.contains(['.', 'e', 'E']) => {
-            text.parse().ok().map(|value: f64| Literal::F64(value.to_bits()))
-        }
-        _ => integer(text, if text.starts_with('0') { 8 } else { 10 }),
-    }
-}
-
-/// LLVM writes the bytes of a non-ASCII path as octal escapes.
-fn unescape(mut rest: &[u8]) -> Vec<u8> {
-    let mut bytes = Vec::new();
+/// The length of the white space and comments at the start of `text`.
+pub(crate) fn gap(text: &str) -> usize {
+    let mut at = 0;
     loop {
-        let (byte, used) = match *rest {
-            [] => return bytes,
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
-                ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4)
-            }
-            [b'\\', b'b', ..] => (0x08, 2),
-            [b'\\', b'f', ..] => (0x0C, 2),
-            [b'\\', b'n', ..] => (b'\n', 2),
-            [b'\\', b'r', ..] => (b'\r', 2),
-            [b'\\', b't', ..] => (b'\t', 2),
-            [b'\\', escaped @ (b'\\' | b'"'), ..] => (escaped, 2),
-            [byte, ..] => (byte, 1),
+        at += match text.as_bytes()[at..] {
+            [b' ' | b'\t' | b'\r' | b'\n', ..] => 1,
+            [b'/', b'/', ..] => text[at..].find('\n').unwrap_or(text.len() - at),
+            [b'/', b'*', ..] => match text[at + 2..].find("*/") {
+                Some(inside) => inside + 4,
+                None => return at,
+            },
+            _ => return at,
         };
-        bytes.push(byte);
-        rest = &rest[used..];
+    }
+}
+
+/// The longest token at the start of `text`, and its length.
+pub(crate) fn token(text: &str) -> (Token<'_>, usize) {
+    let bytes = text.as_bytes();
+    let (kind, len): (fn(_) -> _, _) = match *bytes {
+        [] => return (Token::End, 0),
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => (Token::Name, skip(bytes, 1, in_name)),
+        [b'%', next, ..] if in_name(next) => (Token::Name, skip(bytes, 2, in_name)),
+        [b'.', next, ..] if in_word(next) => (|text| Token::Dotted(&text[1..]), dotted(bytes)),
+        [b'0'..=b'9', ..] => (Token::Number, number(bytes)),
+        [b'"', ..] => match string(bytes) {
+            Ok(len) => (Token::String, len),
+            Err(len) => return (Token::Invalid, len),
+        },
+        [b'/', b'*', ..] => return (Token::Invalid, 2),
+        [byte, ..] if b"-+,;:(){}[]<>@!|=".contains(&byte) => {
+            return (Token::Punct(byte.into()), 1);
+        }
+        _ => return (Token::Invalid, text.ceil_char_boundary(1)),
+    };
+    (kind(&text[..len]), len)
+}
+
+fn in_word(byte: u8) -> bool {
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_')
+}
+
+fn in_name(byte: u8) -> bool {
+    in_word(byte) || byte == b'$'
+}
+
+/// The place of the first byte from `at` on that is not `wanted`.
+fn skip(bytes: &[u8], mut at: usize, wanted: impl Fn(u8) -> bool) -> usize {
+    while at < bytes.len() && wanted(bytes[at]) {
+        at += 1;
+    }
+    at
+}
+
+fn dotted(bytes: &[u8]) -> usize {
+    let mut end = skip(bytes, 1, in_word);
+    while matches!(bytes[end..], [b':', b':', next, ..] if in_word(next)) {
+        end = skip(bytes, end + 2, in_word);
+    }
+    end
+}
+
+/// The length of a number such as `0x1F`, `0f3F800000` or `10U`, or of a decimal such as `1.5e-3`.
+fn number(bytes: &[u8]) -> usize {
+    let digits = |from| skip(bytes, from, |byte| byte.is_ascii_digit());
+    let whole = digits(0);
+    let fraction = if bytes.get(whole) == Some(&b'.') { digits(whole + 1) } else { whole };
+    let decimal = match bytes[fraction..] {
+        [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => {
+            digits(fraction + 2)
+        }
+        _ => fraction,
+    };
+    decimal.max(skip(bytes, whole, |byte| byte.is_ascii_alphanumeric()))
+}
+
+/// The length of a string or, if it is not closed, of the rest of its line.
+fn string(bytes: &[u8]) -> Result<usize, usize> {
+    let mut at = 1;
+    loop {
+        at += match bytes[at..] {
+            [b'"', ..] => return Ok(at + 1),
+            [] | [b'\n', ..] => return Err(at),
+            [b'\\', next, ..] if next != b'\n' => 2,
+            _ => 1,
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Token::{Dotted, Invalid, Name, Number, Punct, String};
+    use super::{Token, gap, token};
+
+    fn tokens(mut text: &str) -> Vec<Token<'_>> {
+        let next = || {
+            text = &text[gap(text)..];
+            let (token, len) = token(text);
+            text = &text[len..];
+            (token != Token::End).then_some(token)
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    #[test]
+    fn each_token_is_as_long_as_it_can_be() {
+        assert_eq!(
+            tokens("ld.shared::cta.u8 %r$1, /* ; */ $a:: // ;"),
+            [Name("ld"), Dotted("shared::cta"), Dotted("u8"), Name("%r$1"), Punct(','), Name("$a")]
+                .into_iter()
+                .chain([Punct(':'); 2])
+                .collect::<Vec<_>>()
+        );
+        for number in ["0x1e", "0f3F800000", "10U", "1.", "1.5e-3", "2E+10", "1e5"] {
+            assert_eq!(tokens(number), [Number(number)]);
+        }
+        assert_eq!(tokens("0x1e-3"), [Number("0x1e"), Punct('-'), Number("3")]);
+        assert_eq!(tokens(r#""a\"é\é" b"#), [String(r#""a\"é\é""#), Name("b")]);
+    }
+
+    #[test]
+    fn what_is_not_closed_or_not_known_is_invalid() {
+        for text in ["é", "%", ".", "/*", "\"a", "\"a\\", "\"a\\\""] {
+            assert_eq!(tokens(text), [Invalid], "{text}");
+        }
+        assert_eq!(tokens("\"a\nb"), [Invalid, Name("b")]);
     }
 }

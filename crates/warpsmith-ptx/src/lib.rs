@@ -17,6 +17,7 @@
 //! ```
 
 mod ast;
+mod cursor;
 mod declarations;
 mod lexer;
 mod print;
@@ -75,10 +76,10 @@ pub fn plain_text(text: &str) -> Result<&str> {
     Ok(text.trim_start_matches('\u{FEFF}'))
 }
 
-fn cursor(text: &str) -> Result<lexer::Cursor<'_>> {
+fn cursor(text: &str) -> Result<cursor::Cursor<'_>> {
     if text.len() > MAX_BYTES {
         let message = format!("{} bytes of PTX exceed the limit of {MAX_BYTES}", text.len());
         return Err(Error { line: 1, message });
     }
-    plain_text(text).map(lexer::Cursor::new)
+    plain_text(text).map(cursor::Cursor::new)
 }

@@ -1,6 +1,7 @@
 //! The grammar of a function's body.
 
-use crate::lexer::{Cursor, LARGE, Token};
+use crate::cursor::{Cursor, LARGE};
+use crate::lexer::Token;
 use crate::tree::Loc;
 use crate::*;
 

@@ -63,7 +63,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<Tok
 
 fn check(signature: &Signature) -> syn::Result<()> {
     let mut generics = signature.generics.params.iter();
-    let (place, message) = if signature.unsafety.is_none() {
+    let (place, message) = if !matches!(signature.safety, syn::Safety::Unsafe(_)) {
         (signature.ident.span(), "a `cuda_std` kernel must be an `unsafe fn`")
     } else if let Some(keyword) = signature.asyncness {
         (keyword.span, "a kernel cannot be `async`")

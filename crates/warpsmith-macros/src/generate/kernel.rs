@@ -27,7 +27,11 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
     }
     let bounds = &generics.where_clause;
     let arguments = generic_names(&generics);
-    let safety = if function.sig.unsafety.is_some() { quote!(Unsafe) } else { quote!(Safe) };
+    let safety = if matches!(function.sig.safety, syn::Safety::Unsafe(_)) {
+        quote!(Unsafe)
+    } else {
+        quote!(Safe)
+    };
     let passed: Vec<_> =
         params.iter().filter(|param| !param.static_shared).map(|param| &param.ty).collect();
 
@@ -169,7 +173,7 @@ fn instances(kernel: &Kernel) -> Vec<TokenStream> {
         (false, true) => quote!(Contracted),
         (false, false) => quote!(Exact),
     };
-    let is_unsafe = function.sig.unsafety.is_some();
+    let is_unsafe = matches!(function.sig.safety, syn::Safety::Unsafe(_));
     let arch = options.arch.as_ref().map_or(quote!(""), ToTokens::to_token_stream);
     let lists: Vec<TokenStream> = match options.instances.as_slice() {
         [] => vec![quote!()],

@@ -5,7 +5,8 @@
 
 use std::collections::HashMap;
 
-use crate::lexer::{Cursor, Token};
+use crate::cursor::Cursor;
+use crate::lexer::Token;
 
 /// No instruction has more tokens, except `wgmma`, whose operands do not matter here. The limit
 /// keeps the scan linear in a text without semicolons.

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::mem::take;
 
 use super::{Definition, Kind, Node, Scope, Tree};
-use crate::lexer::{Cursor, Token};
+use crate::cursor::Cursor;
+use crate::lexer::Token;
 use crate::{Instruction, Variable};
 
 impl<'a> Definition<'a> {

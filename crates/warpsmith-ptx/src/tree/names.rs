@@ -2,7 +2,8 @@
 
 use super::Node;
 use crate::Operand;
-use crate::lexer::{Cursor, Token};
+use crate::cursor::Cursor;
+use crate::lexer::Token;
 
 /// Each name in `text`, with its offset. Comments, strings and modifiers have no names.
 fn names(text: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -2,7 +2,8 @@
 
 use super::parse::unclosed;
 use super::{Definition, Kind, Tree};
-use crate::lexer::{Cursor, Token};
+use crate::cursor::Cursor;
+use crate::lexer::Token;
 use crate::{Operand, Result};
 
 impl<'a> Cursor<'a> {

@@ -1,7 +1,8 @@
 //! Reads text into a [`Tree`], with the same grammar as [`crate::parse`].
 
 use super::{Definition, Kind, Node, Section, Tree};
-use crate::lexer::{Cursor, Token};
+use crate::cursor::Cursor;
+use crate::lexer::Token;
 use crate::{Error, MAX_NESTING, Result, Space, Statement};
 
 impl<'a> Tree<'a> {
