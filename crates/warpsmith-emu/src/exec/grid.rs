@@ -86,7 +86,7 @@ pub(crate) fn run_grid(
     let shared_bytes = kernel.shared.static_bytes + launch.dynamic_shared_bytes;
     let cluster = ClusterLayout::new(function.cluster.unwrap_or([1; 3]), shared_bytes);
     let clusters = launch.blocks() / u64::from(cluster.blocks);
-    let (memory, workers) = (&device.0.memory, clusters.min(rayon::current_num_threads() as u64));
+    let (memory, workers) = (&device.0.memory, clusters.min(rayon_core::current_num_threads() as u64));
     let workspace = if launch.cooperative { memory.alloc(16, Origin::Global)? } else { 0 };
     static LAUNCHES: AtomicU64 = AtomicU64::new(1);
     let grid = Grid {
@@ -115,7 +115,7 @@ pub(crate) fn run_grid(
     let mut monitor = Monitor::new(&grid);
     match &mut monitor {
         Some(monitor) => grid.work(&queue, true, Some(monitor)),
-        None => rayon::in_place_scope(|scope| {
+        None => rayon_core::in_place_scope(|scope| {
             (1..workers).for_each(|_| scope.spawn(|_| grid.work(&queue, false, None)));
             grid.work(&queue, true, None);
         }),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::{panic, process, thread};
 
 use parking_lot::Mutex;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Error, Result};
 
@@ -26,7 +26,7 @@ fn pool() -> Result<&'static ThreadPool> {
 /// Runs `work` on the emulators' pool, and waits for it.
 pub(super) fn run<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
     let pool = pool()?;
-    if rayon::current_thread_index().is_none() {
+    if rayon_core::current_thread_index().is_none() {
         return Ok(pool.install(work));
     }
     // A worker of another pool would run that pool's tasks while it waited, still under the lock.
