@@ -29,6 +29,16 @@ fn value_programs_agree_with_native_rust() {
 }
 
 #[test]
+fn a_value_program_finds_the_loads_that_llvm_merges_wrongly() {
+    let one = ["--seed", "82", "--count", "1"];
+    let (passed, report) =
+        fuzz(|it| it.args(one).env("WARPSMITH_DISABLE_PASSES", "narrow-indices"));
+    assert!(!passed && report.contains("rows differ"), "{report}");
+    let (passed, report) = fuzz(|it| it.args(one));
+    assert!(passed, "{report}");
+}
+
+#[test]
 fn index_programs_agree_with_native_rust_and_notice_a_lax_guard() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fuzz-samples");
     let (passed, report) =

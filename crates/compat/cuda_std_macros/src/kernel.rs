@@ -43,6 +43,8 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> syn::Result<Tok
 
             unsafe extern "C" fn __warpsmith_entry(__warpsmith_parts: *const *mut u8) {
                 let __warpsmith_args = ::cuda_std::__private::abi::Args::new(__warpsmith_parts);
+                // SAFETY: the compiler passes the parts that the description lists, in its order. The
+                // host that launches the kernel answers for their values.
                 unsafe { #name(#(#arguments),*) }
             }
 

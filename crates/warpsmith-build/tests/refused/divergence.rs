@@ -258,9 +258,9 @@ pub fn product_in_branch(pair: mma::Pair<f16>, out: Slot<[f32; 4]>) {
 }
 
 #[kernel(block = 32)]
-pub fn squares_in_branch(mut rows: Shared<[[f16; 8]; 8]>) {
+pub fn matrices_in_branch(mut rows: Shared<[[f16; 8]; 8]>) {
     let rows = rows.read();
-    if warp::lane() < 8 { mma::load::<_, 1>(&rows[0]); } //~ `kernels::squares_in_branch`
+    if warp::lane() < 8 { mma::load::<_, 1>(&rows[0]); } //~ `kernels::matrices_in_branch`
 }
 
 #[kernel(arch = "sm_90", cluster = 2)]

@@ -86,7 +86,8 @@ pub(crate) fn run_grid(
     let shared_bytes = kernel.shared.static_bytes + launch.dynamic_shared_bytes;
     let cluster = ClusterLayout::new(function.cluster.unwrap_or([1; 3]), shared_bytes);
     let clusters = launch.blocks() / u64::from(cluster.blocks);
-    let (memory, workers) = (&device.0.memory, clusters.min(rayon_core::current_num_threads() as u64));
+    let (memory, workers) =
+        (&device.0.memory, clusters.min(rayon_core::current_num_threads() as u64));
     let workspace = if launch.cooperative { memory.alloc(16, Origin::Global)? } else { 0 };
     static LAUNCHES: AtomicU64 = AtomicU64::new(1);
     let grid = Grid {

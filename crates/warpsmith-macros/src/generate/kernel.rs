@@ -83,6 +83,8 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
             #[allow(dead_code, unused_variables)]
             unsafe extern "C" fn __warpsmith_entry #generics(parts: *const *mut u8) #bounds {
                 let the_launch = ::warpsmith_device::abi::Args::new(parts);
+                // SAFETY: the compiler passes the parts that the description lists, in its order, and
+                // each is claimed once.
                 unsafe { #name::<#(#arguments),*>(#(#claims),*) }
             }
 
@@ -101,6 +103,7 @@ pub(crate) fn generate(kernel: Kernel) -> TokenStream {
             let chosen = #chosen;
             // Names may mean something else in here, so rustc must see that the types are the same.
             let new = ::warpsmith_device::abi::Entry::<(#(#passed,)*), _>::new;
+            // SAFETY: the descriptions and the signature are made from the same parameters.
             unsafe { new(__WARPSMITH_INSTANCES, chosen) }
         }
     }

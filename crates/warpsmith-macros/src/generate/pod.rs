@@ -32,6 +32,8 @@ pub(crate) fn generate(Pod { name, mut generics, fields }: Pod) -> TokenStream {
     quote! {
         #no_padding
         #description
+        // SAFETY: the bounds make every field `Pod`, and the parser has required a fixed layout. The
+        // assertion rules out padding; for a generic struct, the parser has.
         unsafe impl #params ::warpsmith_device::Zeroable for #name #arguments #bounds {}
         unsafe impl #params ::warpsmith_device::Pod for #name #arguments #bounds {}
     }

@@ -16,6 +16,7 @@ pub(crate) fn constant(item: ItemStatic) -> TokenStream {
 pub(crate) fn global(item: ItemStatic) -> TokenStream {
     let ty = &item.ty;
     let value = quote!(<#ty as ::warpsmith_device::Mutable>::Value);
+    // SAFETY: `generate` makes this the initial value of a static.
     let make = quote!(unsafe { ::warpsmith_device::Global::__new(__warpsmith_info, value) });
     generate(&item, false, quote!(::warpsmith_device::Global<#ty>), value, make)
 }

@@ -1,7 +1,7 @@
 //! For each fault of another compiler, a kernel whose PTX would show it.
 #![no_std]
 
-use warpsmith_device::{Slot, kernel};
+use warpsmith_device::{Slot, asm, kernel};
 
 /// The two elements are as many bytes apart as the index has values, several times over.
 macro_rules! wrapping {
@@ -44,6 +44,7 @@ pub fn byte_argument(a: u16, b: i8, out: Slot<u32>) {
 
 #[kernel]
 pub unsafe fn narrow_store(x: f32, out: *mut u16) {
+    // SAFETY: the kernel is only compiled, and never launched.
     unsafe { *out = (x * 3.0).to_bits() as u16 }
 }
 
@@ -75,6 +76,15 @@ pub fn rectified_minimum(x: &[i32; 3], out: Slot<i32>) {
 #[kernel]
 pub fn wrapping_byte_address(table: &[u8; 1 << 16], x: &u16, out: Slot<u8>) {
     out.set(table[usize::from(x.wrapping_add(5))]);
+}
+
+/// If a `.loc` is left inside this statement, the module does not parse, and every check fails.
+#[kernel]
+pub fn long_statement(x: u32, out: Slot<u32>) {
+    let sum;
+    // SAFETY: the instruction touches only these registers.
+    unsafe { asm!("add.u32 {}, {},", "WARP_SZ;", out(reg32) sum, in(reg32) x) };
+    out.set(sum);
 }
 
 #[kernel]

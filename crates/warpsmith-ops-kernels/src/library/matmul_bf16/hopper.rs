@@ -80,7 +80,7 @@ impl<const STAGES: usize> Cursor<STAGES> {
     }
 }
 
-/// `c = a b`, in tiles of `ROWS` rows and `STRIPS` strips. `SUMS` is `32 * STRIPS`.
+/// `c = a b`, in tiles of `ROWS` rows and `STRIPS` strips. `SUMS` counts a thread's accumulators: `32 * STRIPS`.
 ///
 /// # Safety
 /// The plan covers `c`, whose extents leave room for a tile below 2^31, and has fewer than 2^31

@@ -1,4 +1,4 @@
-//! `cp.async` and the copy engine.
+//! `cp.async` and TMA.
 
 use warpsmith_device::tensor::{self, TensorMap, TensorMapMut, Tile};
 use warpsmith_device::{Disjoint, Mbarrier, Pod, RawShared, Shared, block, copy, kernel, thread};
@@ -36,7 +36,7 @@ pub struct Landing<T, const R: usize, const C: usize> {
 /// Loads the tile at `places[0]`, lists its elements, and stores it at `places[1]`.
 ///
 /// # Safety
-/// There is one block and one landing, and the places suit the copy engine.
+/// There is one block and one landing, and the places suit TMA.
 #[kernel(
     arch = "sm_90",
     block = 64,

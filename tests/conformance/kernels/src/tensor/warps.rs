@@ -3,15 +3,15 @@
 use warpsmith_device::mma::{self, Half, Pair};
 use warpsmith_device::{Disjoint, Shared, bf16, block, f16, kernel, warp};
 
-/// Multiplies the four squares of `a` by the two of `b`, and then the first two by the first.
+/// Multiplies the four 8×8 matrices of `a` by the two of `b`, and then the first two by the first.
 #[kernel(arch = "sm_80", block = 32, instances(<f16>, <bf16>))]
 pub fn products<T: Half>(
-    squares: &[[T; 8]],
+    matrices: &[[T; 8]],
     sums: Disjoint<[[f32; 4]; 2]>,
     mut rows: Shared<[[T; 8]; 48]>,
 ) {
     for (index, row) in rows.write() {
-        *row = squares[index];
+        *row = matrices[index];
     }
     let (rows, lane) = (rows.read(), warp::lane() as usize);
     let (a, b) = (&rows[lane], &rows[32 + lane % 16]);
@@ -32,7 +32,7 @@ pub fn turing(sums: Disjoint<[f32; 4]>) {
     }
 }
 
-/// Rounds each lane's pairs, and stores them as 4, 2 and 1 squares.
+/// Rounds each lane's pairs, and stores them as 4, 2 and 1 matrices of 8×8.
 #[kernel(arch = "sm_90", block = 32, instances(<f16>, <bf16>))]
 pub fn stores<T: Half>(
     pairs: &[[[f32; 2]; 4]],
@@ -54,7 +54,7 @@ pub fn stores<T: Half>(
     }
 }
 
-/// Loads a square whose rows all start at element `start`.
+/// Loads an 8×8 matrix whose rows all start at element `start`.
 #[kernel(block = 32)]
 pub fn load_from(start: usize, out: Disjoint<[f16; 2]>, mut values: Shared<[f16; 64]>) {
     let [pair] = mma::load(values.read()[start..].first_chunk().unwrap());

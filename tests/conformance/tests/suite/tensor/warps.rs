@@ -10,9 +10,9 @@ fn multiply<T: Half>(from_f32: fn(f32) -> T) -> Result<()> {
     let values = numbers(48 * 8, 1);
     let a = |row: usize, k: usize| values[(k / 8 * 16 + row) * 8 + k % 8];
     let b = |k: usize, column: usize| values[(32 + k) * 8 + column];
-    let (squares, mut sums) =
+    let (matrices, mut sums) =
         (device.upload(narrow(&values, from_f32).as_chunks().0)?, device.zeros(32)?);
-    kernels.get(products::<T>)?.grid(1).launch(&squares, &mut sums)?;
+    kernels.get(products::<T>)?.grid(1).launch(&matrices, &mut sums)?;
     for (lane, [deep, shallow]) in sums.to_vec()?.into_iter().enumerate() {
         let dot = |sum, depth| {
             let [row, column] = place(lane, sum);
@@ -25,7 +25,7 @@ fn multiply<T: Half>(from_f32: fn(f32) -> T) -> Result<()> {
 }
 
 #[test]
-fn loaded_squares_multiply() -> Result<()> {
+fn loaded_matrices_multiply() -> Result<()> {
     multiply(f16::from_f32)?;
     multiply(bf16::from_f32)
 }
@@ -59,7 +59,7 @@ fn store<T: Half + PartialEq + std::fmt::Debug>(from_f32: fn(f32) -> T) -> Resul
 }
 
 #[test]
-fn rounded_squares_are_stored() -> Result<()> {
+fn rounded_matrices_are_stored() -> Result<()> {
     store(f16::from_f32)?;
     store(bf16::from_f32)
 }
