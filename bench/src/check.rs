@@ -24,6 +24,14 @@ impl Value for u32 {
     const POISON: Self = 0xdead_beef;
 }
 
+impl Value for i32 {
+    const POISON: Self = -0x2152_4111;
+}
+
+impl Value for u8 {
+    const POISON: Self = 0x5a;
+}
+
 /// Every index of a short output; of a long one, both ends and a random sample.
 pub(crate) fn samples(len: usize) -> Vec<usize> {
     if len <= MOST_SAMPLES {

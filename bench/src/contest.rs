@@ -45,7 +45,7 @@ pub(crate) struct Outcome {
 }
 
 impl<T: Value> Contest<'_, T> {
-    /// With no twins, it only checks the Rust kernel.
+    /// With no twins, it only checks the Rust kernel. With no rounds, it times nothing.
     pub(crate) fn run(self, rig: &Rig) -> Result<Option<Outcome>> {
         let start = match self.start {
             Start::Poison => &vec![T::POISON; self.len],
@@ -63,6 +63,9 @@ impl<T: Value> Contest<'_, T> {
         (self.twin)(&twin, &mut output)?;
         let ours = ours.into_iter().map(Into::into).enumerate();
         compare(&output.to_vec()?, ours, self.tolerance).context("the twin differs from Rust")?;
+        if rig.rounds == 0 {
+            return Ok(None);
+        }
 
         // Everything is queued before the first wait, so the GPU never waits for the host.
         let stream = rig.device.default_stream();

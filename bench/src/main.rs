@@ -4,6 +4,7 @@ mod cases;
 mod chart;
 mod check;
 mod contest;
+mod corpus;
 mod limits;
 mod ops;
 mod overheads;
@@ -22,10 +23,11 @@ use clap::Parser;
 use warpsmith::{Device, DeviceKind};
 
 use crate::cases::{CASES, Case};
+use crate::corpus::{HALVES, Half, first_result};
 use crate::limits::Limits;
 use crate::ops::{Arena, OPERATIONS};
 use crate::overheads::OVERHEADS;
-use crate::report::Report;
+use crate::report::{Report, Rows};
 use crate::rig::Rig;
 use crate::twins::Twins;
 
@@ -36,7 +38,9 @@ use crate::twins::Twins;
 #[derive(Parser)]
 #[command(name = "warpsmith-bench")]
 struct Args {
-    /// Run only the rows whose names contain one of these words.
+    /// Run only the rows whose names contain one of these words. The corpus runs only when
+    /// named: `corpus`, `corpus_tuned`, `corpus_held_out` or a kernel's whole name. So does its time
+    /// to load: `first_result`, `first_result_tuned` or `first_result_held_out`.
     filters: Vec<String>,
     /// Time each side this often.
     #[arg(long, default_value_t = 31, value_parser = clap::value_parser!(u16).range(1..=1000))]
@@ -51,6 +55,8 @@ struct Args {
     /// Write bench.md and bench.svg to this folder.
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    child: first_result::Child,
 }
 
 impl Args {
@@ -61,6 +67,21 @@ impl Args {
 
     fn wants(&self, name: &str) -> bool {
         self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter))
+    }
+
+    /// The rows that are selected in a half of the corpus.
+    fn rows_of(&self, half: &Half) -> Vec<&'static Case> {
+        let wanted = |case: &&Case| self.filters.iter().any(|filter| half.selects(filter, case));
+        half.cases.iter().filter(wanted).collect()
+    }
+
+    /// The selected `cases`, and then those of the corpus.
+    fn with_corpus<'a>(&self, cases: &[&'a Case]) -> Vec<&'a Case> {
+        let mut all = cases.to_vec();
+        for half in &HALVES {
+            all.extend(self.rows_of(half));
+        }
+        all
     }
 }
 
@@ -74,20 +95,37 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(args: &Args) -> Result<()> {
+/// The names of the rows outside the corpus.
+fn row_names() -> Vec<&'static str> {
     let mut names: Vec<_> =
         CASES.iter().map(|case| case.name).chain(OVERHEADS.map(|(name, _)| name)).collect();
     names.extend(OPERATIONS.iter().map(|(name, _)| name));
+    names
+}
+
+fn run(args: &Args) -> Result<()> {
+    if let Some(half) = &args.child.load_half {
+        return first_result::child(half, args);
+    }
+    let names = row_names();
     for filter in &args.filters {
-        let matches = names.iter().any(|name| name.contains(filter));
-        ensure!(matches, "no row's name contains `{filter}`; the rows are {}", names.join(", "));
+        let in_half = |half: &Half| {
+            half.selects_first_result(filter)
+                || half.cases.iter().any(|case| half.selects(filter, case))
+        };
+        ensure!(
+            names.iter().any(|name| name.contains(filter)) || HALVES.iter().any(in_half),
+            "no row's name contains `{filter}`; the rows are {}, corpus_tuned, corpus_held_out, \
+             each kernel of those two, and first_result",
+            names.join(", ")
+        );
     }
     let cases: Vec<_> = CASES.iter().filter(|case| args.wants(case.name)).collect();
     let device = Device::auto()?;
     if device.info().kind == DeviceKind::Cuda {
         time(args, device, &cases)
     } else {
-        check(args, device, &cases)
+        check(args, device, &args.with_corpus(&cases))
     }
 }
 
@@ -95,7 +133,7 @@ fn check(args: &Args, device: Device, cases: &[&Case]) -> Result<()> {
     ensure!(args.out.is_none(), "`--out` needs a GPU: nothing is timed on {device}");
     ensure!(
         !cases.is_empty(),
-        "launches, copies and the library's operations are only timed, which needs a GPU"
+        "launches, loads, copies and the library's operations are only timed, which needs a GPU"
     );
     eprintln!("{device} is not a GPU, so the Rust kernels are checked and nothing is timed");
     let rig = Rig::new(device, &args.ptx, args.edit(), None, 0)?;
@@ -107,43 +145,46 @@ fn check(args: &Args, device: Device, cases: &[&Case]) -> Result<()> {
 }
 
 fn time(args: &Args, device: Device, cases: &[&Case]) -> Result<()> {
-    let twins = Twins::compile(&device, cases.iter().map(|case| case.twin))?;
+    let twins = Twins::compile(&device, args.with_corpus(cases).iter().map(|case| case.twin))?;
     let rounds = args.rounds.into();
     let mut report = Report::new(&device, &twins.compiler, Limits::of(&device)?, rounds);
     let rig = Rig::new(device, &args.ptx, args.edit(), Some(twins), rounds)?;
     let mut failed = Vec::new();
-    for case in cases {
-        eprintln!("Timing {}", case.name);
-        match (case.run)(&rig) {
-            Ok(outcome) => report.kernels.extend(outcome.map(|outcome| (case.name, outcome))),
-            Err(error) => {
-                eprintln!("error: {}: {error:#}", case.name);
-                failed.push(case.name);
-            }
+    report.kernels = time_kernels(&rig, cases, &mut failed);
+    for half in &HALVES {
+        report.corpus.push((half.name, time_kernels(&rig, &args.rows_of(half), &mut failed)));
+        if args.filters.iter().any(|filter| half.selects_first_result(filter)) {
+            let waits =
+                attempt(half.first_result, &mut failed, || first_result::measure(half, args));
+            report.first_results.extend(waits);
         }
     }
     for (name, run) in OVERHEADS.into_iter().filter(|(name, _)| args.wants(name)) {
-        eprintln!("Timing {name}");
-        match run(&rig) {
-            Ok(rows) => report.overheads.extend(rows),
-            Err(error) => {
-                eprintln!("error: {name}: {error:#}");
-                failed.push(name);
-            }
-        }
+        report.overheads.extend(attempt(name, &mut failed, || run(&rig)).into_iter().flatten());
     }
     let arena = LazyCell::new(|| Arena::new(&rig.device, rounds));
     for &(name, run) in OPERATIONS.iter().filter(|(name, _)| args.wants(name)) {
-        eprintln!("Timing {name}");
-        match arena.as_ref().map_err(|error| anyhow!("{error:#}")).and_then(run) {
-            Ok(rows) => report.operations.extend(rows),
-            Err(error) => {
-                eprintln!("error: {name}: {error:#}");
-                failed.push(name);
-            }
-        }
+        let rows = || arena.as_ref().map_err(|error| anyhow!("{error:#}")).and_then(run);
+        report.operations.extend(attempt(name, &mut failed, rows).into_iter().flatten());
     }
     write!(io::stdout(), "{}", report.markdown())?;
     ensure!(failed.is_empty(), "these failed, and have no row: {}", failed.join(", "));
     args.out.as_deref().map_or(Ok(()), |dir| report.write(dir))
+}
+
+fn time_kernels(rig: &Rig, cases: &[&Case], failed: &mut Vec<&'static str>) -> Rows {
+    let row = |case: &&Case| Some((case.name, attempt(case.name, failed, || (case.run)(rig))??));
+    cases.iter().filter_map(row).collect()
+}
+
+/// Runs one row. If it fails, its name joins `failed`, and the other rows can still run.
+fn attempt<T>(
+    name: &'static str,
+    failed: &mut Vec<&'static str>,
+    run: impl FnOnce() -> Result<T>,
+) -> Option<T> {
+    eprintln!("Timing {name}");
+    let result = run().inspect_err(|error| eprintln!("error: {name}: {error:#}"));
+    failed.extend(result.is_err().then_some(name));
+    result.ok()
 }

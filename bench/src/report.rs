@@ -10,16 +10,23 @@ use anyhow::{Context, Result};
 use warpsmith::Device;
 
 use crate::contest::Outcome;
+use crate::corpus::first_result::{self, Waits};
 use crate::limits::Limits;
 use crate::overheads::Overhead;
 use crate::timing::Summary;
 use crate::{chart, ops, twins};
 
+/// The kernels of one table, by name.
+pub(crate) type Rows = Vec<(&'static str, Outcome)>;
+
 pub(crate) struct Report {
     gpu: String,
     setting: String,
     limits: Limits,
-    pub(crate) kernels: Vec<(&'static str, Outcome)>,
+    pub(crate) kernels: Rows,
+    /// Each half of the corpus, by name.
+    pub(crate) corpus: Vec<(&'static str, Rows)>,
+    pub(crate) first_results: Vec<Waits>,
     pub(crate) overheads: Vec<Overhead>,
     pub(crate) operations: Vec<ops::Row>,
 }
@@ -35,34 +42,33 @@ impl Report {
             limits.bytes / 1e9,
             limits.flops / 1e12,
         );
-        let (kernels, overheads, operations) = Default::default();
-        Self { gpu, setting, limits, kernels, overheads, operations }
-    }
-
-    fn geometric_mean(&self) -> f64 {
-        let logs: f64 = self.kernels.iter().map(|(_, outcome)| outcome.times.ratio().ln()).sum();
-        (logs / self.kernels.len() as f64).exp()
+        let (kernels, corpus, first_results, overheads, operations) = Default::default();
+        Self { gpu, setting, limits, kernels, corpus, first_results, overheads, operations }
     }
 
     pub(crate) fn markdown(&self) -> impl fmt::Display {
         fmt::from_fn(|f| {
             writeln!(f, "{}", self.setting)?;
-            self.kernel_table(f)?;
+            self.kernel_table("Kernel", &self.kernels, f)?;
+            for (half, rows) in &self.corpus {
+                self.kernel_table(&format!("Kernel of `{half}`"), rows, f)?;
+            }
+            first_result::table(&self.first_results, f)?;
             self.overhead_table(f)?;
             ops::table(&self.operations, f)
         })
     }
 
-    fn kernel_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.kernels.is_empty() {
+    fn kernel_table(&self, title: &str, rows: &Rows, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if rows.is_empty() {
             return Ok(());
         }
         writeln!(
             f,
-            "\n| Kernel | Size | Rust, ms | nvcc, ms | Rust / nvcc | Registers, Rust / nvcc \
+            "\n| {title} | Size | Rust, ms | nvcc, ms | Rust / nvcc | Registers, Rust / nvcc \
              | Rust's share of the limit |\n|---|---|--:|--:|--:|--:|--:|"
         )?;
-        for (name, Outcome { size, work, times, registers }) in &self.kernels {
+        for (name, Outcome { size, work, times, registers }) in rows {
             let [rust, cuda] = [times.rust, times.cuda].map(|time| cell(time.median * 1e3, time));
             let [ours, theirs] = registers.map(|n| n.map_or("?".into(), |n| n.to_string()));
             let share = match self.limits.share(*work, times.rust.median) {
@@ -75,7 +81,7 @@ impl Report {
                 "| `{name}` | {size} | {rust} | {cuda} | {ratio:.3} | {ours} / {theirs} | {share} |"
             )?;
         }
-        writeln!(f, "| **Geometric mean** | | | | **{:.3}** | | |", self.geometric_mean())
+        writeln!(f, "| **Geometric mean** | | | | **{:.3}** | | |", geometric_mean(rows))
     }
 
     fn overhead_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -101,10 +107,16 @@ impl Report {
             return Ok(());
         }
         let ratios = self.kernels.iter().map(|(name, outcome)| (*name, outcome.times.ratio()));
-        let rows: Vec<_> = ratios.chain([("geometric mean", self.geometric_mean())]).collect();
+        let rows: Vec<_> =
+            ratios.chain([("geometric mean", geometric_mean(&self.kernels))]).collect();
         let title = format!("Safe Rust's time over nvcc's on {} (shorter is faster)", self.gpu);
         write_file(dir, "bench.svg", chart::bars(&title, &rows))
     }
+}
+
+fn geometric_mean(rows: &Rows) -> f64 {
+    let logs: f64 = rows.iter().map(|(_, outcome)| outcome.times.ratio().ln()).sum();
+    (logs / rows.len() as f64).exp()
 }
 
 pub(crate) fn cell(value: f64, time: Summary) -> String {

@@ -1,16 +1,17 @@
 //! The CUDA C side: embedded sources, compiled by the machine's own nvcc.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use warpsmith::{Device, Error, Kernel, Module, Raw, Unsafe};
+use warpsmith::{Device, DeviceKind, Error, Kernel, Module, Raw, Unsafe};
 
 pub(crate) const FLAGS: [&str; 3] = ["-O3", "-arch=native", "-cubin"];
+pub(crate) const PTX_FLAGS: [&str; 2] = ["-O3", "-ptx"];
 
-/// A file in `bench/twins`.
+/// A file in `bench/twins`, or all the twins of a half of the corpus.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Source {
     pub(crate) file: &'static str,
@@ -43,6 +44,11 @@ impl Twins {
         Ok(Self { compiler, modules })
     }
 
+    /// Twins that are already loaded, from an nvcc of unknown version.
+    pub(crate) fn of(module: Module) -> Self {
+        Self { compiler: "nvcc".into(), modules: vec![module] }
+    }
+
     pub(crate) fn get(&self, symbol: &str) -> Result<Twin> {
         let mut lookups = self.modules.iter().map(|module| module.get_raw(symbol));
         let found = lookups.find(|lookup| !matches!(lookup, Err(Error::NotFound { .. })));
@@ -50,11 +56,22 @@ impl Twins {
     }
 }
 
-fn load(device: &Device, source: Source, dir: &Path) -> Result<Module> {
+/// Compiles `source` in `dir`, and returns the file that nvcc wrote.
+pub(crate) fn build(source: Source, flags: &[&str], dir: &Path) -> Result<PathBuf> {
     let input = dir.join(source.file);
-    let cubin = input.with_extension("cubin");
+    let built = input.with_extension("out");
     fs::write(&input, source.text).with_context(|| format!("cannot write {}", input.display()))?;
-    output(nvcc().args(FLAGS).arg(&input).arg("-o").arg(&cubin))?;
+    output(nvcc().args(flags).arg(&input).arg("-o").arg(&built))?;
+    Ok(built)
+}
+
+fn load(device: &Device, source: Source, dir: &Path) -> Result<Module> {
+    if device.info().kind != DeviceKind::Cuda {
+        let ptx = fs::read_to_string(build(source, &PTX_FLAGS, dir)?)?;
+        // SAFETY: nvcc has just written it.
+        return Ok(unsafe { device.load_ptx(&ptx) }?);
+    }
+    let cubin = build(source, &FLAGS, dir)?;
     let image = fs::read(&cubin).with_context(|| format!("cannot read {}", cubin.display()))?;
     // SAFETY: nvcc has just written the whole image.
     Ok(unsafe { device.load_cubin(&image) }?)

@@ -22,7 +22,7 @@ pub(super) fn nbody(rig: &Rig) -> Result<Option<Outcome>> {
         let square = SOFTENING + offset.iter().map(|d| d * d).sum::<f32>();
         f64::from(offset[axis] * other[3] / (square * square.sqrt()))
     };
-    let kernel = rig.kernels.get(bench_kernels::nbody::nbody)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::nbody::nbody)?;
     Contest {
         size: format!("{} bodies", count(n)),
         // Three subtractions, six multiply-adds, three products and a root for each pair.
@@ -60,7 +60,7 @@ pub(super) fn mandelbrot(rig: &Rig) -> Result<Option<Outcome>> {
     let sample = samples(rows * columns);
     let all_steps =
         sample.iter().copied().map(steps).sum::<usize>() * rows * columns / sample.len();
-    let kernel = rig.kernels.get(bench_kernels::mandelbrot::mandelbrot)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::mandelbrot::mandelbrot)?;
     Contest {
         size: format!("{rows} × {columns}, {limit} steps"),
         // Three multiply-adds, two sums and a product for each step.
@@ -91,7 +91,7 @@ pub(super) fn sha256(rig: &Rig) -> Result<Option<Outcome>> {
     let n = rig.size(1 << 23, 70);
     let host = words(16 * n, 1);
     let messages = rig.device.upload(&host)?;
-    let kernel = rig.kernels.get(bench_kernels::sha256::sha256)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::sha256::sha256)?;
     Contest {
         size: format!("{} × 64 bytes", count(n)),
         // With three-input sums and logic, a round takes 14 and a word of the schedule 10. The

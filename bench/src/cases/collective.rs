@@ -13,7 +13,7 @@ pub(super) fn reduce(rig: &Rig) -> Result<Option<Outcome>> {
     let (n, blocks) = (rig.size(1 << 28, 5003), rig.full_grid());
     let host = uniform(n, [0.0, 1.0], 1);
     let values = rig.device.upload(&host)?;
-    let kernel = rig.kernels.get(bench_kernels::reduce::reduce)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::reduce::reduce)?;
     Contest {
         size: count(n),
         work: Work::Bytes(4 * n),
@@ -38,7 +38,7 @@ pub(super) fn scan(rig: &Rig) -> Result<Option<Outcome>> {
     let n = rig.size(1 << 27, 2 * RUN + 140);
     let host = words(n, 1);
     let values = rig.device.upload(&host)?;
-    let kernel = rig.kernels.get(bench_kernels::scan::scan)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::scan::scan)?;
     Contest {
         size: format!("{} in runs of {RUN}", count(n)),
         work: Work::Bytes(8 * n),
@@ -66,7 +66,7 @@ pub(super) fn histogram(rig: &Rig) -> Result<Option<Outcome>> {
     let mut expected = [0_u32; 256];
     host.iter().for_each(|&byte| expected[usize::from(byte)] += 1);
     let bytes = rig.device.upload(&host)?;
-    let kernel = rig.kernels.get(bench_kernels::histogram::histogram)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::histogram::histogram)?;
     Contest {
         size: format!("{} bytes", count(n)),
         work: Work::Bytes(n),

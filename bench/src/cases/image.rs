@@ -19,7 +19,7 @@ pub(super) fn transpose(rig: &Rig) -> Result<Option<Outcome>> {
     let host = uniform(rows * columns, [-1.0, 1.0], 1);
     let input = rig.device.upload(&host)?;
     let grid = (rows.div_ceil(TILE), columns.div_ceil(TILE));
-    let kernel = rig.kernels.get(bench_kernels::transpose::transpose)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::transpose::transpose)?;
     Contest {
         size: format!("{rows} × {columns}"),
         work: Work::Bytes(8 * rows * columns),
@@ -47,7 +47,7 @@ pub(super) fn stencil(rig: &Rig) -> Result<Option<Outcome>> {
     let pitch = columns + 2;
     let host = uniform((rows + 2) * pitch, [-1.0, 1.0], 1);
     let old = rig.device.upload(&host)?;
-    let kernel = rig.kernels.get(bench_kernels::stencil::stencil)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::stencil::stencil)?;
     Contest {
         size: format!("{rows} × {columns}"),
         work: Work::Bytes(8 * rows * columns),
@@ -82,7 +82,7 @@ pub(super) fn blur(rig: &Rig) -> Result<Option<Outcome>> {
     let image = rig.device.texture(&host, [columns, rows], Sampler::default())?;
     let clamp = |at: usize, len: usize| at.saturating_sub(2).min(len - 1);
     let texel = |y, x| host[clamp(y, rows) * columns + clamp(x, columns)];
-    let kernel = rig.kernels.get(bench_kernels::blur::blur)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::blur::blur)?;
     Contest {
         size: format!("{rows} × {columns}"),
         work: Work::Bytes(8 * rows * columns),

@@ -22,7 +22,7 @@ pub(super) fn black_scholes(rig: &Rig) -> Result<Option<Outcome>> {
         [uniform(n, [5.0, 30.0], 1), uniform(n, [1.0, 100.0], 2), uniform(n, [0.25, 10.0], 3)];
     let [spots, strikes, years] = host.each_ref().map(|values| rig.device.upload(values));
     let (spots, strikes, years) = (spots?, strikes?, years?);
-    let kernel = rig.kernels.get(bench_kernels::black_scholes::black_scholes)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::black_scholes::black_scholes)?;
     Contest {
         size: format!("{} options", count(n)),
         work: Work::Bytes(16 * n),
@@ -54,14 +54,14 @@ pub(super) fn black_scholes(rig: &Rig) -> Result<Option<Outcome>> {
 }
 
 pub(super) fn math_loop_f32(rig: &Rig) -> Result<Option<Outcome>> {
-    let kernel = rig.math.get(math_kernels::math_loop::<f32>)?;
+    let kernel = rig.math.load()?.get(math_kernels::math_loop::<f32>)?;
     math_loop::<f32>(rig, "math_loop_f32", 1e-5, kernel.usual_registers(), |input, steps, out| {
         kernel.cover(input.len()).block(256).launch(input, steps, out)
     })
 }
 
 pub(super) fn math_loop_f64(rig: &Rig) -> Result<Option<Outcome>> {
-    let kernel = rig.math.get(math_kernels::math_loop::<f64>)?;
+    let kernel = rig.math.load()?.get(math_kernels::math_loop::<f64>)?;
     math_loop::<f64>(rig, "math_loop_f64", 1e-13, kernel.usual_registers(), |input, steps, out| {
         kernel.cover(input.len()).block(256).launch(input, steps, out)
     })

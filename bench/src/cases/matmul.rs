@@ -55,7 +55,7 @@ pub(super) fn matmul_tiled(rig: &Rig) -> Result<Option<Outcome>> {
     let shape @ [m, k, n] = rig.size([4096_usize; 3], [35, 21, 50]);
     let tile = gpu_kernels::MATMUL_TILE;
     let grid = (n.div_ceil(tile), m.div_ceil(tile));
-    let kernel = rig.examples.get(gpu_kernels::matmul::<f32>)?;
+    let kernel = rig.examples.load()?.get(gpu_kernels::matmul::<f32>)?;
     Product {
         shape,
         grid,
@@ -72,7 +72,7 @@ pub(super) fn matmul_tiled(rig: &Rig) -> Result<Option<Outcome>> {
 pub(super) fn matmul_naive(rig: &Rig) -> Result<Option<Outcome>> {
     let shape @ [m, k, n] = rig.size([4096_usize; 3], [35, 21, 50]);
     let grid = (n.div_ceil(32), m.div_ceil(8));
-    let kernel = rig.kernels.get(bench_kernels::matmul_naive::matmul_naive)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::matmul_naive::matmul_naive)?;
     Product {
         shape,
         grid,
@@ -87,7 +87,7 @@ pub(super) fn matmul_naive(rig: &Rig) -> Result<Option<Outcome>> {
 pub(super) fn matmul_registers(rig: &Rig) -> Result<Option<Outcome>> {
     let shape @ [m, k, n] = rig.size([4096_usize; 3], [67, 21, 133]);
     let grid = (n.div_ceil(WIDTH), m.div_ceil(HEIGHT));
-    let kernel = rig.kernels.get(bench_kernels::matmul_registers::matmul_registers)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::matmul_registers::matmul_registers)?;
     Product {
         shape,
         grid,

@@ -51,20 +51,20 @@ pub(crate) const CASES: &[Case] = cases! {
 };
 
 /// Seeded values from `low` up to `high`.
-fn uniform(len: usize, [low, high]: [f32; 2], seed: u64) -> Vec<f32> {
+pub(crate) fn uniform(len: usize, [low, high]: [f32; 2], seed: u64) -> Vec<f32> {
     let mut random = fastrand::Rng::with_seed(seed);
     (0..len).map(|_| low + (high - low) * random.f32()).collect()
 }
 
 /// Seeded random bits.
-fn words(len: usize, seed: u64) -> Vec<u32> {
+pub(crate) fn words(len: usize, seed: u64) -> Vec<u32> {
     let mut words = vec![0; len];
     fastrand::Rng::with_seed(seed).fill(bytemuck::cast_slice_mut(&mut words));
     words
 }
 
 /// A size as a twin takes it.
-fn int(size: usize) -> i32 {
+pub(crate) fn int(size: usize) -> i32 {
     size.try_into().expect("the cases' sizes fit in an int")
 }
 

@@ -12,7 +12,7 @@ pub(super) fn vec_add(rig: &Rig) -> Result<Option<Outcome>> {
     let n = rig.size(1 << 27, 1003);
     let host = [1, 2].map(|seed| uniform(n, [-1.0, 1.0], seed));
     let (a, b) = (rig.device.upload(&host[0])?, rig.device.upload(&host[1])?);
-    let kernel = rig.examples.get(gpu_kernels::vec_add)?;
+    let kernel = rig.examples.load()?.get(gpu_kernels::vec_add)?;
     Contest {
         size: count(n),
         work: Work::Bytes(12 * n),
@@ -37,7 +37,7 @@ pub(super) fn saxpy(rig: &Rig) -> Result<Option<Outcome>> {
     let (n, a) = (rig.size(1_usize << 27, 1003), 0.75_f32);
     let [host_x, host_y] = [1, 2].map(|seed| uniform(n, [-1.0, 1.0], seed));
     let (x, threads) = (rig.device.upload(&host_x)?, n.div_ceil(4));
-    let kernel = rig.kernels.get(bench_kernels::saxpy::saxpy)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::saxpy::saxpy)?;
     Contest {
         size: count(n),
         work: Work::Bytes(12 * n),
@@ -75,7 +75,7 @@ pub(super) fn spmv(rig: &Rig) -> Result<Option<Outcome>> {
     let (offsets, columns) = (rig.device.upload(&host_offsets)?, rig.device.upload(&host_columns)?);
     let (values, x) = (rig.device.upload(&host_values)?, rig.device.upload(&host_x)?);
     let term = |i: usize| f64::from(host_values[i]) * f64::from(host_x[host_columns[i] as usize]);
-    let kernel = rig.kernels.get(bench_kernels::spmv::spmv)?;
+    let kernel = rig.kernels.load()?.get(bench_kernels::spmv::spmv)?;
     Contest {
         size: format!("{} rows of about 64", count(rows)),
         work: Work::Bytes(8 * entries + 12 * rows),
