@@ -48,6 +48,7 @@ pub(crate) struct Findings {
     pub(crate) stack_bytes: u32,
     pub(crate) statics: Vec<usize>,
     pub(crate) fitted: Option<Fitted>,
+    pub(crate) merged: Option<Fitted>,
 }
 
 impl Kernel {
@@ -72,6 +73,7 @@ impl Kernel {
             prints: findings.prints,
             statics: findings.statics,
             fitted: findings.fitted,
+            merged: findings.merged,
         }
     }
 }

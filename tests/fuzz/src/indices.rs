@@ -32,8 +32,8 @@ pub(crate) fn check(ptx: &str, records: &[Record]) -> Result<Tally> {
             let Launch { grid, block, .. } = expected.launch;
             // The runtime makes the choice. This asks the same guard, only to count and to report.
             let parameters = parameters(record.layout, &expected.launch);
-            let number = |index: usize| parameters.get(index)?.number();
-            let is_fitted = fitted.as_ref().is_some_and(|it| it.admits(grid, block, number));
+            let numbers: Vec<_> = parameters.iter().map(|it| it.number()).collect();
+            let is_fitted = fitted.as_ref().is_some_and(|it| it.admits(grid, block, &numbers));
             tally.count("launches", 1);
             tally.count("launches of a fitted entry", is_fitted.into());
             tally.count("launches that panic", expected.first_panic.is_some().into());
@@ -56,11 +56,12 @@ enum Parameter {
 }
 
 impl Parameter {
-    fn number(self) -> Option<u64> {
+    /// For a buffer, an address that is aligned as its own is.
+    fn number(self) -> u64 {
         match self {
-            Self::Wide(number) => Some(number as u64),
-            Self::Short(number) => Some(number.into()),
-            Self::Table | Self::Output => None,
+            Self::Wide(number) => number as u64,
+            Self::Short(number) => number.into(),
+            Self::Table | Self::Output => 0,
         }
     }
 }

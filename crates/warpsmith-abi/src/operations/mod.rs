@@ -75,7 +75,7 @@ pub enum Uniformity {
 }
 
 /// A number that tells where a thread is. An axis is 0 for `x`, 1 for `y` and 2 for `z`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Position {
     /// The thread's index in its block.
     ThreadIndex(usize),

@@ -7,7 +7,7 @@ use crate::quality::{PTX, count, entry, findings};
 fn admits(kernel: &str, grid: [u32; 3], block: [u32; 3], params: &[u64]) -> bool {
     let kernels = Manifest::from_ptx(&PTX).unwrap().unwrap().kernels;
     let kernel = kernels.into_iter().find(|other| other.symbol == kernel).unwrap();
-    kernel.fitted.unwrap().admits(grid, block, |index| params.get(index).copied())
+    kernel.fitted.unwrap().admits(grid, block, params)
 }
 
 #[test]

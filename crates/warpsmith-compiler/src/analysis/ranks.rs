@@ -93,7 +93,9 @@ impl Ranks<'_> {
 fn unchecked(value: Value) -> (Option<Opcode>, Value) {
     let checked = value.is(Opcode::ExtractValue).then(|| value.operand(0));
     match (checked, checked.and_then(Value::intrinsic)) {
-        (Some(call), Some(Intrinsic::Checked(opcode))) if value.ty() == call.operand(0).ty() => {
+        (Some(call), Some(Intrinsic::Checked { opcode, .. }))
+            if value.ty() == call.operand(0).ty() =>
+        {
             (Some(opcode), call)
         }
         _ => (value.opcode(), value),

@@ -108,6 +108,23 @@ impl Value {
         all.into_iter().for_each(|attribute| self.attach(Place::Function, attribute));
     }
 
+    /// Gives a function the attributes of `other`, and of its parameters.
+    pub(super) fn copy_attributes(self, other: Value) {
+        for place in (0..other.params().len()).map(Place::Param).chain([Place::Function]) {
+            let count = llvm!(core::LLVMGetAttributeCountAtIndex(other.0, place.index()));
+            let mut all = vec![std::ptr::null_mut(); count as usize];
+            llvm!(core::LLVMGetAttributesAtIndex(other.0, place.index(), all.as_mut_ptr()));
+            all.into_iter().for_each(|attribute| self.attach(place, attribute));
+        }
+    }
+
+    /// The alignment that a call promises of the pointer that is its argument `index`.
+    pub(crate) fn argument_alignment(self, index: usize) -> u64 {
+        let place = Place::Param(index).index();
+        let attribute = llvm!(core::LLVMGetCallSiteEnumAttribute(self.0, place, kind("align")));
+        if attribute.is_null() { 1 } else { llvm!(core::LLVMGetEnumAttributeValue(attribute)) }
+    }
+
     pub(crate) fn remove_option(self, key: &str) {
         llvm!(core::LLVMRemoveStringAttributeAtIndex(
             self.0,

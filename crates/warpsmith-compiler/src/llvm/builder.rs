@@ -168,6 +168,10 @@ impl Builder {
         llvm!(core::LLVMBuildCondBr(self.raw, condition.0, yes.0, no.0));
     }
 
+    pub(crate) fn jump(&self, to: Block) -> Value {
+        Value(llvm!(core::LLVMBuildBr(self.raw, to.0)))
+    }
+
     pub(crate) fn phi(&self, ty: Type) -> Value {
         Value(llvm!(core::LLVMBuildPhi(self.raw, ty.0, UNNAMED)))
     }
@@ -180,6 +184,14 @@ impl Builder {
         let copy = llvm!(core::LLVMInstructionClone(original.0));
         llvm!(core::LLVMInsertIntoBuilder(self.raw, copy));
         Value(copy)
+    }
+
+    /// Moves an instruction here. It keeps its own source location.
+    pub(crate) fn take(&self, instruction: Value) {
+        let location = llvm!(debuginfo::LLVMInstructionGetDebugLoc(instruction.0));
+        llvm!(core::LLVMInstructionRemoveFromParent(instruction.0));
+        llvm!(core::LLVMInsertIntoBuilder(self.raw, instruction.0));
+        llvm!(debuginfo::LLVMInstructionSetDebugLoc(instruction.0, location));
     }
 
     /// A fence for the whole system.

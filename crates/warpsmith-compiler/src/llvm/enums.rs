@@ -86,6 +86,16 @@ mirror! {
     }
 }
 
+impl Predicate {
+    pub(crate) fn is_signed(self) -> bool {
+        matches!(self, Self::Sgt | Self::Sge | Self::Slt | Self::Sle)
+    }
+
+    pub(crate) fn is_equality(self) -> bool {
+        matches!(self, Self::Eq | Self::Ne)
+    }
+}
+
 mirror! {
     /// The ordering of an access to memory, in the words of Rust's atomics.
     Ordering of LLVMAtomicOrdering {

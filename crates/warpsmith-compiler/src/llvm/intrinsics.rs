@@ -19,10 +19,18 @@ pub(crate) enum Intrinsic {
     SaturatingCast {
         signed: bool,
     },
-    UnsignedMin,
-    UnsignedMax,
+    /// The lesser or greater of two integers.
+    Extreme {
+        signed: bool,
+        is_least: bool,
+    },
+    IntegerAbs,
+    SaturatingUnsignedSub,
     /// An addition, subtraction or multiplication that also says whether it overflowed.
-    Checked(Opcode),
+    Checked {
+        opcode: Opcode,
+        signed: bool,
+    },
     /// Copies to, or fills, the memory at its first operand.
     WriteMemory,
     /// Says when a stack slot is in use.
@@ -53,17 +61,36 @@ impl Value {
             ("sqrt", _) => Intrinsic::Sqrt,
             ("fptosi", Some("sat")) => Intrinsic::SaturatingCast { signed: true },
             ("fptoui", Some("sat")) => Intrinsic::SaturatingCast { signed: false },
-            ("umin", _) => Intrinsic::UnsignedMin,
-            ("umax", _) => Intrinsic::UnsignedMax,
-            ("uadd" | "sadd", Some("with")) => Intrinsic::Checked(Opcode::Add),
-            ("usub" | "ssub", Some("with")) => Intrinsic::Checked(Opcode::Sub),
-            ("umul" | "smul", Some("with")) => Intrinsic::Checked(Opcode::Mul),
+            (word @ ("umin" | "umax" | "smin" | "smax"), _) => Intrinsic::Extreme {
+                signed: word.starts_with('s'),
+                is_least: word.ends_with("min"),
+            },
+            ("abs", _) => Intrinsic::IntegerAbs,
+            ("usub", Some("sat")) => Intrinsic::SaturatingUnsignedSub,
+            (word @ ("uadd" | "sadd" | "usub" | "ssub" | "umul" | "smul"), Some("with")) => {
+                let opcode = match &word[1..] {
+                    "add" => Opcode::Add,
+                    "sub" => Opcode::Sub,
+                    _ => Opcode::Mul,
+                };
+                Intrinsic::Checked { opcode, signed: word.starts_with('s') }
+            }
             ("memcpy" | "memmove" | "memset", _) => Intrinsic::WriteMemory,
             ("lifetime", _) => Intrinsic::Lifetime,
             ("assume", _) => Intrinsic::Assume,
             (word, _) => (MATH_LIBRARY.into_iter().find(|&known| known == word))
                 .map_or(Intrinsic::Other, Intrinsic::MathLibrary),
         })
+    }
+
+    /// Whether this calls the intrinsic that is named after C's function `name`, such as `memset`, and is
+    /// not volatile.
+    pub(crate) fn calls_plain(self, name: &str) -> bool {
+        self.calls(Intrinsic::WriteMemory)
+            && self
+                .callee()
+                .is_some_and(|callee| callee.name().starts_with(&format!("llvm.{name}.p")))
+            && self.operand(3).as_int() == Some(0)
     }
 
     /// Whether this is a call of `intrinsic`.

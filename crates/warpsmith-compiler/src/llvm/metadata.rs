@@ -31,6 +31,19 @@ impl Value {
         self.attach_node(name, node(self.context(), &mut []));
     }
 
+    /// Takes the hints, if there are any, from a loop's jump back to its start, and gives them to `other`.
+    pub(crate) fn move_loop_hints(self, other: Value) {
+        let kind = self.metadata_kind("llvm.loop");
+        if let Some(hints) = Value::new(llvm!(core::LLVMGetMetadata(self.0, kind))) {
+            llvm!(core::LLVMSetMetadata(other.0, kind, hints.0));
+            llvm!(core::LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
+        }
+    }
+
+    pub(crate) fn has_loop_hints(self) -> bool {
+        self.has_tag("llvm.loop")
+    }
+
     pub(crate) fn has_tag(self, name: &str) -> bool {
         !llvm!(core::LLVMGetMetadata(self.0, self.metadata_kind(name))).is_null()
     }
@@ -44,16 +57,47 @@ impl Context {
         call.attach_node("range", node(self.raw, &mut bounds));
     }
 
-    /// Gives the loop that `latch` jumps back in this one hint.
-    pub(crate) fn set_loop_hint(self, latch: Value, name: &str, count: Option<u64>) {
-        let name = llvm!(core::LLVMMDStringInContext2(self.raw, name.as_ptr().cast(), name.len()));
-        let count =
-            count.map(|count| llvm!(core::LLVMValueAsMetadata(self.int(32).constant(count).0)));
-        let hint = node(self.raw, &mut [name].into_iter().chain(count).collect::<Vec<_>>());
+    /// Gives the loop that `latch` jumps back in these hints, in place of any that it had.
+    pub(crate) fn set_loop_hints(self, latch: Value, hints: &[Hint]) {
         // A loop's node starts with itself.
         let placeholder = llvm!(debuginfo::LLVMTemporaryMDNode(self.raw, std::ptr::null_mut(), 0));
-        let hints = node(self.raw, &mut [placeholder, hint]);
-        llvm!(debuginfo::LLVMMetadataReplaceAllUsesWith(placeholder, hints));
-        latch.attach_node("llvm.loop", hints);
+        let mut items = vec![placeholder];
+        items.extend(hints.iter().map(|hint| self.hint_node(hint)));
+        let all = node(self.raw, &mut items);
+        llvm!(debuginfo::LLVMMetadataReplaceAllUsesWith(placeholder, all));
+        latch.attach_node("llvm.loop", all);
     }
+
+    fn hint_node(self, hint: &Hint) -> LLVMMetadataRef {
+        let (name, operand) = match hint {
+            Hint::Fully => ("full", None),
+            Hint::IfCheap => ("enable", None),
+            Hint::Never => ("disable", None),
+            Hint::NoMore => ("runtime.disable", None),
+            &Hint::Times(count) => {
+                ("count", Some(llvm!(core::LLVMValueAsMetadata(self.int(32).constant(count).0))))
+            }
+            Hint::Unrolled(inner) => ("followup_unrolled", Some(self.hint_node(inner))),
+            Hint::Remainder(inner) => ("followup_remainder", Some(self.hint_node(inner))),
+        };
+        let name = format!("llvm.loop.unroll.{name}");
+        let name = llvm!(core::LLVMMDStringInContext2(self.raw, name.as_ptr().cast(), name.len()));
+        node(self.raw, &mut [name].into_iter().chain(operand).collect::<Vec<_>>())
+    }
+}
+
+/// How a loop is to be unrolled.
+pub(crate) enum Hint {
+    Fully,
+    /// As far as LLVM sees a gain, with higher limits than its usual ones.
+    IfCheap,
+    Times(u64),
+    /// Neither by LLVM nor by `ptxas`.
+    Never,
+    /// Not by LLVM, unless it knows the number of trips. `ptxas` is free to.
+    NoMore,
+    /// The hint for the loop once it is unrolled.
+    Unrolled(Box<Hint>),
+    /// The hint for the loop that then makes the trips which are left over.
+    Remainder(Box<Hint>),
 }

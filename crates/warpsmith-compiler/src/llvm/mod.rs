@@ -10,6 +10,7 @@ mod builder;
 mod constant;
 mod context;
 mod debug;
+mod editing;
 mod enums;
 mod ffi;
 mod function;
@@ -33,6 +34,7 @@ use self::ffi::major_version;
 pub(crate) use self::ffi::open;
 pub(crate) use self::function::Block;
 pub(crate) use self::intrinsics::Intrinsic;
+pub(crate) use self::metadata::Hint;
 pub(crate) use self::module::Module;
 #[cfg(test)]
 pub(crate) use self::testing::open_for_tests;

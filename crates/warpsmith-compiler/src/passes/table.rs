@@ -16,8 +16,8 @@ use super::lowering::{
     private_names, redirect, rust_cuda, shared, shared_addresses, sources, statics, wgmma,
 };
 use super::optimisation::{
-    barriers, block_shape, bounds, fitted, grid_stride, halves, iterators, masks, overlap,
-    registers, spaces, unroll, widths,
+    barriers, block_shape, bounds, fills, fitted, grid_stride, halves, inclusive, iterators,
+    latches, masks, overlap, registers, short_loops, spaces, streams, unroll, widths,
 };
 use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, ptx};
@@ -36,6 +36,17 @@ macro_rules! pass {
     };
     ($name:literal, $function:path) => {
         pass!($name, |module, _, _| $function(module))
+    };
+}
+
+/// Makes a pass of a function that takes the module, its one kernel, and what the manifest will say of
+/// that kernel's fitted entry.
+macro_rules! fitted_pass {
+    ($name:literal, $function:path) => {
+        pass!($name, |module, inputs, results| {
+            let kernel = inputs.kernels[0];
+            $function(module, kernel, results.of(kernel).fitted.get_or_insert_default())
+        })
     };
 }
 
@@ -108,16 +119,29 @@ pub(crate) const SPECIALISE: Stage = Stage(&[
 /// Runs on the copy that becomes the entries for any launch.
 pub(crate) const GENERAL: Stage = Stage(&[
     // The answers are constants, which the next pass folds.
-    pass!("any-launch", fitted::assume_nothing),
+    pass!("any-launch", fitted::cover::assume_nothing),
     // The passes on loops need their counters in plain sight.
     pass!("iterators", iterators::run),
 ]);
 
 /// Runs in place of [`GENERAL`], on a copy of one kernel that may become its fitted entry.
-pub(crate) const FIT: Stage = Stage(&[pass!("fit", |module, inputs, results| {
-    let kernel = inputs.kernels[0];
-    fitted::run(module, kernel).map(|entry| results.of(kernel).fitted = entry)
-})]);
+pub(crate) const COVER: Stage = Stage(&[fitted_pass!("cover", fitted::cover::run)]);
+
+/// Runs on each copy, once its iterators are folded.
+pub(crate) const LOOPS: Stage = Stage(&[
+    // It comes before any pass of LLVM's on loops, which would nest them.
+    pass!("latches", latches::run),
+    // It may show where a range ends, for the next pass.
+    pass!("short-loops", short_loops::run),
+    // It looks for the selects that `latches` has made.
+    pass!("inclusive-ranges", inclusive::run),
+]);
+
+/// Runs on the copy for a fitted entry.
+pub(crate) const FIT: Stage = Stage(&[fitted_pass!("fit", fitted::checks::run)]);
+
+/// Runs on a copy of that, which becomes the merged entry.
+pub(crate) const MERGE: Stage = Stage(&[fitted_pass!("merge-blocks", fitted::merge::run)]);
 
 /// Runs on each copy.
 pub(crate) const OPTIMISE: Stage = Stage(&[
@@ -125,11 +149,30 @@ pub(crate) const OPTIMISE: Stage = Stage(&[
     pass!("bounds", bounds::run),
     // It leaves hints on the loops, the new copies too, for LLVM to act on.
     pass!("unroll", unroll::run),
+    // The hints of the pass above take precedence.
+    pass!("streams", streams::run),
     // LLVM would break up the pattern.
     pass!("masks", masks::run),
     pass!("o3", |module, _, _| module.run("default<O3>")),
-    // These two undo or prevent LLVM's widening, so they come after it.
-    pass!("fit-finish", fitted::finish),
+    pass!("last-trips", streams::finish),
+    // By now LLVM has put the arrays in registers that it can.
+    pass!("fills", fills::run),
+]);
+
+/// Runs next on the copies for fitted and merged entries.
+pub(crate) const REFIT: Stage = Stage(&[
+    // LLVM knows more about a division than about what replaces it.
+    fitted_pass!("reciprocals", fitted::reciprocals::run),
+    // It needs the loops unrolled, and cannot move a division.
+    fitted_pass!("early-loads", fitted::early_loads::run),
+    // No later pass adds to the guard.
+    fitted_pass!("arguments", fitted::arguments::run),
+    // This and `widths` undo or prevent LLVM's widening, so they come after it.
+    pass!("fit-finish", fitted::narrow::finish),
+]);
+
+/// Runs last on each copy.
+pub(crate) const FINISH: Stage = Stage(&[
     pass!("widths", widths::run),
     // LLVM reasons better about the arrays while they are in the generic address space.
     pass!("shared", shared::place),
@@ -200,8 +243,10 @@ pub(super) const PTX: &[PtxPass] = &[
     PtxPass { name: "ascii-comments", run: |module, _| ptx::ascii_comments::run(module) },
 ];
 
-const STAGES: [Stage; 11] =
-    [ENTRIES, LIBRARIES, PRUNE, ANALYSE, LOWER, SPECIALISE, GENERAL, FIT, OPTIMISE, CHECK, EMIT];
+const STAGES: [Stage; 16] = [
+    ENTRIES, LIBRARIES, PRUNE, ANALYSE, LOWER, SPECIALISE, GENERAL, COVER, LOOPS, FIT, MERGE,
+    OPTIMISE, REFIT, FINISH, CHECK, EMIT,
+];
 
 /// The passes on LLVM's IR.
 pub(super) fn passes() -> impl Iterator<Item = &'static Pass> {

@@ -1,6 +1,7 @@
 //! The order of the steps: link the crates, compile each kernel on its own, and join the results.
 
 mod cache;
+mod fitted_entries;
 mod ir;
 mod join;
 mod program;

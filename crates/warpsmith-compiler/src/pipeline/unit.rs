@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use warpsmith_manifest::{self as manifest, Message, Static};
 
-use super::join;
+use super::{fitted_entries, join};
 use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::kernel::{self, Kernel};
 use crate::llvm::{Context, Module, Value, explain_aborts};
@@ -112,33 +112,15 @@ fn optimise(module: Module, inputs: Inputs<'_>, results: &mut Results) -> Result
         let general = kernel::extract(&module, &members)?;
         table::SPECIALISE.run(title, &general, inputs, results)?;
         table::GENERAL.run(title, &general, inputs, results)?;
+        table::LOOPS.run(title, &general, inputs, results)?;
         let mut suited = members.clone();
         suited.retain(|it| !inputs.job.debug && fitted::suits(&general, it, results.of(it)));
         table::OPTIMISE.run(title, &general, inputs, results)?;
+        table::FINISH.run(title, &general, inputs, results)?;
         whole.link(general)?;
         for kernel in suited {
-            if let Some(entry) =
-                fitted_entry(&module, Inputs { kernels: &[kernel], ..inputs }, results)?
-            {
-                whole.link(entry)?;
-            }
+            fitted_entries::add(&whole, &module, Inputs { kernels: &[kernel], ..inputs }, results)?;
         }
     }
     Ok(whole)
-}
-
-/// A copy of the module with the fitted entry of the one kernel in `inputs`, if it gets one.
-fn fitted_entry(
-    module: &Module,
-    inputs: Inputs<'_>,
-    results: &mut Results,
-) -> Result<Option<Module>> {
-    let (kernel, copy) = (inputs.kernels[0], kernel::extract(module, inputs.kernels)?);
-    let title = &format!("{}.fitted", kernel.symbol);
-    table::SPECIALISE.run(title, &copy, inputs, results)?;
-    table::FIT.run(title, &copy, inputs, results)?;
-    let Some(entry) = results.of(kernel).fitted.clone() else { return Ok(None) };
-    table::OPTIMISE.run(title, &copy, inputs, results)?;
-    kernel.function(&copy).set_name(&entry.symbol);
-    Ok(Some(copy))
 }

@@ -17,15 +17,17 @@ pub(crate) struct FittedEntry {
 
 struct Verdict {
     shape: Option<Shape>,
-    /// The index and value of each parameter that the guard reads.
-    params: Vec<(usize, Option<u64>)>,
+    /// The index and bytes of each parameter that the guard reads.
+    params: Vec<(usize, Vec<u8>)>,
     admits: bool,
 }
 
 impl FittedEntry {
     pub(crate) fn new(function: Function, spec: Fitted) -> Self {
         let read = |step: &Step| match *step {
-            Step::Param(index) | Step::Size(index) => Some((index, None)),
+            Step::Param(index) | Step::Size(index) | Step::Field { param: index, .. } => {
+                Some((index, Vec::new()))
+            }
             _ => None,
         };
         let params = spec.guard.iter().filter_map(read).collect();
@@ -34,16 +36,17 @@ impl FittedEntry {
 
     #[inline]
     pub(super) fn admits(&self, shape: &Shape, parts: &[Part<'_>]) -> bool {
-        let param = |index| match parts.get(index).map(Part::bytes)? {
-            &[a, b, c, d] => Some(u32::from_ne_bytes([a, b, c, d]).into()),
-            bytes => bytes.try_into().ok().map(u64::from_ne_bytes),
-        };
+        let param = |index: usize| parts.get(index).map(Part::bytes);
         let mut last = self.last.lock();
-        if last.shape != Some(*shape) || last.params.iter().any(|&(at, old)| param(at) != old) {
+        if last.shape != Some(*shape) || last.params.iter().any(|(at, old)| param(*at) != Some(old))
+        {
             last.shape = Some(*shape);
-            last.params.iter_mut().for_each(|(at, old)| *old = param(*at));
+            last.params
+                .iter_mut()
+                .for_each(|(at, old)| param(*at).unwrap_or_default().clone_into(old));
             last.admits = shape.threads_per_block() <= self.function.max_threads
-                && self.spec.admits(shape.grid, shape.block, param);
+                && self.spec.evaluate(shape.grid, shape.block, param).len()
+                    == self.spec.guard.len();
         }
         last.admits
     }

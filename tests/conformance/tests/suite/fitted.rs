@@ -61,9 +61,8 @@ fn either_entry_gives_the_results_and_panics_of_native_rust() -> Result<()> {
                 (results.contains(&None), expected),
                 "{name} with {count} values, a = {a}, b = {b}, {len} results and a grid of {grid:?}"
             );
-            let values = [0, count, a, b as usize, 0, len];
-            let param = |index: usize| Some(values[index] as u64);
-            admitted[usize::from(fitted.admits(grid, [block, 1, 1], param))] += 1;
+            let params = [0, count, a, b as usize, 0, len].map(|it| it as u64);
+            admitted[usize::from(fitted.admits(grid, [block, 1, 1], &params))] += 1;
         }
         assert!(!admitted.contains(&0), "{name} should take both entries: {admitted:?}");
     }

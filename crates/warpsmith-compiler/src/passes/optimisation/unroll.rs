@@ -6,7 +6,7 @@ use warpsmith_abi::operations::Op;
 use crate::analysis::counters::{self, Counter};
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::pointers::{escapes, origins};
-use crate::llvm::{Module, Opcode, Place, Predicate, Value};
+use crate::llvm::{Hint, Module, Opcode, Place, Predicate, Value};
 
 /// The largest array that is worth keeping in a thread's 255 registers, in bytes.
 const LARGEST_ARRAY: u64 = 512;
@@ -23,10 +23,11 @@ pub(crate) fn run(module: &Module) {
     let marker = module.function_for(Op::Unroll);
     for function in module.definitions() {
         let (loops, instructions) = (Loops::new(function), function.instructions());
-        let hint = |each: &Loop, name, count| {
+        let hint = |each: &Loop, hint| {
+            let hints = [hint];
             each.latches
                 .iter()
-                .for_each(|latch| module.context.set_loop_hint(latch.terminator(), name, count));
+                .for_each(|it| module.context.set_loop_hints(it.terminator(), &hints));
         };
         let small = |slot: &&Value| {
             slot.is(Opcode::Alloca)
@@ -45,21 +46,21 @@ pub(crate) fn run(module: &Module) {
             .iter()
             .filter(|each| indexing.iter().any(|&&address| follows_counter(each, address, 6)))
         {
-            hint(each, "llvm.loop.unroll.full", None);
+            hint(each, Hint::Fully);
         }
         for each in
             loops.all.iter().filter(|each| counters::all(&loops, each).any(shares_a_short_array))
         {
-            hint(each, "llvm.loop.unroll.enable", None);
+            hint(each, Hint::IfCheap);
         }
         for &call in instructions.iter().filter(|call| marker.is_some() && call.callee() == marker)
         {
             match (loops.innermost(call.block()), call.operand(0).as_int()) {
-                (Some(each), Some(0)) => hint(each, "llvm.loop.unroll.full", None),
-                (Some(each), Some(1)) => hint(each, "llvm.loop.unroll.disable", None),
-                (Some(each), count) => hint(each, "llvm.loop.unroll.count", count),
+                (Some(each), Some(0)) => hint(each, Hint::Fully),
+                (Some(each), Some(1)) => hint(each, Hint::Never),
+                (Some(each), Some(count)) => hint(each, Hint::Times(count)),
                 // The loop never goes round.
-                (None, _) => {}
+                _ => {}
             }
         }
     }

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::llvm::{Builder, Module, Opcode, Predicate, Type, Value};
+use crate::llvm::{Builder, Module, Opcode, Type, Value};
 
 const MOST: u64 = u32::MAX as u64;
 
@@ -19,7 +19,7 @@ pub(crate) fn run(module: &Module) {
         let (Some(a), Some(b)) = (limit(left, &limits), limit(right, &limits)) else { continue };
         let builder = Builder::before(context, wide);
         let low = |value| low(&builder, value, word);
-        if wide.is(Opcode::ICmp) && ignores_sign(wide.predicate()) {
+        if wide.is(Opcode::ICmp) && !wide.predicate().is_signed() {
             wide.replace(builder.compare(wide.predicate(), low(left), low(right)));
         } else if let Some((opcode, most)) = result(wide, a, b).filter(|&(_, most)| most <= MOST) {
             let narrow = builder.binary(opcode, low(left), low(right));
@@ -93,9 +93,4 @@ fn result(wide: Value, a: u64, b: u64) -> Option<(Opcode, u64)> {
         _ => return None,
     };
     Some((opcode, most))
-}
-
-fn ignores_sign(predicate: Predicate) -> bool {
-    use Predicate::{Sge, Sgt, Sle, Slt};
-    !matches!(predicate, Sge | Sgt | Sle | Slt)
 }

@@ -83,7 +83,7 @@ pub(crate) fn is_fallback(block: Block) -> bool {
 }
 
 /// Threads may choose different versions, and would then wait at different barriers.
-fn is_convergent(call: Value) -> bool {
+pub(crate) fn is_convergent(call: Value) -> bool {
     call.is(Opcode::Call)
         && call
             .callee()

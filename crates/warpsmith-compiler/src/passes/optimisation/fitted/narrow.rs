@@ -1,104 +1,271 @@
-//! Does the arithmetic of indices in 32 bits, as a GPU has no wider instructions for it.
+//! Does the arithmetic of indices in 32 bits, as a GPU has no wider instructions for it, and tells LLVM
+//! where it does not wrap, which a C compiler assumes of every `int`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::extremes::Extremes;
+use warpsmith_manifest::Fitted;
+
+use super::guard::{Need, range_of};
+use super::prover::{Number, Prover};
 use crate::analysis::counters;
 use crate::analysis::loops::Loops;
-use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::llvm::{Builder, Intrinsic, Module, Opcode, Value};
 
 /// Truncates a value. LLVM would fold a plain truncation into the extension that follows it.
 const NARROWED: &str = "fitted.narrowed";
-/// So that narrow arithmetic wraps neither as signed nor as unsigned.
-const LARGEST: u64 = warpsmith_manifest::Fitted::LARGEST_SIZE;
 
-pub(super) struct Choice {
-    small: Vec<Value>,
-    /// Those of them that a loop steps by, and are not 0. Knowing so, LLVM can count its trips.
-    steps: Vec<Value>,
+/// Which types of 32 bits hold a number.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Fit {
+    signed: bool,
+    unsigned: bool,
 }
 
-/// Picks the wide parameters and instructions that make up indices, and has the guard keep them small.
-pub(super) fn choose(function: Value, loops: &Loops, extremes: &mut Extremes<'_>) -> Choice {
-    let instructions = function.instructions();
-    let takes_indices = |user: &&Value| user.is(Opcode::GetElementPtr) || user.is(Opcode::ICmp);
-    let mut stack: Vec<_> =
-        instructions.iter().filter(takes_indices).flat_map(|user| user.operands()).collect();
-    // Past a division or a mask, a value may be large though the index is not. Sizes never are.
-    let mut wanted: HashSet<_> = function.params().into_iter().collect();
-    while let Some(value) = stack.pop() {
-        if (narrow_opcode(value).is_some() || value.is(Opcode::Phi)) && wanted.insert(value) {
-            stack.extend(value.operands());
-        }
+impl Fit {
+    fn and(self, other: Self) -> Self {
+        Self { signed: self.signed && other.signed, unsigned: self.unsigned && other.unsigned }
     }
-    let is_small = |value: &Value| {
-        if !wanted.contains(value) || value.ty().int_bits() != Some(64) {
-            return false;
-        }
-        let place = if value.is_param() { function.blocks()[0] } else { value.block() };
-        let limit = value.ty().constant(LARGEST);
-        let subtracts = value.is(Opcode::Sub) || adds_negative(*value);
-        extremes.ensure_at_most(*value, limit, place)
-            && (!subtracts || extremes.ensure_at_most(value.operand(0), limit, place))
-    };
-    let small: Vec<_> =
-        function.params().into_iter().chain(instructions).filter(is_small).collect();
-    let counters = loops.all.iter().flat_map(|each| counters::all(loops, each));
-    let mut steps: Vec<_> = counters.map(|counter| counter.step).collect();
-    steps.retain(|&step| {
-        narrow_opcode(step).is_some()
-            && small.contains(&step)
-            && extremes.ensure_at_most(step.ty().constant(1), step, step.block())
-    });
-    Choice { small, steps }
-}
 
-/// The operation that gives the low bits of `value` from those of its operands.
-fn narrow_opcode(value: Value) -> Option<Opcode> {
-    match value.opcode().filter(|_| value.is_instruction())? {
-        Opcode::Or if value.is_disjoint() => Some(Opcode::Add),
-        opcode @ (Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl) => Some(opcode),
-        _ => None,
+    fn is_some(self) -> bool {
+        self.signed || self.unsigned
     }
 }
 
-fn adds_negative(value: Value) -> bool {
-    value.is(Opcode::Add) && value.operand(1).as_signed().is_some_and(|step| step < 0)
+struct Change {
+    instruction: Value,
+    result: Fit,
+    /// What holds of all its operands.
+    operands: Fit,
 }
 
-pub(super) fn rewrite(module: &Module, function: Value, choice: &Choice) {
-    let (context, word) = (module.context, module.context.int(32));
-    // Or LLVM would widen much of it again.
-    module.set_64_bits_native(false);
-    let low = |builder: &Builder, wide| builder.cast(Opcode::Trunc, wide, word);
-    for &step in &choice.steps {
-        vouch(module, &Builder::after(context, step), step, 1);
+#[derive(Default)]
+pub(super) struct Plan {
+    changes: Vec<Change>,
+    /// Sizes, and the steps of loops, with the least that each can be. Knowing that a step is not 0, LLVM
+    /// can count a loop's trips.
+    vouched: Vec<(Value, u64)>,
+    fits: HashMap<Value, Fit>,
+    /// The parts of addresses. An ordinary launch has no buffer so large that one would not fit.
+    indices: HashSet<Value>,
+}
+
+/// Whether the low bits of the result need only those of the operands.
+fn is_modular(value: Value) -> bool {
+    match value.opcode().filter(|_| value.is_instruction()) {
+        Some(Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Phi | Opcode::Select) => true,
+        Some(Opcode::Or) => value.is_disjoint(),
+        Some(Opcode::Shl) => value.operand(1).as_int().is_some_and(|by| by < 31),
+        _ => false,
     }
-    for &wide in &choice.small {
-        if wide.is_param() {
-            vouch(module, &Builder::before(context, function.instructions()[0]), wide, 0);
-            continue;
-        }
-        let builder = Builder::before(context, wide);
-        let narrow = if let Some(opcode) = narrow_opcode(wide) {
-            let [left, right] = [0, 1].map(|index| low(&builder, wide.operand(index)));
-            let narrow = builder.binary(opcode, left, right);
-            narrow.forbid_wrapping(true, !adds_negative(wide));
-            narrow
-        } else {
-            let phi = builder.phi(word);
-            let mut edges = Vec::<(Value, _)>::new();
-            for (value, from) in wide.incoming() {
-                // A switch can come by several edges, which must agree.
-                let same = edges.iter().find(|edge| edge.1 == from).map(|edge| edge.0);
-                let make = || low(&Builder::before(context, from.terminator()), value);
-                edges.push((same.unwrap_or_else(make), from));
+}
+
+fn numbers_of(instruction: Value) -> Vec<Value> {
+    match instruction.opcode() {
+        Some(Opcode::Select) => instruction.operands().split_off(1),
+        Some(Opcode::Call) => instruction.arguments(),
+        _ => instruction.operands(),
+    }
+}
+
+impl Plan {
+    /// Has the guard keep the numbers small that it picks.
+    pub(super) fn new(function: Value, loops: &Loops, prover: &mut Prover<'_>) -> Self {
+        let instructions: Vec<_> =
+            function.blocks_in_order().into_iter().flat_map(|it| it.instructions()).collect();
+        let mut plan = Self::default();
+        let offsets = instructions.iter().filter(|it| it.is(Opcode::GetElementPtr));
+        let mut stack: Vec<_> = offsets.flat_map(|it| it.operands().split_off(1)).collect();
+        while let Some(value) = stack.pop() {
+            if plan.indices.insert(value)
+                && (is_modular(value) || value.is(Opcode::ZExt) || value.is(Opcode::SExt))
+            {
+                stack.extend(numbers_of(value));
             }
-            edges.into_iter().for_each(|(value, from)| phi.add_incoming(value, from));
-            phi
+        }
+        let is_user = |it: &&Value| {
+            use Opcode::{GetElementPtr, ICmp, SDiv, SRem, UDiv, URem};
+            matches!(it.opcode(), Some(GetElementPtr | ICmp | UDiv | URem | SDiv | SRem))
+        };
+        let wanted = super::sources(instructions.iter().filter(is_user).copied());
+        // The largest come last, and what they require implies most of what their parts do.
+        for &instruction in instructions.iter().rev().filter(|it| wanted.contains(it)) {
+            let change = plan.change(instruction, prover);
+            plan.changes.extend(change);
+        }
+        plan.changes.reverse();
+
+        for counter in loops.all.iter().flat_map(|each| counters::all(loops, each)) {
+            let step = counter.step;
+            if is_modular(step) && step.ty().int_bits() == Some(64) && plan.fit(step, prover).signed
+            {
+                let (number, facts) = (prover.number(step), prover.facts(step.block()));
+                let need = prover.at_most(&1.into(), &number, &facts);
+                if need
+                    .is_some_and(|need| prover.guard.is_cheap(need) && prover.guard.require(need))
+                {
+                    plan.vouched.push((step, 1));
+                }
+            }
+        }
+        let sizes = prover
+            .params()
+            .into_iter()
+            .filter(|it| it.2.is_size && it.1.ty().int_bits() == Some(64));
+        plan.vouched.extend(sizes.map(|(_, param, _)| (param, 0)));
+        plan
+    }
+
+    fn change(&mut self, instruction: Value, prover: &mut Prover<'_>) -> Option<Change> {
+        use Opcode::{AShr, And, Call, ICmp, LShr, Or, Phi, SDiv, SRem, Select, UDiv, URem, Xor};
+        let (opcode, numbers) = (instruction.opcode()?, numbers_of(instruction));
+        let bits = numbers.first()?.ty().int_bits().filter(|bits| [32, 64].contains(bits))?;
+        let mut operands = |plan: &mut Self| {
+            let all = Fit { signed: true, unsigned: true };
+            numbers.iter().fold(all, |all, &it| {
+                if all.is_some() { all.and(plan.fit(it, prover)) } else { all }
+            })
+        };
+        let (result, operands) = match opcode {
+            Phi | Select if bits == 64 => (self.fit(instruction, prover), Fit::default()),
+            Phi | Select => return None,
+            _ if is_modular(instruction) => {
+                let operands = operands(self);
+                prover
+                    .is_arithmetic(instruction)
+                    .then(|| (self.fit(instruction, prover), operands))?
+            }
+            _ => {
+                let (signed, is_comparison) = match opcode {
+                    ICmp if bits == 64 => (instruction.predicate().is_signed(), true),
+                    Call if bits == 64 => match instruction.intrinsic()? {
+                        Intrinsic::Extreme { signed, .. } => (signed, true),
+                        _ => return None,
+                    },
+                    LShr | AShr if numbers[1].as_int()? >= 32 => return None,
+                    UDiv | URem | LShr | And | Or | Xor if bits == 64 => (false, false),
+                    SDiv | SRem | AShr => (true, false),
+                    _ => return None,
+                };
+                let fit = operands(self);
+                // Numbers that fit `i32` keep both their orders. Those of `u32` have no sign to keep.
+                let unsigned = fit.unsigned && (fit.signed || !signed || !is_comparison);
+                (
+                    Fit {
+                        signed: fit.signed && (is_comparison || unsigned),
+                        unsigned: unsigned && (bits == 64 || fit.signed),
+                    },
+                    fit,
+                )
+            }
+        };
+        result.is_some().then_some(Change { instruction, result, operands })
+    }
+
+    fn fit(&mut self, value: Value, prover: &mut Prover<'_>) -> Fit {
+        if let Some(&known) = self.fits.get(&value) {
+            return known;
+        }
+        let (number, facts) = (prover.number(value), prover.facts_of(value));
+        let is_index = self.indices.contains(&value);
+        let mut ensure = |smaller: &Number, larger: &Number, is_index: bool| {
+            // What the number itself needs is no part of the choice.
+            let [smaller, larger] =
+                [smaller, larger].map(|it| Number { need: Need::NOTHING, ..it.clone() });
+            prover
+                .at_most(&smaller, &larger, &facts)
+                .filter(|&need| is_index || prover.guard.is_cheap(need))
+        };
+        let ([least, most], [_, largest]) = (range_of(32, true), range_of(32, false));
+        let natural = ensure(&0.into(), &number, false);
+        let above = natural.or_else(|| ensure(&least.into(), &number, is_index));
+        let small = above.and_then(|_| ensure(&number, &most.into(), is_index));
+        let below = small.or_else(|| natural.and_then(|_| ensure(&number, &largest.into(), false)));
+        let need =
+            above.zip(below).map(|(above, below)| prover.guard.all([number.need, above, below]));
+        let is_met = (is_index || prover.guard.is_cheap(number.need))
+            && need.is_some_and(|it| prover.guard.require(it));
+        let fit = Fit { signed: is_met && small.is_some(), unsigned: is_met && natural.is_some() };
+        self.fits.insert(value, fit);
+        fit
+    }
+
+    pub(super) fn apply(self, module: &Module, function: Value) {
+        // Or LLVM would widen much of it again.
+        module.set_64_bits_native(false);
+        for (wide, least) in self.vouched {
+            let place = if wide.is_param() {
+                function.blocks()[0].first_after_phis()
+            } else {
+                wide.block().terminator()
+            };
+            if wide.is_param() || wide.users().iter().all(|user| user.block() != wide.block()) {
+                vouch(module, &Builder::before(module.context, place), wide, least);
+            }
+        }
+        self.changes.into_iter().for_each(|change| change.apply(module));
+    }
+}
+
+impl Change {
+    fn apply(self, module: &Module) {
+        let (Self { instruction: wide, result, operands }, context) = (self, module.context);
+        let (builder, word) = (Builder::before(context, wide), context.int(32));
+        let low = |builder: &Builder, value| builder.cast(Opcode::Trunc, value, word);
+        let pair = || {
+            let numbers = numbers_of(wide);
+            [low(&builder, numbers[0]), low(&builder, numbers[1])]
+        };
+        let binary = |opcode| {
+            let [left, right] = pair();
+            builder.binary(opcode, left, right)
+        };
+        let narrow = match wide.opcode().expect("it is an instruction") {
+            Opcode::ICmp => {
+                let [left, right] = pair();
+                return wide.replace(builder.compare(wide.predicate(), left, right));
+            }
+            Opcode::Call => {
+                let name =
+                    wide.callee().expect("it is an intrinsic").name().replace(".i64", ".i32");
+                builder.call(module.declare(&name, word.function(&[word, word])), &pair())
+            }
+            Opcode::Select => {
+                let [yes, no] = pair();
+                builder.select(wide.operand(0), yes, no)
+            }
+            Opcode::Phi => {
+                let (phi, mut lows) = (builder.phi(word), HashMap::new());
+                for (value, from) in wide.incoming() {
+                    // A switch can come by several edges, which must agree.
+                    let make = || low(&Builder::before(context, from.terminator()), value);
+                    phi.add_incoming(*lows.entry(from).or_insert_with(make), from);
+                }
+                phi
+            }
+            Opcode::SDiv => binary(Opcode::UDiv),
+            Opcode::SRem => binary(Opcode::URem),
+            Opcode::AShr => binary(Opcode::LShr),
+            opcode if is_modular(wide) => {
+                let narrow = binary(if opcode == Opcode::Or { Opcode::Add } else { opcode });
+                let exact = result.and(operands);
+                let had = |flag: fn(Value) -> bool| {
+                    wide.ty() == word && (opcode == Opcode::Or || flag(wide))
+                };
+                narrow.forbid_wrapping(
+                    exact.signed || had(Value::never_wraps_signed),
+                    exact.unsigned || had(Value::never_wraps_unsigned),
+                );
+                narrow
+            }
+            opcode => binary(opcode),
         };
         let place = if wide.is(Opcode::Phi) { wide.block().first_after_phis() } else { wide };
-        wide.replace(Builder::before(context, place).cast(Opcode::ZExt, narrow, wide.ty()));
+        let extension = if result.unsigned { Opcode::ZExt } else { Opcode::SExt };
+        let extended = Builder::before(context, place).cast(extension, narrow, wide.ty());
+        if result.signed && extended != narrow {
+            extended.promise_non_negative();
+        }
+        wide.replace(extended);
     }
 }
 
@@ -107,9 +274,14 @@ fn vouch(module: &Module, builder: &Builder, wide: Value, least: u64) {
     let marker = module.declare(NARROWED, module.context.int(32).function(&[wide.ty()]));
     marker.make_pure();
     let narrow = builder.call(marker, &[wide]);
-    module.context.set_range(narrow, least..LARGEST + 1);
+    module.context.set_range(narrow, least..Fitted::LARGEST_SIZE + 1);
     wide.replace_uses(builder.cast(Opcode::ZExt, narrow, wide.ty()));
     narrow.set_operand(0, wide);
+}
+
+/// Whether `call` truncates a value that is known to be small.
+pub(super) fn is_narrowed(call: Value) -> bool {
+    call.callee().is_some_and(|callee| callee.name() == NARROWED)
 }
 
 /// Runs once the optimiser is done.

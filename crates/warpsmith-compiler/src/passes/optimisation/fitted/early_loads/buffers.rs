@@ -1,0 +1,121 @@
+//! What the host has checked of a kernel's buffers: how long they are, and that they do not overlap.
+
+use std::collections::HashMap;
+
+use warpsmith_abi::{Class, Kind};
+
+use super::super::guard::Polynomial;
+use super::super::prover::{Number, Prover};
+use crate::analysis::pointers::origins;
+use crate::kernel::Kernel;
+use crate::llvm::{Context, Opcode, Value};
+
+struct Buffer {
+    /// Nothing writes to it during the launch. Otherwise only its own pointer does, and no other thread
+    /// writes to what this one reads.
+    is_read_only: bool,
+    /// Its length in bytes, if it is known, and the extents that must not be 0 for that to hold.
+    length: Option<(Polynomial, Vec<Number>)>,
+}
+
+pub(super) struct Buffers {
+    context: Context,
+    by_pointer: HashMap<Value, Buffer>,
+}
+
+impl Buffers {
+    pub(super) fn new(context: Context, kernel: &Kernel, prover: &mut Prover<'_>) -> Self {
+        let (params, mut by_pointer) = (prover.params(), HashMap::new());
+        let mut first = 0;
+        for param in &kernel.params {
+            let Some(kind) = Kind::from_name(&param.kind) else { break };
+            let count = kind.ptx_params(param.rank as usize, param.element.size as usize);
+            let parts = params.get(first..first + count).unwrap_or_default();
+            first += count;
+            let [(_, pointer, input), sizes @ ..] = parts else { continue };
+            if matches!(input.part.class, Class::ReadOnly | Class::Exclusive) {
+                let is_array =
+                    matches!(kind, Kind::Slice | Kind::Disjoint | Kind::View | Kind::DisjointView);
+                let sizes = is_array.then(|| sizes.iter().map(|it| prover.number(it.1)).collect());
+                let length = sizes.and_then(|sizes| length(sizes, input.part.size));
+                by_pointer.insert(
+                    *pointer,
+                    Buffer { is_read_only: input.part.class == Class::ReadOnly, length },
+                );
+            }
+        }
+        Self { context, by_pointer }
+    }
+
+    fn of(&self, load: Value) -> Option<(Value, &Buffer)> {
+        let [pointer] = origins(load.operand(0))[..] else { return None };
+        Some((pointer, self.by_pointer.get(&pointer)?))
+    }
+
+    /// Whether `load` reads from a buffer, and would read the same before these `writes`.
+    pub(super) fn is_unchanged(
+        &self,
+        load: Value,
+        mut writes: impl Iterator<Item = Value>,
+        prover: &mut Prover<'_>,
+    ) -> bool {
+        let Some((pointer, buffer)) = self.of(load) else { return false };
+        let size = |value: Value| i128::from(self.context.size_of(value.ty()));
+        buffer.is_read_only
+            || writes.all(|write| {
+                if !write.is(Opcode::Store) {
+                    return false;
+                } else if origins(write.operand(1))
+                    .iter()
+                    .all(|&it| it != pointer && (it.is_param() || it.is(Opcode::Alloca)))
+                {
+                    return true;
+                }
+                let (read, written) =
+                    (prover.number(load.operand(0)), prover.number(write.operand(1)));
+                let facts = prover.facts_of(load);
+                let end =
+                    |start: &Number, value| Number { is: &start.is + size(value), ..start.clone() };
+                // Addresses wrap, so a distance must not be too large either.
+                let distance = prover.guard.atoms.range(&(&read.is - &written.is));
+                let need = prover.at_most(&end(&written, write.operand(0)), &read, &facts);
+                distance[1] < 1 << 63
+                    && need.is_some_and(|it| prover.guard.is_cheap(it) && prover.guard.require(it))
+            })
+    }
+
+    /// Has the guard make sure that `load` stays inside its buffer, if it can, given that these checks pass.
+    pub(super) fn is_inside(
+        &self,
+        load: Value,
+        checks: impl Iterator<Item = (Value, bool)>,
+        prover: &mut Prover<'_>,
+    ) -> bool {
+        let Some((pointer, Buffer { length: Some((length, extents)), .. })) = self.of(load) else {
+            return false;
+        };
+        let facts = prover.facts_of(load);
+        let facts =
+            checks.fold(facts, |facts, (flag, outcome)| prover.assume(&facts, flag, outcome));
+        let (start, address) = (prover.number(pointer), prover.number(load.operand(0)));
+        let last =
+            Number::from(&(&start.is + length) + -i128::from(self.context.size_of(load.ty())));
+        let mut needs =
+            vec![prover.at_most(&start, &address, &facts), prover.at_most(&address, &last, &facts)];
+        needs.extend(extents.iter().map(|extent| prover.at_most(&1.into(), extent, &facts)));
+        // The launch that the guard has admitted so far must not be turned away for this.
+        let need = needs.into_iter().collect::<Option<Vec<_>>>().map(|all| prover.guard.all(all));
+        need.is_some_and(|need| prover.guard.is_cheap(need) && prover.guard.require(need))
+    }
+}
+
+/// From a slice's length, or from a view's extents and then the strides of all its axes but the last.
+fn length(mut sizes: Vec<Number>, element: usize) -> Option<(Polynomial, Vec<Number>)> {
+    let strides = sizes.split_off(sizes.len().div_ceil(2));
+    let mut elements = sizes.last()?.is.clone();
+    for (extent, stride) in sizes.iter().zip(&strides) {
+        elements = &elements + &(&extent.is + -1).times(&stride.is)?;
+    }
+    let extents = if strides.is_empty() { Vec::new() } else { sizes };
+    Some((elements.times(&(element as i128).into())?, extents))
+}

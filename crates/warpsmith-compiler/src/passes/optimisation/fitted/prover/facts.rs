@@ -1,0 +1,335 @@
+//! What the branches on the way to a block say about integers, and what makes a branch go one way.
+
+use std::rc::Rc;
+
+use warpsmith_manifest::Op;
+
+use super::super::guard::{Need, Polynomial, range_of};
+use super::{Number, Prover, Source, bits};
+use crate::analysis::counters::negated;
+use crate::llvm::{Block, Intrinsic, Opcode, Predicate, Value};
+use crate::passes::optimisation::bounds::passing_outcome;
+
+/// How close a fact comes to what the threads really do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Trust {
+    /// Some thread is likely to reach the limit, so a launch that fails a proof by it would panic.
+    Tight,
+    /// The limit may be far away, as that of a bounds check is. It is used only as a last resort.
+    Loose,
+}
+
+/// That `margin` is at least 0.
+pub(super) struct Fact {
+    pub(super) margin: Number,
+    pub(super) trust: Trust,
+    /// For one half of an equation, a mark that it shares with the other half.
+    pub(super) pair: Rc<()>,
+}
+
+impl Fact {
+    pub(super) fn new(margin: Number, trust: Trust) -> Rc<Self> {
+        Rc::new(Self {
+            margin: Number { is: margin.is.reduced(), ..margin },
+            trust,
+            pair: Rc::new(()),
+        })
+    }
+
+    /// The two facts which say that `zero` is 0.
+    pub(super) fn equation(zero: Polynomial) -> [Rc<Self>; 2] {
+        let pair = Rc::new(());
+        [-&zero, zero]
+            .map(|it| Rc::new(Self { margin: it.into(), trust: Trust::Tight, pair: pair.clone() }))
+    }
+}
+
+#[derive(Clone)]
+pub(in super::super) struct Facts {
+    pub(super) all: Vec<Rc<Fact>>,
+    /// They say all that the conditions do. If not, the worst case of a proof may never occur.
+    pub(in super::super) are_complete: bool,
+}
+
+impl Facts {
+    pub(super) const NONE: Self = Self { all: Vec::new(), are_complete: true };
+
+    pub(super) fn only(margin: Polynomial) -> Self {
+        Self { all: vec![Fact::new(margin.into(), Trust::Tight)], ..Self::NONE }
+    }
+
+    pub(super) fn add(&mut self, fact: &Rc<Fact>) {
+        if !self.all.iter().any(|other| Rc::ptr_eq(fact, other)) {
+            self.all.push(fact.clone());
+        }
+    }
+}
+
+/// A condition, taken apart for one of its outcomes.
+enum Shape {
+    /// Each of these values has its outcome.
+    All(Vec<(Value, bool)>),
+    /// At least one of them has.
+    Any([(Value, bool); 2]),
+    /// The first value plus the gap is at most the second. The flag says whether they have signs.
+    Order(Value, i128, Value, bool),
+    Equal(Value, Value),
+    Unequal(Value, Value),
+    /// The call's arithmetic does not overflow.
+    Exact(Value, Opcode, bool),
+    Unknown,
+}
+
+fn shape(condition: Value, outcome: bool) -> Shape {
+    use Predicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+    let is = |value: Value, truth: bool| value.as_int() == Some(truth.into());
+    let join = |is_and: bool, left, right| match [(left, outcome), (right, outcome)] {
+        parts if is_and == outcome => Shape::All(parts.into()),
+        parts => Shape::Any(parts),
+    };
+    match (condition.opcode(), &condition.operands()[..]) {
+        _ if is(condition, outcome) => Shape::All(Vec::new()),
+        (Some(Opcode::And), &[left, right]) => join(true, left, right),
+        (Some(Opcode::Or), &[left, right]) => join(false, left, right),
+        (Some(Opcode::Select), &[left, right, other]) if is(other, false) => {
+            join(true, left, right)
+        }
+        (Some(Opcode::Select), &[left, other, right]) if is(other, true) => {
+            join(false, left, right)
+        }
+        (Some(Opcode::Xor), &[inner, other]) if is(other, true) => {
+            Shape::All(vec![(inner, !outcome)])
+        }
+        (Some(Opcode::ICmp), &[left, right]) if bits(left).is_some() => {
+            match if outcome { condition.predicate() } else { negated(condition.predicate()) } {
+                Eq => Shape::Equal(left, right),
+                Ne => Shape::Unequal(left, right),
+                _ if left.ty().is_pointer() => Shape::Unknown,
+                it @ (Ult | Slt) => Shape::Order(left, 1, right, it == Slt),
+                it @ (Ule | Sle) => Shape::Order(left, 0, right, it == Sle),
+                it @ (Ugt | Sgt) => Shape::Order(right, 1, left, it == Sgt),
+                it @ (Uge | Sge) => Shape::Order(right, 0, left, it == Sge),
+            }
+        }
+        (Some(Opcode::ExtractValue), &[call]) if !outcome && condition.field_index() == 1 => {
+            match call.intrinsic().filter(|_| bits(call.operand(0)).is_some()) {
+                Some(Intrinsic::Checked { opcode, signed }) => Shape::Exact(call, opcode, signed),
+                _ => Shape::Unknown,
+            }
+        }
+        _ => Shape::Unknown,
+    }
+}
+
+impl Prover<'_> {
+    /// What holds in `block`.
+    pub(in super::super) fn facts(&mut self, block: Block) -> Facts {
+        if let Some(known) = self.known.facts.get(&block) {
+            return known.clone();
+        }
+        let mut facts =
+            match (self.loops.only_predecessor(block), self.loops.dominators(block).nth(1)) {
+                (Some(before), _) => self.edge(before, block),
+                (_, Some(dominator)) => self.facts(dominator),
+                _ => Facts::NONE,
+            };
+        self.add_invariants(block, &mut facts);
+        self.known.facts.insert(block, facts.clone());
+        facts
+    }
+
+    /// What holds on the way `from` one block `to` the next.
+    pub(super) fn edge(&mut self, from: Block, to: Block) -> Facts {
+        let (before, successors) = (self.facts(from), from.successors());
+        let mut facts = match (from.flag(), &successors[..]) {
+            (_, [_]) => return before,
+            _ if !self.trusts_checks && passing_outcome(from).is_some() => return before,
+            (Some(flag), &[yes, no]) if yes != no => self.assume(&before, flag, yes == to),
+            _ => self.switch(before.clone(), from, to),
+        };
+        if passing_outcome(from).is_some() {
+            let loosen = |fact: &Rc<Fact>| Fact::new(fact.margin.clone(), Trust::Loose);
+            let added: Vec<_> = facts.all.split_off(before.all.len()).iter().map(loosen).collect();
+            facts.all.extend(added);
+            facts.are_complete = before.are_complete;
+        } else if self.is_only_way_out(from, to) {
+            facts.are_complete = before.are_complete;
+        }
+        facts
+    }
+
+    /// Whether every thread that finishes some loop leaves it by this edge.
+    fn is_only_way_out(&self, from: Block, to: Block) -> bool {
+        self.loops.innermost(from).is_some_and(|each| {
+            let leaves = |block: &&Block| {
+                passing_outcome(**block).is_none()
+                    && block.successors().iter().any(|next| !each.blocks.contains(next))
+            };
+            !each.blocks.contains(&to) && each.blocks.iter().filter(leaves).count() == 1
+        })
+    }
+
+    fn switch(&mut self, mut facts: Facts, from: Block, to: Block) -> Facts {
+        let end = from.terminator();
+        let cases = if end.is(Opcode::Switch) { end.cases() } else { Vec::new() };
+        let is_default = from.successors()[0] == to;
+        match cases.iter().filter(|case| case.1 == to).collect::<Vec<_>>()[..] {
+            _ if cases.is_empty() || bits(end.operand(0)).is_none() => facts.are_complete = false,
+            [&(label, _)] if !is_default => {
+                self.assume_shape(&mut facts, Shape::Equal(end.operand(0), label))
+            }
+            [] if cases.len() <= 8 => {
+                cases.iter().for_each(|case| {
+                    self.assume_shape(&mut facts, Shape::Unequal(end.operand(0), case.0))
+                });
+            }
+            _ => facts.are_complete = false,
+        }
+        facts
+    }
+
+    /// The `facts`, and what follows from the `outcome` of a `condition`.
+    pub(in super::super) fn assume(
+        &mut self,
+        facts: &Facts,
+        condition: Value,
+        outcome: bool,
+    ) -> Facts {
+        let mut facts = facts.clone();
+        self.assume_shape(&mut facts, shape(condition, outcome));
+        facts
+    }
+
+    fn assume_shape(&mut self, facts: &mut Facts, known: Shape) {
+        match known {
+            // Conditions can share their parts, and so have exponentially many.
+            Shape::All(parts) if self.spend() => {
+                parts
+                    .into_iter()
+                    .for_each(|(part, outcome)| self.assume_shape(facts, shape(part, outcome)));
+            }
+            Shape::Order(smaller, gap, larger, signed) => {
+                let larger = self.read(larger, signed, facts);
+                let low = self.in_one_test(smaller, &larger, signed, facts);
+                let smaller = low.unwrap_or_else(|| self.read(smaller, signed, facts));
+                let need = self.guard.both(smaller.need, larger.need);
+                self.add_fact(facts, Number { is: &(&larger.is - &smaller.is) + -gap, need });
+            }
+            Shape::Equal(left, right) if !left.ty().is_pointer() => {
+                let signed = super::values::looks_signed(left);
+                let [left, right] = [left, right].map(|side| self.read(side, signed, facts));
+                let (zero, need) = (&left.is - &right.is, self.guard.both(left.need, right.need));
+                [-&zero, zero].into_iter().for_each(|is| self.add_fact(facts, Number { is, need }));
+            }
+            // Polynomials that are equal would give equal values, so nothing need be in range.
+            Shape::Unequal(left, right) => {
+                let (left, right) = (self.number(left), self.number(right));
+                let (difference, need) =
+                    (&left.is - &right.is, self.guard.both(left.need, right.need));
+                if self.guard.atoms.is_fixed(&difference) {
+                    let distance = self.guard.atoms.computed(Op::Max, &difference, &-&difference);
+                    return self.add_fact(facts, Number { is: &distance + -1, need });
+                }
+                facts.are_complete &= !self.has_data(&difference);
+                for side in [-&difference, difference] {
+                    if let Some(sign) = self.prove(&side, facts) {
+                        let need = self.guard.both(need, sign);
+                        self.add_fact(facts, Number { is: &side + -1, need });
+                    }
+                }
+            }
+            _ => facts.are_complete = false,
+        }
+    }
+
+    /// `0 <= x && x < n` is often one unsigned comparison, which a negative `x` fails by being huge.
+    /// If so, this adds the first half to the `facts`, and returns `x`.
+    fn in_one_test(
+        &mut self,
+        x: Value,
+        n: &Number,
+        signed: bool,
+        facts: &mut Facts,
+    ) -> Option<Number> {
+        let (number, bits) = (self.number(x), bits(x)?);
+        let is_natural =
+            self.prove(&number.is, facts).is_some_and(|need| self.guard.is_cheap(need));
+        if signed || is_natural || x.is_constant() {
+            return None;
+        }
+        let range @ [_, most] = range_of(bits, true);
+        let needs = [self.within(&number, range, facts)?, self.at_most(n, &most.into(), facts)?];
+        let number = Number { need: self.guard.all(needs), ..number };
+        self.add_fact(facts, number.clone());
+        Some(number)
+    }
+
+    fn add_fact(&mut self, facts: &mut Facts, margin: Number) {
+        facts.are_complete &= !self.has_data(&margin.is);
+        // A limit on `i % width` is also one on `i`, by way of the division's equation.
+        let mut stack: Vec<_> =
+            margin.is.atoms().filter(|&it| self.guard.atoms.varies(it)).collect();
+        while let Some(atom) = stack.pop() {
+            let variable = self.variable(atom);
+            let is_new = |fact: &Rc<Fact>| !facts.all.iter().any(|it| Rc::ptr_eq(it, fact));
+            if matches!(variable.source, Source::Division) && is_new(&variable.facts[0]) {
+                facts.all.extend(variable.facts[..2].iter().cloned());
+                stack.extend(
+                    variable.facts[0].margin.is.atoms().filter(|&it| self.guard.atoms.varies(it)),
+                );
+            }
+        }
+        // A huge constant only keeps a counter from wrapping.
+        let trust = if margin.is.constant() < 1 << 30 { Trust::Tight } else { Trust::Loose };
+        facts.all.push(Fact::new(margin, trust));
+    }
+
+    fn has_data(&self, polynomial: &Polynomial) -> bool {
+        let mut variables = polynomial.atoms().filter_map(|atom| self.known.variables.get(&atom));
+        variables.any(|variable| matches!(variable.source, Source::Data | Source::Wrapped(..)))
+    }
+
+    /// What gives a `condition` this `outcome` where the `facts` hold.
+    pub(in super::super) fn outcome(
+        &mut self,
+        condition: Value,
+        outcome: bool,
+        facts: &Facts,
+    ) -> Option<Need> {
+        let needs = match self.spend().then(|| shape(condition, outcome))? {
+            Shape::All(parts) => parts
+                .into_iter()
+                .map(|(part, outcome)| self.outcome(part, outcome, facts))
+                .collect::<Option<_>>()?,
+            Shape::Any(parts) => {
+                let ways = parts.map(|(part, outcome)| self.outcome(part, outcome, facts));
+                return ways.into_iter().flatten().reduce(|a, b| self.guard.either(a, b));
+            }
+            Shape::Order(smaller, gap, larger, signed) => {
+                let [smaller, larger] =
+                    [smaller, larger].map(|side| self.read(side, signed, facts));
+                vec![self.at_most(&Number { is: &smaller.is + gap, ..smaller }, &larger, facts)?]
+            }
+            Shape::Equal(left, right) => {
+                let (left, right) = (self.number(left), self.number(right));
+                vec![self.at_most(&left, &right, facts)?, self.at_most(&right, &left, facts)?]
+            }
+            Shape::Unequal(left, right) => {
+                let most = range_of(bits(left)?, false)[1];
+                let (left, right) = (self.number(left), self.number(right));
+                let difference = self.combine(Opcode::Sub, &left, &right)?;
+                let ways =
+                    [[1, most], [-most, -1]].map(|range| self.within(&difference, range, facts));
+                return ways.into_iter().flatten().reduce(|a, b| self.guard.either(a, b));
+            }
+            Shape::Exact(call, opcode, signed) => {
+                let [left, right] =
+                    [0, 1].map(|index| self.read(call.operand(index), signed, facts));
+                let result = self.combine(opcode, &left, &right)?;
+                vec![self.within(&result, range_of(bits(call.operand(0))?, signed), facts)?]
+            }
+            Shape::Unknown => return None,
+        };
+        Some(self.guard.all(needs))
+    }
+}

@@ -1,0 +1,112 @@
+//! Without this, a loop that reads from memory waits for each trip's loads before it starts the next
+//! trip's. LLVM unrolls only the smallest loops, and none that has a bounds check.
+//!
+//! A loop in which the threads of a warp or block take turns is often short, so its last few trips are
+//! unrolled too. `early-loads` then starts their loads together.
+
+use warpsmith_abi::operations::Position;
+
+use super::bounds::{is_convergent, is_fallback, passing_outcome};
+use crate::Error;
+use crate::analysis::counters::{self, Counter};
+use crate::analysis::loops::{Loop, Loops};
+use crate::analysis::pointers::origins;
+use crate::llvm::{Block, Hint, Module, Opcode, Value};
+use crate::operations;
+
+/// The most instructions that a loop may have once it is unrolled.
+const LARGEST: usize = 400;
+/// How many loads of one thread keep the memory busy, when all threads of the GPU have as many under way.
+const LOADS: usize = 16;
+
+/// Marks the branch that ends a loop which is to be unrolled, and so each copy of it.
+pub(crate) const EXIT: &str = "warpsmith.exit";
+
+/// Leaves hints for LLVM, on the loops that have none.
+pub(crate) fn run(module: &Module) {
+    for function in module.definitions().into_iter().filter(|it| it.is_kernel()) {
+        let loops = Loops::new(function);
+        for each in &loops.all {
+            let leaves = |block: &&Block| {
+                passing_outcome(**block).is_none()
+                    && block.successors().iter().any(|it| !each.blocks.contains(it))
+            };
+            let exits: Vec<_> = each.blocks.iter().filter(leaves).collect();
+            if let (&[latch], &[&exit]) = (&each.latches[..], &exits[..])
+                && !latch.terminator().has_loop_hints()
+                && let Some(hints) = hints(&loops, each, exit)
+            {
+                module.context.set_loop_hints(latch.terminator(), &hints);
+                exit.terminator().set_tag(EXIT);
+            }
+        }
+    }
+}
+
+fn hints(loops: &Loops, each: &Loop, exit: Block) -> Option<[Hint; 3]> {
+    let code: Vec<_> = each.blocks.iter().flat_map(|block| block.instructions()).collect();
+    let is_innermost = each
+        .blocks
+        .iter()
+        .all(|&it| loops.innermost(it).is_some_and(|it| it.header == each.header));
+    let is_stream = |it: &&Value| {
+        it.is(Opcode::Load)
+            && each.defines(it.operand(0))
+            && origins(it.operand(0)).iter().all(|it| it.is_param())
+    };
+    let loads = code.iter().filter(is_stream).count();
+    let is_ordinary = is_innermost
+        && loads > 0
+        && !each.blocks.iter().any(|&block| is_fallback(block))
+        && !code
+            .iter()
+            .any(|&it| is_convergent(it) || it.callee().is_some_and(|it| !it.is_declaration()));
+    let [left, right] = exit.flag().filter(|it| is_ordinary && it.is(Opcode::ICmp))?.operands()[..]
+    else {
+        return None;
+    };
+    let (tested, end) = if each.defines(left) { (left, right) } else { (right, left) };
+    let is_tested = |it: &Counter| it.phi == tested || it.phi.operands().contains(&tested);
+    let counter = counters::all(loops, each).find(is_tested).filter(|_| !each.defines(end))?;
+    // LLVM does better with a loop whose trips it knows, and most threads go round the grid's once.
+    if (end.is_constant() && (counter.start.is_constant() || takes_turns(counter)))
+        || comes_from(counter.step, &|it| matches!(it, Position::GridShape(_)), 6)
+    {
+        return None;
+    }
+    let most = if takes_turns(counter) { (LOADS / loads).min(8) } else { 4 };
+    let count = 1 << most.min(LARGEST / code.len()).checked_ilog2().filter(|&it| it > 0)?;
+    let last_trips = if takes_turns(counter) { Hint::Times(count) } else { Hint::Never };
+    Some([
+        Hint::Times(count),
+        Hint::Unrolled(Hint::NoMore.into()),
+        Hint::Remainder(last_trips.into()),
+    ])
+}
+
+fn takes_turns(counter: Counter) -> bool {
+    comes_from(counter.start, &|it| matches!(it, Position::ThreadIndex(_) | Position::Lane), 8)
+        && (counter.step.as_signed().is_some_and(|step| step >= 32)
+            || comes_from(counter.step, &|it| matches!(it, Position::BlockShape(_)), 6))
+}
+
+/// Whether `value` is computed from a position in the launch that `is_wanted`.
+fn comes_from(value: Value, is_wanted: &dyn Fn(Position) -> bool, depth: u32) -> bool {
+    match operations::position(value) {
+        Some(position) => is_wanted(position),
+        None if depth == 0 || !value.is_instruction() || value.is(Opcode::Load) => false,
+        None => value.operands().into_iter().any(|it| comes_from(it, is_wanted, depth - 1)),
+    }
+}
+
+/// Runs once LLVM has unrolled the loops, and so made those for their last trips.
+pub(crate) fn finish(module: &Module) -> Result<(), Error> {
+    let has_hints = |block: Block| block.terminator().has_tag(EXIT);
+    if !module.definitions().into_iter().flat_map(Value::blocks).any(has_hints) {
+        return Ok(());
+    }
+    module.run(
+        "function(loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound;full-unroll-max=0>,\
+         instcombine<no-verify-fixpoint>,simplifycfg)",
+    )
+}
