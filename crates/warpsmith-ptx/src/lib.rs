@@ -20,6 +20,7 @@ mod ast;
 mod cursor;
 mod declarations;
 mod lexer;
+pub mod outline;
 mod print;
 mod requirements;
 mod statements;

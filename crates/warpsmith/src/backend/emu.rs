@@ -31,7 +31,7 @@ pub(crate) struct Emu {
     mapped: Mutex<HashMap<u64, MmapMut>>,
     streams: Mutex<HashMap<u64, emu::Stream>>,
     events: Mutex<HashMap<u64, (emu::Event, Instant)>>,
-    modules: Mutex<HashMap<u64, (emu::Module, Arc<ParamNames>)>>,
+    modules: Mutex<HashMap<u64, (emu::Module, ParamNames)>>,
     /// Each function, with its module's handle.
     functions: Mutex<HashMap<u64, (Handle, emu::Function)>>,
 }
@@ -71,7 +71,7 @@ impl Emu {
         self.events.lock().get(&handle.0).cloned().ok_or_else(destroyed)
     }
 
-    fn module(&self, handle: Handle) -> Result<(emu::Module, Arc<ParamNames>)> {
+    fn module(&self, handle: Handle) -> Result<(emu::Module, ParamNames)> {
         self.modules.lock().get(&handle.0).cloned().ok_or_else(unloaded)
     }
 
@@ -285,13 +285,13 @@ impl Backend for Emu {
         Ok(self.event(end)?.1.saturating_duration_since(self.event(start)?.1))
     }
 
-    fn load_module(&self, ptx: &str, _: bool) -> Result<Handle> {
+    fn load_module(&self, ptx: &str, manifest: &Arc<Manifest>, _: bool) -> Result<Handle> {
         let module = self.device.load(ptx).map_err(|error| match error {
             emu::Error::InvalidPtx { .. } => Error::rejected(error, ""),
             error => refused(error),
         })?;
         let handle = self.new_handle();
-        self.modules.lock().insert(handle.0, (module, ParamNames::of(ptx).into()));
+        self.modules.lock().insert(handle.0, (module, ParamNames(manifest.clone())));
         Ok(handle)
     }
 

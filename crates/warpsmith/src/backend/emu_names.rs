@@ -1,20 +1,20 @@
 //! The Rust names of kernels' parameters, by which the emulator's reports name buffers.
 
+use std::sync::Arc;
+
 use warpsmith_device::abi::Kind;
 use warpsmith_emu as emu;
-use warpsmith_manifest::{FITTED_SUFFIX, Kernel, Manifest, Param};
+use warpsmith_manifest::{Manifest, Param};
 
-pub(super) struct ParamNames(Vec<Kernel>);
+/// PTX from elsewhere has an empty manifest, and so no names.
+#[derive(Clone)]
+pub(super) struct ParamNames(pub Arc<Manifest>);
 
 impl ParamNames {
-    /// PTX from elsewhere has no manifest, and so no names.
-    pub(super) fn of(ptx: &str) -> Self {
-        Self(Manifest::from_ptx(ptx).ok().flatten().unwrap_or_default().kernels)
-    }
-
     pub(super) fn apply(&self, function: emu::Function) -> emu::Function {
-        let symbol = function.name().trim_end_matches(FITTED_SUFFIX);
-        let kernel = self.0.iter().find(|kernel| kernel.symbol == symbol);
+        // A kernel's other entries have its symbol, then a `$` and a word.
+        let symbol = function.name().split('$').next().unwrap_or_default();
+        let kernel = self.0.kernels.iter().find(|kernel| kernel.symbol == symbol);
         let params = kernel.into_iter().flat_map(|kernel| &kernel.params);
         let names: Vec<_> =
             params.flat_map(|param| vec![param.name.clone(); parts(param)]).collect();

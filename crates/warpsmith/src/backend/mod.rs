@@ -9,8 +9,11 @@ mod emu_names;
 #[cfg(feature = "emulator")]
 mod emu_pool;
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
+
+use warpsmith_manifest::Manifest;
 
 use crate::texture::TextureLayout;
 use crate::{DeviceInfo, Result, Sampler};
@@ -179,7 +182,8 @@ pub(crate) trait Backend: Send + Sync {
     /// first.
     fn elapsed(&self, start: Handle, end: Handle) -> Result<Duration>;
 
-    fn load_module(&self, ptx: &str, prints: bool) -> Result<Handle>;
+    /// Compiles `ptx`, which is all or part of the module that `manifest` describes.
+    fn load_module(&self, ptx: &str, manifest: &Arc<Manifest>, prints: bool) -> Result<Handle>;
     /// # Safety
     /// `cubin` is a whole, well-formed image.
     unsafe fn load_cubin(&self, cubin: &[u8]) -> Result<Handle>;

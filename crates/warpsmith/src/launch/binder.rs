@@ -90,7 +90,11 @@ impl<'a> Binder<'a> {
     pub(super) fn shared<T>(&mut self, len: usize) -> Result<()> {
         let offset = self.shared_bytes.next_multiple_of(align_of::<T>().max(16));
         let end = offset.saturating_add(len.saturating_mul(size_of::<T>()));
-        self.shared_bytes = self.kernel.check_shared(end)? as usize;
+        // The exact limit depends on the entry, which is chosen only once all arguments are bound.
+        if end > self.kernel.module.context.info.max_shared_memory_per_block as usize {
+            self.kernel.check_shared(end)?;
+        }
+        self.shared_bytes = end;
         let len = u32::try_from(len).map_err(|_| self.refuse(format_args!("is too long")))?;
         self.parts.extend([Part::U32(offset as u32), Part::U32(len)]);
         Ok(())
@@ -104,10 +108,14 @@ impl<'a> Binder<'a> {
         context.check_owns(stream.context(), "the stream")?;
         let shape =
             request.resolve(&context.info, &kernel.rules).map_err(|why| kernel.refuse(why))?;
-        let shared_bytes = kernel.check_shared(self.shared_bytes)?;
         if shape.blocks() == 0 {
+            if self.shared_bytes != 0 {
+                kernel.check_shared(self.shared_bytes)?;
+            }
             return context.check_alive();
         }
+        let function = kernel.choose_entry(&shape, self.shared_bytes, &self.parts)?.function.handle;
+        let shared_bytes = self.shared_bytes as u32;
         let cooperative = kernel.spec.cooperative;
         if cooperative {
             if !context.info.cooperative_launch {
@@ -134,8 +142,6 @@ impl<'a> Binder<'a> {
         for span in &kernel.spans {
             self.uses.push(Use { resource, span: span.clone() });
         }
-        let fitted = kernel.fitted.as_ref().filter(|fitted| fitted.admits(&shape, &self.parts));
-        let function = fitted.map_or(kernel.function, |fitted| fitted.function.handle);
         let (grid, block) = (shape.grid, shape.block);
         let dispatch = Dispatch { function, grid, block, shared_bytes, cooperative };
         let mut with_maps = Vec::new();

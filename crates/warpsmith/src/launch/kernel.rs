@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::shape::Request;
+use super::shape::{BlockRules, Request};
 use super::{Extents, Launch, Signature};
 use crate::module::Prepared;
 use crate::{Result, Stream};
@@ -49,16 +49,19 @@ impl<P, S> Kernel<P, S> {
         Launch { kernel, stream, request: Request::default(), signature: PhantomData }
     }
 
-    /// The number of 32-bit registers that each thread takes; `None` on the emulator.
+    /// The number of 32-bit registers that each thread takes; `None` on the emulator, or if the
+    /// driver cannot compile the kernel.
     #[doc(alias = "cudaFuncGetAttributes")]
     pub fn registers(&self) -> Option<u32> {
-        self.prepared.registers
+        self.prepared.general.get(&self.prepared).ok()?.function.registers
     }
 
     /// As [`Self::registers`], for the fitted entry if there is one.
     #[doc(hidden)]
     pub fn usual_registers(&self) -> Option<u32> {
-        self.prepared.fitted.as_ref().map_or(self.registers(), |fitted| fitted.function.registers)
+        let kernel = &*self.prepared;
+        let usual = kernel.fitted.as_ref().map_or(&kernel.general, |fitted| &fitted.entry);
+        usual.get(kernel).ok()?.function.registers
     }
 
     /// How many such blocks the whole device holds at once, each with `shared_bytes` of shared
@@ -66,8 +69,7 @@ impl<P, S> Kernel<P, S> {
     #[doc(alias = "cudaOccupancyMaxActiveBlocksPerMultiprocessor")]
     pub fn resident_blocks(&self, block: impl Extents, shared_bytes: usize) -> Result<u32> {
         let kernel = &*self.prepared;
-        let block = kernel.rules.check(kernel.device.info(), block.extents().1);
-        let threads = block.map_err(|reason| kernel.refuse(reason))?.iter().product();
+        let threads = kernel.check_block(block.extents().1)?.iter().product();
         kernel.resident_blocks(threads, kernel.check_shared(shared_bytes)?)
     }
 
@@ -81,7 +83,7 @@ impl<P, S> Kernel<P, S> {
         if let Some(declared) = kernel.rules.declared {
             return Ok(declared.iter().product());
         }
-        let (warp, most) = (kernel.device.info().warp_size, kernel.rules.max_threads);
+        let (warp, most) = (kernel.device.info().warp_size, kernel.general_rules()?.max_threads);
         let mut best = (0, most);
         for threads in (1..=most / warp).map(|warps| warps * warp) {
             best = best.max((kernel.resident_blocks(threads, shared_bytes)? * threads, threads));
@@ -90,10 +92,21 @@ impl<P, S> Kernel<P, S> {
     }
 }
 
+// These limits are those of the general entry, which serves any launch. Asking for one compiles it.
 impl Prepared {
-    #[inline]
+    /// The kernel's rules, with no more threads than its registers allow.
+    pub(crate) fn general_rules(&self) -> Result<BlockRules> {
+        let max_threads = self.rules.max_threads.min(self.general.get(self)?.function.max_threads);
+        Ok(BlockRules { max_threads, ..self.rules })
+    }
+
+    pub(super) fn check_block(&self, block: [i128; 3]) -> Result<[u32; 3]> {
+        let block = self.general_rules()?.check(self.device.info(), block);
+        block.map_err(|reason| self.refuse(reason))
+    }
+
     pub(super) fn check_shared(&self, bytes: usize) -> Result<u32> {
-        let most = self.max_dynamic_shared;
+        let most = self.general.get(self)?.max_dynamic_shared;
         if bytes > most as usize {
             return Err(self.refuse(format!(
                 "{bytes} bytes of shared memory sized at launch exceed the {most} that a block has left"
@@ -103,9 +116,8 @@ impl Prepared {
     }
 
     pub(super) fn resident_blocks(&self, threads: u32, shared_bytes: u32) -> Result<u32> {
-        let context = self.device.context();
-        let each =
-            context.call(|backend| backend.occupancy(self.function, threads, shared_bytes))?;
+        let (context, function) = (self.device.context(), self.general.get(self)?.function.handle);
+        let each = context.call(|backend| backend.occupancy(function, threads, shared_bytes))?;
         Ok(each * context.info.multiprocessors)
     }
 }

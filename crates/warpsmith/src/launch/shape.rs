@@ -10,7 +10,7 @@ const MAX_GRID_THREADS: u128 = 1 << 63;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BlockRules {
     pub declared: Option<[u32; 3]>,
-    /// The least of the declared bound, and what the kernel's registers allow.
+    /// The declared bound, or what the kernel's registers allow if that is known and less.
     pub max_threads: u32,
     pub whole_warps: bool,
     pub cluster: Option<[u32; 3]>,

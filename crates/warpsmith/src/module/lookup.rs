@@ -5,9 +5,8 @@ use std::sync::Arc;
 use warpsmith_device::abi::{Entry, KernelInfo, Kind, Query, Unsafe};
 use warpsmith_manifest as manifest;
 
-use super::{BARRIER, Module, signature, static_span};
-use crate::backend::Handle;
-use crate::launch::{BlockRules, FittedEntry};
+use super::{BARRIER, Module, Parts, signature, static_span};
+use crate::launch::{BlockRules, FittedEntry, LazyEntry};
 use crate::schedule::{Access, Resource, Span, Watch};
 use crate::{Device, Error, Kernel, Raw, Result};
 
@@ -22,13 +21,14 @@ pub(super) enum Key {
 pub(crate) struct Prepared {
     pub device: Device,
     pub module: Arc<Resource>,
-    /// The parts of the module that a launch uses.
+    pub parts: Arc<Parts>,
+    /// The spans of the module that a launch uses.
     pub spans: Vec<Span>,
-    pub function: Handle,
+    pub general: LazyEntry,
     pub fitted: Option<FittedEntry>,
     pub rules: BlockRules,
-    pub max_dynamic_shared: u32,
-    pub registers: Option<u32>,
+    /// Whether a launch may ask for shared memory.
+    pub has_dynamic_shared: bool,
     pub spec: manifest::Kernel,
 }
 
@@ -42,6 +42,9 @@ impl Prepared {
 impl Module {
     /// Finds a kernel by its Rust name, as in `get(gpu_kernels::vec_add)` or
     /// `get(gpu_kernels::sum::<f32>)`, and checks its type against the one that was compiled.
+    ///
+    /// The driver compiles the kernel now. One that has a fitted entry waits for its launches,
+    /// each of which compiles the entry that it takes if no other launch has.
     ///
     /// A kernel whose `arch` the device lacks is an [`Error::InvalidLaunch`].
     #[doc(alias = "cuModuleGetFunction")]
@@ -80,11 +83,12 @@ impl Module {
         key: Key,
         prepare: impl FnOnce() -> Result<Prepared>,
     ) -> Result<Arc<Prepared>> {
-        let mut cache = self.0.prepared.lock();
-        if let Some(prepared) = cache.get(&key) {
+        if let Some(prepared) = self.0.prepared.lock().get(&key) {
             return Ok(prepared.clone());
         }
-        Ok(cache.entry(key).or_insert(Arc::new(prepare()?)).clone())
+        // Compiling takes long, and other threads may look up their kernels meanwhile.
+        let prepared = Arc::new(prepare()?);
+        Ok(self.0.prepared.lock().entry(key).or_insert(prepared).clone())
     }
 
     fn prepare_typed(&self, info: &KernelInfo) -> Result<Prepared> {
@@ -104,26 +108,8 @@ impl Module {
         )
     }
 
-    fn prepare(&self, spec: manifest::Kernel, dynamic_shared: bool) -> Result<Prepared> {
+    fn prepare(&self, spec: manifest::Kernel, has_dynamic_shared: bool) -> Result<Prepared> {
         let (context, manifest) = (self.device().context(), &self.0.manifest);
-        let find = |symbol: &String| {
-            context.call(|backend| backend.function(self.0.handle, symbol))?.ok_or_else(|| {
-                let symbols = manifest.kernels.iter().map(|kernel| kernel.symbol.clone());
-                let available = symbols.filter(|other| other != symbol).collect();
-                Error::NotFound { kind: "entry", name: symbol.clone(), available }
-            })
-        };
-        let function = find(&spec.symbol)?;
-        let fitted = spec.fitted.as_ref().map(|fitted| find(&fitted.symbol)).transpose()?;
-        // `max_dynamic_shared` is computed from the general entry, so a fitted entry is usable only
-        // if it needs no more static shared memory.
-        let fitted = fitted.filter(|it| it.static_shared_bytes <= function.static_shared_bytes);
-        let max_dynamic_shared =
-            context.info.max_shared_memory_per_block.saturating_sub(function.static_shared_bytes);
-        for entry in fitted.iter().chain([&function]).filter(|_| dynamic_shared) {
-            // This is only a permission: the driver still sizes the memory for each launch.
-            context.call(|backend| backend.allow_shared(entry.handle, max_dynamic_shared))?;
-        }
         if spec.stack_bytes != 0 {
             context.call(|backend| backend.reserve_stack(spec.stack_bytes as usize))?;
         }
@@ -136,23 +122,32 @@ impl Module {
             let constant = manifest.statics.get(index).ok_or_else(missing)?.constant;
             spans.push(static_span(index, if constant { Access::Read } else { Access::Write }));
         }
-        Ok(Prepared {
+        let mut kernel = Prepared {
             device: self.device().clone(),
-            module: self.0.resource.clone(),
+            module: self.0.parts.resource.clone(),
+            parts: self.0.parts.clone(),
             spans,
-            function: function.handle,
-            fitted: fitted
-                .zip(spec.fitted.clone())
-                .map(|(entry, spec)| FittedEntry::new(entry, spec)),
+            general: LazyEntry::new(&spec.symbol),
+            fitted: spec.fitted.clone().map(FittedEntry::new),
             rules: BlockRules {
                 declared: spec.block,
-                max_threads: spec.max_threads.unwrap_or(u32::MAX).min(function.max_threads),
+                max_threads: spec.max_threads.unwrap_or(u32::MAX),
                 whole_warps: spec.whole_warps,
                 cluster: spec.cluster,
             },
-            max_dynamic_shared,
-            registers: function.registers,
+            has_dynamic_shared,
             spec,
-        })
+        };
+        // An entry waits for a launch only if launches have a choice. Loading code may wait for the
+        // kernels that are running, so `unsafe` kernels that wait for each other must be ready now.
+        if kernel.fitted.is_none() || !kernel.parts.is_lazy(&kernel.general.symbol) {
+            kernel.rules = kernel.general_rules()?;
+        }
+        if let Some(fitted) = &kernel.fitted
+            && !kernel.parts.is_lazy(&fitted.entry.symbol)
+        {
+            fitted.entry.get(&kernel)?;
+        }
+        Ok(kernel)
     }
 }

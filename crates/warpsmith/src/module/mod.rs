@@ -3,6 +3,7 @@
 mod carried;
 mod lookup;
 mod panic_record;
+mod parts;
 mod signature;
 mod statics;
 
@@ -13,11 +14,11 @@ use std::sync::Arc;
 pub(crate) use lookup::Prepared;
 pub(crate) use panic_record::PanicRecord;
 use parking_lot::Mutex;
+pub(crate) use parts::Parts;
 use warpsmith_manifest::{Carried, Manifest};
 
-use crate::backend::Handle;
 use crate::error::invalid;
-use crate::schedule::{Access, Owned, Resource, Span, Watch};
+use crate::schedule::{Access, Span, Watch};
 use crate::{Device, Error, Result};
 
 /// PTX that Warpsmith compiled for this program, from [`include_kernels!`](crate::include_kernels).
@@ -66,8 +67,7 @@ pub struct Module(Arc<Loaded>);
 
 struct Loaded {
     device: Device,
-    resource: Arc<Resource>,
-    handle: Handle,
+    parts: Arc<Parts>,
     /// The manifest, which is empty for PTX from another compiler.
     manifest: Arc<Manifest>,
     /// The carried modules, in the order in which the manifest lists them.
@@ -83,15 +83,16 @@ fn static_span(index: usize, access: Access) -> Span {
 }
 
 impl Device {
-    /// Compiles embedded PTX for this device.
+    /// Loads embedded PTX on this device. The driver compiles each kernel when it is first used,
+    /// unless the environment has `CUDA_MODULE_LOADING=EAGER`.
     #[doc(alias = "cuModuleLoadData")]
     pub fn load(&self, ptx: Ptx) -> Result<Module> {
         // SAFETY: a `Ptx` is the compiler's own output.
         unsafe { self.load_ptx(ptx.0) }
     }
 
-    /// Compiles PTX from anywhere for this device. Without a manifest, its kernels are reached
-    /// through [`Module::get_raw`].
+    /// Loads PTX from anywhere on this device. Without a manifest, it is compiled at once, and its
+    /// kernels are reached through [`Module::get_raw`].
     ///
     /// # Safety
     /// If the text has a Warpsmith manifest, the manifest must be true of it, as it is in the
@@ -116,14 +117,14 @@ impl Device {
             ));
         }
         let own = Carried::strip(&manifest.carried, ptx);
-        let handle = self.context().call(|backend| backend.load_module(&own, prints))?;
+        let parts = Parts::load(self.context(), &own, manifest.clone(), prints)?;
         let carried =
             manifest.carried.iter().map(|it| carried::Lazy::new(it.unpack(ptx))).collect();
-        let module = Module::new(self, handle, manifest, carried);
+        let module = Module::new(self, parts, carried);
         if !module.0.manifest.messages.is_empty() {
             let uses_heap =
                 own.lines().any(|it| it.starts_with(".extern") && it.contains("malloc"));
-            Watch::start(&module.0.resource, PanicRecord::attach(&module, uses_heap)?);
+            Watch::start(&module.0.parts.resource, PanicRecord::attach(&module, uses_heap)?);
         }
         Ok(module)
     }
@@ -141,20 +142,14 @@ impl Device {
         }
         // SAFETY: the caller's promise.
         let handle = self.context().call(|backend| unsafe { backend.load_cubin(cubin) })?;
-        Ok(Module::new(self, handle, Arc::default(), Vec::new()))
+        Ok(Module::new(self, Parts::whole(self.context(), handle, Arc::default()), Vec::new()))
     }
 }
 
 impl Module {
-    fn new(
-        device: &Device,
-        handle: Handle,
-        manifest: Arc<Manifest>,
-        carried: Vec<carried::Lazy>,
-    ) -> Self {
-        let resource = Resource::new(device.context(), Owned::Module(handle));
-        let (device, prepared) = (device.clone(), Mutex::default());
-        Self(Arc::new(Loaded { device, resource, handle, manifest, carried, prepared }))
+    fn new(device: &Device, parts: Parts, carried: Vec<carried::Lazy>) -> Self {
+        let (device, manifest, parts) = (device.clone(), parts.manifest.clone(), Arc::new(parts));
+        Self(Arc::new(Loaded { device, parts, manifest, carried, prepared: Mutex::default() }))
     }
 
     /// The device that loaded the module.
@@ -164,7 +159,8 @@ impl Module {
 
     /// The address of a variable that the manifest promises.
     fn variable(&self, symbol: &str, bytes: usize) -> Result<u64> {
-        match self.device().context().call(|backend| backend.global(self.0.handle, symbol))? {
+        let parts = &self.0.parts;
+        match parts.variable(parts.holder(symbol)?, symbol)? {
             Some((address, size)) if size >= bytes => Ok(address),
             _ => Err(Error::manifest(format!("there is no variable `{symbol}` of {bytes} bytes"))),
         }

@@ -51,21 +51,29 @@ impl Module {
             .and_then(|()| signature::check_element("its type", &info.element, &compiled.element))
             .map_err(|reason| Error::Mismatch { name: path.into(), reason })?;
 
-        let (resource, queue) = (&self.0.resource, &self.device().queue);
+        let (resource, queue) = (&self.0.parts.resource, &self.device().queue);
         let span = static_span(index, access);
         resource.wait(&span, Some(queue))?;
         if bytes == 0 {
             return Ok(());
         }
-        let own = Place::Device(self.variable(&compiled.symbol, bytes)?);
+        let mut addresses = vec![self.variable(&compiled.symbol, bytes)?];
+        // Each part that reads a constant has a copy of it, besides the one in the base.
+        let parts = (compiled.constant && access == Access::Write).then(|| self.0.parts.loaded());
+        for &part in parts.iter().flat_map(|parts| &parts[1..]) {
+            addresses.extend(self.0.parts.variable(part, &compiled.symbol)?.map(|it| it.0));
+        }
         let host = Place::Host(host.expose_provenance());
-        let (from, to) = if access == Access::Read { (own, host) } else { (host, own) };
         // No borrow stops another thread from launching meanwhile, so the copy is tracked too.
         queue.run(&[Use { resource, span }], true, |backend| {
-            // SAFETY: `run` keeps launches off the static, and the copy ends within this call.
-            unsafe { backend.submit(queue.handle, &Command::Copy { from, to, bytes }) }?;
+            for own in addresses.into_iter().map(Place::Device) {
+                let (from, to) = if access == Access::Read { (own, host) } else { (host, own) };
+                // SAFETY: `run` keeps launches off the static, and the copy ends within this call.
+                unsafe { backend.submit(queue.handle, &Command::Copy { from, to, bytes }) }?;
+            }
             backend.synchronize_stream(queue.handle)
         })?;
+        drop(parts);
         queue.synchronize()
     }
 }

@@ -17,7 +17,8 @@ pub(crate) enum Owned {
     Borrowed,
     Memory(Allocation),
     Texture(TextureHandles),
-    Module(Handle),
+    /// The parts of a module that have been loaded.
+    Module(Arc<Mutex<Vec<Handle>>>),
 }
 
 pub(crate) struct Resource {
@@ -89,9 +90,9 @@ impl Drop for Resource {
                 Owned::Nothing | Owned::Borrowed => {}
                 Owned::Memory(allocation) => backend.free(allocation),
                 Owned::Texture(texture) => backend.destroy_texture(texture),
-                Owned::Module(module) => {
+                Owned::Module(ref parts) => {
                     let record = self.context.lock().retire(self);
-                    backend.unload_module(module);
+                    parts.lock().iter().for_each(|&part| backend.unload_module(part));
                     drop(record);
                 }
             }

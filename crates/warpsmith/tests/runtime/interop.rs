@@ -232,6 +232,19 @@ fn driver_captures_hold_launches_and_survive_refusals() -> Result<()> {
 
 #[test]
 #[ignore = "needs a driver"]
+fn driver_captures_hold_a_launch_that_compiles_its_entry() -> Result<()> {
+    let (device, _) = open()?;
+    let (module, stream) = (crate::loading::with_copies(&device)?, other::new_stream());
+    let (a, b) = (other::filled(LEN, 4, stream), other::filled(LEN, 0, stream));
+    let graph = other::capture(stream, || add(&module, stream, a, b).unwrap());
+    assert_eq!(other::read(b, LEN, stream), [0; LEN]);
+    call!(DRIVER, cuGraphLaunch(graph, stream));
+    assert_eq!(other::read(b, LEN, stream), [5; LEN]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a driver"]
 fn driver_captures_survive_every_wait_of_ours() -> Result<()> {
     let (device, module) = open()?;
     let (add, fail) = (module.get(fixture::add)?, module.get(fixture::fail)?);

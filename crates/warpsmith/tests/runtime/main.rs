@@ -6,6 +6,7 @@ mod fixture;
 mod footprint;
 mod interop;
 mod launches;
+mod loading;
 mod memory;
 mod other_library;
 mod streams;

@@ -56,6 +56,21 @@ fn a_launch_takes_the_stored_fitted_entry_only_if_it_passes_the_guard() -> Resul
 }
 
 #[test]
+fn only_the_entry_that_a_launch_takes_is_compiled() -> Result<()> {
+    for (broken, blocks_for_other, blocks_for_broken) in [("", 4, 1), ("$fitted", 1, 4)] {
+        let ptx = with_entry_disabled(&format!("add_offset{broken}"));
+        let (device, module) = open(&ptx.replacen("ret; ld.param", "nonsense; ld.param", 1))?;
+        let (kernel, input) = (module.get(kernels::add_offset)?, device.upload(&[1; 100])?);
+        let mut out = device.zeros(100)?;
+        kernel.grid(blocks_for_other).block(32).launch(&input, 2, &mut out)?;
+        let refused = kernel.grid(blocks_for_broken).block(32).launch(&input, 5, &mut out);
+        assert_refused(refused, "rejected the PTX");
+        assert_eq!(out.to_vec()?, [3; 100]);
+    }
+    Ok(())
+}
+
+#[test]
 fn the_stored_guard_leaves_an_index_out_of_bounds_to_the_general_entry() -> Result<()> {
     let (device, module) = open(STORED)?;
     let (input, mut out) = (device.upload(&[1, 2, 3])?, device.zeros(4)?);

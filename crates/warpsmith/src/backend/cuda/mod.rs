@@ -12,6 +12,7 @@ mod version;
 
 use std::ffi::{CStr, CString};
 use std::ptr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
@@ -19,6 +20,7 @@ pub(crate) use context::Cuda;
 use cudarc::driver::sys::CUfunction_attribute_enum::*;
 use cudarc::driver::sys::*;
 use driver::{has_code, unless};
+use warpsmith_manifest::Manifest;
 
 use super::{Allocation, Backend, Command, Function, Handle, Space, TensorLayout, TextureHandles};
 use crate::texture::TextureLayout;
@@ -193,7 +195,7 @@ impl Backend for Cuda {
         Ok(Duration::try_from_secs_f64(f64::from(millis) / 1e3).unwrap_or_default())
     }
 
-    fn load_module(&self, ptx: &str, prints: bool) -> Result<Handle> {
+    fn load_module(&self, ptx: &str, _: &Arc<Manifest>, prints: bool) -> Result<Handle> {
         let image = CString::new(ptx)
             .map_err(|cause| Error::rejected(cause, "PTX is text and cannot hold a NUL byte"))?;
         if prints {
