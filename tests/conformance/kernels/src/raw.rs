@@ -39,3 +39,17 @@ pub fn assembly(out: Disjoint<u32>) {
         }
     }
 }
+
+type Operation = fn(u32) -> u32;
+
+#[kernel]
+pub fn choose_operation(index: usize, out: Slot<usize>) {
+    let operations: [Operation; 3] = [|x| x + 1, |x| x * x, u32::reverse_bits];
+    out.set(operations[index] as usize);
+}
+
+#[kernel]
+pub unsafe fn apply_operation(operation: &usize, x: u32, out: Slot<u32>) {
+    // SAFETY: the caller passes what `choose_operation` wrote.
+    out.set(unsafe { core::mem::transmute::<usize, Operation>(*operation) }(x));
+}

@@ -24,3 +24,16 @@ fn a_write_that_only_a_neighbour_reads_is_kept() -> Result<()> {
     assert!(out.to_vec()?.into_iter().eq((2..=64).chain([1])));
     Ok(())
 }
+
+#[test]
+fn a_function_pointer_from_one_kernel_can_be_called_by_another() -> Result<()> {
+    let (device, kernels) = open()?;
+    let (mut operation, mut out) = (device.zeros(1)?, device.zeros(1)?);
+    for (index, expected) in [8, 49, 7_u32.reverse_bits()].into_iter().enumerate() {
+        kernels.get(raw::choose_operation)?.cover(1).launch(index, &mut operation)?;
+        // SAFETY: the other kernel has written the pointer.
+        unsafe { kernels.get(raw::apply_operation)?.cover(1).launch(&operation, 7, &mut out) }?;
+        assert_eq!(out.to_vec()?, [expected]);
+    }
+    Ok(())
+}
