@@ -21,10 +21,9 @@ enum Tie {
     /// Taking a function's address or calling through one, other than to format text. One kernel
     /// may leave a `Box<dyn Shape>` in a buffer for another.
     Pointers,
-    /// Taking a formatter's address, or calling through a pointer while formatting, as most kernels
-    /// that print do. Such a pointer could come from another kernel only through a static or into
-    /// an `unsafe` kernel, since a safe one is given plain data. So this ties entries only if an
-    /// `unsafe` kernel calls through a pointer.
+    /// Taking a formatter's address, or calling through a pointer while formatting, as every kernel
+    /// that prints does. A safe kernel is given only plain data, so but for a static it calls no other
+    /// kernel's function here. So this ties nothing until it is turned into [`Self::Pointers`].
     Formatters,
 }
 
@@ -67,12 +66,22 @@ impl Groups {
 
     fn find_leaders(&self, source: &Source) -> HashMap<usize, usize> {
         let members = (0..source.symbols.len()).filter(|&it| self.has_one_part(source, it));
-        let members: Vec<_> = members.collect();
-        let shares_formatters = members.iter().any(|&it| self.is_unsafe_caller(source, it));
+        let members: Vec<_> = members.map(|it| (it, self.ties(source, it))).collect();
+        let has_pointers = members.iter().any(|(_, ties)| ties.contains(&Tie::Pointers));
+        // An `unsafe` kernel may be given a `dyn Display`, which any kernel that formats may have made.
+        let shares_formatters = members.iter().any(|(member, ties)| {
+            let formats_object = |it: &usize| is_for_trait_object(&source.symbols[*it].name);
+            self.is_unsafe_entry(source, *member)
+                && ties.contains(&Tie::Formatters)
+                && (ties.contains(&Tie::Pointers)
+                    || source.reach(&[*member]).iter().any(formats_object))
+        });
         let mut groups: Vec<(BTreeSet<Tie>, Vec<usize>)> = Vec::new();
-        for member in members {
-            let mut ties = self.ties(source, member);
-            if ties.remove(&Tie::Formatters) && shares_formatters {
+        for (member, mut ties) in members {
+            // An `unsafe` kernel's own `Display` may also call a `dyn Shape` that it was given.
+            if ties.remove(&Tie::Formatters)
+                && (shares_formatters || has_pointers && self.is_unsafe_entry(source, member))
+            {
                 ties.insert(Tie::Pointers);
             }
             let mut merged = (ties.clone(), vec![member]);
@@ -101,13 +110,11 @@ impl Groups {
         ties
     }
 
-    fn is_unsafe_caller(&self, source: &Source, member: usize) -> bool {
+    fn is_unsafe_entry(&self, source: &Source, member: usize) -> bool {
         let symbol = &source.symbols[member];
         // A kernel's other entries have its symbol, then a `$` and a word.
         let kernel = symbol.name.split('$').next().unwrap_or_default();
-        symbol.kind == Kind::Entry
-            && !self.safe.contains(kernel)
-            && source.reach(&[member]).iter().any(|&it| source.references(it).calls_through_pointer)
+        symbol.kind == Kind::Entry && !self.safe.contains(kernel)
     }
 
     fn is_static(&self, source: &Source, index: usize) -> bool {
@@ -127,6 +134,11 @@ fn is_plain_data(name: &str) -> bool {
     name.contains("$in$")
         || is_unnamed.iter().any(|start| name.starts_with(start))
         || ["4core", "16warpsmith_device"].iter().any(|library| path.starts_with(library))
+}
+
+/// Whether a function is a formatter whose type has a `dyn`, the bounds of which end in `EL_`.
+fn is_for_trait_object(name: &str) -> bool {
+    is_formatting(name) && name.contains("EL_")
 }
 
 /// Whether a function is part of `core::fmt`, implements one of its traits, or prints.

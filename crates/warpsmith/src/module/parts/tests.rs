@@ -3,6 +3,7 @@ use warpsmith_manifest::{Kernel, Manifest};
 use super::{Groups, Source};
 
 const FORMATTER: &str = "_RNvXCs1_1kNtB2_1PNtNtCs2_4core3fmt5Debug3fmt";
+const OBJECT_FORMATTER: &str = "_RNvXs_NtCs2_4core3fmtRDNtB4_7DisplayEL_Bn_3fmt";
 const PRINT: &str = "_RNvNtCs3_16warpsmith_device5print5print";
 
 /// The entries and statics in the part of the first entry, in a module with these entries' bodies.
@@ -12,6 +13,7 @@ fn part(entries: &[(&str, &str)]) -> Vec<String> {
         ".global .u32 A; .global .u32 B; .global .u64 TO_B = generic(B); .global .b8 constant_$_1;
          .global .b8 _RNvNtCs2_4core3num5TABLE; .global .b8 _RNvCs1_1k5TABLE;
          .func area() {{ ret; }} .func uses_a() {{ st.u32 [A], 1; }}
+         .func {OBJECT_FORMATTER}() {{ call %rd1, prototype; }}
          .func {FORMATTER}() {{ ret; }} .func {PRINT}() {{ call %rd1, prototype; }}"
     );
     let mut manifest = Manifest::default();
@@ -56,12 +58,17 @@ fn only_a_users_read_only_static_has_one_address() {
 }
 
 #[test]
-fn a_function_pointer_may_cross_kernels_but_printing_ties_only_unsafe_ones() {
+fn entries_go_together_if_a_function_pointer_may_pass_between_them() {
     let prints = &*format!("mov.u64 %rd1, {FORMATTER}; call {PRINT};");
     let (takes, calls) = ("mov.u64 %rd1, area;", "call %rd1, prototype;");
     assert_eq!(part(&[("calls", calls), ("prints", prints), ("takes", takes)]), ["calls", "takes"]);
     assert_eq!(part(&[("a", prints), ("b", prints), ("calls", calls)]), ["a"]);
-    assert_eq!(part(&[("a", prints), ("plain", ""), ("unsafe_b", prints)]), ["a", "unsafe_b"]);
+    assert_eq!(part(&[("unsafe_a", prints), ("unsafe_b", prints), ("c", prints)]), ["unsafe_a"]);
+    let with_pointers = [("unsafe_a", prints), ("b", prints), ("takes", takes)];
+    assert_eq!(part(&with_pointers), ["unsafe_a", "takes"]);
+    let prints_object = &*format!("mov.u64 %rd1, {OBJECT_FORMATTER}; call {PRINT};");
+    let with_object = [("unsafe_a", prints_object), ("b", prints), ("plain", "")];
+    assert_eq!(part(&with_object), ["unsafe_a", "b"]);
 }
 
 #[test]
