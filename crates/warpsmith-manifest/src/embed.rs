@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::Manifest;
 
 /// The format version that this release writes. It reads every earlier one.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 const PREFIX: &str = "// warpsmith-manifest ";
 
@@ -45,7 +45,8 @@ impl Manifest {
             return Ok(None);
         };
         match line.split_once(' ').unwrap_or((line, "")) {
-            ("1", json) => serde_json::from_str(json).map(Some).map_err(Error::Damaged),
+            // Version 2 only adds to version 1.
+            ("1" | "2", json) => serde_json::from_str(json).map(Some).map_err(Error::Damaged),
             (version, _) => Err(Error::Version(version.chars().take(16).collect())),
         }
     }

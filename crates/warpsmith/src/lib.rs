@@ -53,7 +53,7 @@ pub use event::Event;
 pub use graph::Graph;
 pub use info::{DeviceInfo, DeviceKind};
 pub use interop::Loan;
-pub use launch::{Arg, Extents, Kernel, Launch, Raw, RawArg, SharedLen};
+pub use launch::{Arg, EntryTaken, Extents, Kernel, Launch, Raw, RawArg, SharedLen};
 pub use memory::{
     Buffer, BufferView, BufferViewMut, HostMemory, HostSlice, HostSliceMut, Managed, Memory,
     Offsets, OnDevice, Pinned, Segmented, SegmentedMut, Slice, SliceMut, StridedMut,

@@ -3,12 +3,14 @@
 //! arithmetic wrong: they take `p[x - 64]` and `p[x - 32]` for the same element, or `p[i + 1]` for the
 //! one after `p[i]` when the sum overflows.
 //!
-//! So the back end gets to see no narrow arithmetic at all, of any width or kind. What it would gain
-//! by looking is an index's constant term, which lets neighbouring accesses share an address and
-//! merge. That term is taken out here first, where the sum promises not to wrap.
+//! So the back end gets to see no narrow arithmetic that may wrap, whether as signed or as unsigned.
+//! It needs to see the rest, such as all that `fit` has proved, to step addresses through a loop. An
+//! index's constant term is taken out here first, so that neighbouring accesses share an address.
 
-use crate::Error;
+use std::collections::{HashMap, HashSet};
+
 use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::{Error, operations};
 
 /// How many sums deep to look for a constant term.
 const DEPTH: u32 = 6;
@@ -19,13 +21,41 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
     }
     // Neighbours must have the same value under their extensions before it is hidden.
     module.run("function(early-cse,dce)")?;
-    for extension in extensions(module) {
-        let narrow = extension.operand(0);
-        if narrow.is_instruction() && !narrow.is(Opcode::Load) {
-            extension.set_operand(0, hidden(module, extension, narrow));
+    let (mut seen, mut stack) = (HashSet::new(), Vec::from_iter(extensions(module)));
+    let mut copies = HashMap::new();
+    while let Some(user) = stack.pop() {
+        for (narrow, index) in user.operands().into_iter().zip(0..) {
+            if is_exact(narrow) {
+                stack.extend(seen.insert(narrow).then_some(narrow));
+            } else if may_wrap(narrow) {
+                user.set_operand(
+                    index,
+                    *copies.entry(narrow).or_insert_with(|| hidden(module, narrow)),
+                );
+            }
         }
     }
     Ok(())
+}
+
+/// Whether every reading of `value` is the same function of the same reading of its operands.
+fn is_exact(value: Value) -> bool {
+    let is_natural = |operand: &Value| operand.as_signed().is_none_or(|it| it >= 0);
+    value.is_instruction()
+        && value.ty().int_bits() == Some(32)
+        && value.operands().iter().all(is_natural)
+        && match value.opcode() {
+            Some(Opcode::Add | Opcode::Mul | Opcode::Shl) => {
+                value.never_wraps_signed() && value.never_wraps_unsigned()
+            }
+            Some(Opcode::Or) => value.is_disjoint(),
+            opcode => opcode == Some(Opcode::Phi),
+        }
+}
+
+/// Whether the back end may look into `value`, and misread it.
+fn may_wrap(value: Value) -> bool {
+    value.is_instruction() && !value.is(Opcode::Load) && operations::position(value).is_none()
 }
 
 /// The extensions to the width of an address.
@@ -40,10 +70,14 @@ fn extensions(module: &Module) -> impl Iterator<Item = Value> {
 ///
 /// `llvm.expect` lasts until instructions are selected. A `freeze` would not do, since it is removed
 /// as soon as its operand is known to be defined.
-fn hidden(module: &Module, user: Value, value: Value) -> Value {
+fn hidden(module: &Module, value: Value) -> Value {
     let (ty, bits) = (value.ty(), value.ty().int_bits().unwrap_or_default());
     let expect = module.declare(&format!("llvm.expect.i{bits}"), ty.function(&[ty, ty]));
-    Builder::before(module.context, user).call(expect, &[value, ty.zero()])
+    let builder = match value.is(Opcode::Phi) {
+        true => Builder::before(module.context, value.block().first_after_phis()),
+        false => Builder::after(module.context, value),
+    };
+    builder.call(expect, &[value, ty.zero()])
 }
 
 /// Whether `value` is a term of some address.
