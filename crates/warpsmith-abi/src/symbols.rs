@@ -12,6 +12,7 @@
 /// | `allocator NAME` | The device crate's function for `alloc`'s `__rust_NAME` |
 /// | `libm NAME` | The device crate's function for the `libm` crate's `NAME` |
 /// | `format_operand`, `format_message` | The functions that format a panic in a debug build |
+/// | `format_float TYPE TRAIT` | The device crate's function for `<TYPE as TRAIT>::fmt` |
 ///
 /// Without a `NAME`, it gives what all such names start with.
 #[macro_export]
@@ -24,6 +25,7 @@ macro_rules! symbol {
     (marker_module) => { "warpsmith_device::sys" };
     (allocator $($name:ident)?) => { concat!("__warpsmith_" $(, stringify!($name))?) };
     (libm $($name:ident)?) => { concat!("__warpsmith_libm_" $(, stringify!($name))?) };
+    (format_float $($name:ident)*) => { concat!("__warpsmith_format_float" $(, "_", stringify!($name))*) };
     (format_operand) => { "__warpsmith_format_operand" };
     (format_message) => { "__warpsmith_format_message" };
 }

@@ -1,5 +1,12 @@
 //! Printing from kernels, through the driver's `printf` buffer.
 
+#[cfg(any(test, target_arch = "nvptx64"))]
+mod digits;
+#[cfg(any(test, target_arch = "nvptx64"))]
+mod float;
+#[cfg(test)]
+mod tests;
+
 use core::fmt;
 
 /// Prints as `std`'s `print!` does. The text of one call is never split by another thread's.

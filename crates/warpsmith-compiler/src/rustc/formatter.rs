@@ -22,8 +22,7 @@ pub(crate) struct Formatter {
 
 /// Reads a name such as `<&u32 as core::fmt::Debug>::fmt`.
 pub(crate) fn parse(name: &str) -> Option<Formatter> {
-    let (mut ty, style_name) =
-        name.strip_prefix('<')?.strip_suffix(">::fmt")?.rsplit_once(" as core::fmt::")?;
+    let (mut ty, style_name) = split(name)?;
     let style = match style_name {
         "Display" => Style::Display,
         "Debug" => Style::Debug,
@@ -61,6 +60,15 @@ pub(crate) fn parse(name: &str) -> Option<Formatter> {
         _ => return None,
     };
     Some(Formatter { depth, target, style })
+}
+
+/// The type and the trait, such as `("f32", "Debug")`, if `name` is that of a float's own formatter.
+pub(crate) fn of_float(name: &str) -> Option<(&str, &str)> {
+    split(name).filter(|(ty, _)| matches!(*ty, "f32" | "f64"))
+}
+
+fn split(name: &str) -> Option<(&str, &str)> {
+    name.strip_prefix('<')?.strip_suffix(">::fmt")?.rsplit_once(" as core::fmt::")
 }
 
 /// Whether the type with this name is a number or string, perhaps behind references.

@@ -31,3 +31,24 @@ pub fn pieces() {
     print!("b");
     println!();
 }
+
+/// Has `$print` format a float of each size with each trait.
+#[macro_export]
+macro_rules! floats_of {
+    ($print:ident, $i:expr, $x:expr, $y:expr) => {
+        $print!(
+            "line {0:03} {1} {1:?} {1:+e} {1:é^12.2} {1:.3E} {2} {2:?} {2:012.3$e} {2:E} {4:.1?}",
+            $i,
+            $x,
+            $y,
+            $i % 20,
+            [$x, -$x]
+        )
+    };
+}
+
+#[kernel]
+pub fn floats(singles: &[f32], doubles: &[f64]) {
+    let i = thread::global_rank();
+    floats_of!(println, i, singles[i], doubles[i]);
+}

@@ -2,6 +2,7 @@
 
 pub(crate) mod convergence;
 pub(crate) mod entries;
+pub(crate) mod float_formatters;
 pub(crate) mod floats;
 pub(crate) mod internalize;
 pub(crate) mod lines;
