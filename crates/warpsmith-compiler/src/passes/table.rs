@@ -12,8 +12,9 @@
 
 use super::checks::{initialisers, limits, quads, target, undefined, uniformity};
 use super::lowering::{
-    convergence, entries, floats, internalize, lines, markers, needs, operations, panics, pins,
-    private_names, redirect, rust_cuda, shared, shared_addresses, sources, statics, wgmma,
+    convergence, entries, float_formatters, floats, internalize, lines, markers, needs, operations,
+    panics, pins, private_names, redirect, rust_cuda, shared, shared_addresses, sources, statics,
+    wgmma,
 };
 use super::optimisation::{
     barriers, block_shape, bounds, fitted, grid_stride, halves, iterators, masks, overlap,
@@ -62,6 +63,7 @@ pub(crate) const LIBRARIES: Stage = Stage(&[
     pass!("libm", |module, inputs, _| if inputs.job.replace_libm {
         redirect::libm(module)
     }),
+    pass!("float-formatters", float_formatters::run),
     pass!("libcalls", libcalls::run),
 ]);
 
