@@ -7,6 +7,7 @@
 mod addresses;
 pub(crate) mod calls;
 mod cfg;
+pub(crate) mod conditions;
 pub(crate) mod counters;
 mod dataflow;
 pub(crate) mod effects;

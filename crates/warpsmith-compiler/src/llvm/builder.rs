@@ -112,8 +112,8 @@ impl Builder {
     }
 
     /// Stores to an address that is aligned for the value.
-    pub(crate) fn store(&self, value: Value, address: Value) {
-        llvm!(core::LLVMBuildStore(self.raw, value.0, address.0));
+    pub(crate) fn store(&self, value: Value, address: Value) -> Value {
+        Value(llvm!(core::LLVMBuildStore(self.raw, value.0, address.0)))
     }
 
     pub(crate) fn copy(&self, to: Value, from: Value, bytes: u64, align: u64) {

@@ -18,7 +18,7 @@ use crate::{Arch, Error};
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
 /// LLVM's command line.
-const OPTIONS: [&CStr; 3] = [
+const OPTIONS: [&CStr; 4] = [
     c"warpsmith",
     // The back end's straight-line strength reduction takes `sext(x + 1)` for `sext(x) + 1` when the
     // sum wraps, which breaks `sort`. Its only switch is this: act on the four-billionth chance alone.
@@ -26,6 +26,8 @@ const OPTIONS: [&CStr; 3] = [
     // This would move a load down past a bounds check, where it no longer overlaps the load that the
     // check waits for.
     c"-instcombine-code-sinking=false",
+    // The trips that unrolling leaves over come last, so that the others start at an aligned index.
+    c"-unroll-runtime-epilog",
 ];
 
 thread_local! {

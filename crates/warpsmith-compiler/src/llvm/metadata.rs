@@ -2,8 +2,10 @@
 
 use llvm_sys::prelude::{LLVMContextRef, LLVMMetadataRef};
 
-use super::ffi::llvm;
+use super::ffi::{copy_text, llvm};
 use super::{Context, Value};
+
+const PEEL: &str = "warpsmith.peel";
 
 fn node(context: LLVMContextRef, items: &mut [LLVMMetadataRef]) -> LLVMMetadataRef {
     llvm!(core::LLVMMDNodeInContext2(context, items.as_mut_ptr(), items.len()))
@@ -36,8 +38,31 @@ impl Value {
         let kind = self.metadata_kind("llvm.loop");
         if let Some(hints) = Value::new(llvm!(core::LLVMGetMetadata(self.0, kind))) {
             llvm!(core::LLVMSetMetadata(other.0, kind, hints.0));
-            llvm!(core::LLVMSetMetadata(self.0, kind, std::ptr::null_mut()));
+            self.remove_tag("llvm.loop");
         }
+    }
+
+    pub(crate) fn remove_tag(self, name: &str) {
+        llvm!(core::LLVMSetMetadata(self.0, self.metadata_kind(name), std::ptr::null_mut()));
+    }
+
+    /// The count of a loop's [`Hint::Peel`], if this jump back to its start has one.
+    pub(crate) fn trips_to_peel(self) -> Option<u64> {
+        let items = |node: Value| {
+            let mut all = vec![
+                Value(std::ptr::null_mut());
+                llvm!(core::LLVMGetMDNodeNumOperands(node.0)) as usize
+            ];
+            llvm!(core::LLVMGetMDNodeOperands(node.0, all.as_mut_ptr().cast()));
+            all
+        };
+        let hints =
+            Value::new(llvm!(core::LLVMGetMetadata(self.0, self.metadata_kind("llvm.loop"))))?;
+        let name = |it: Value| copy_text(|length| llvm!(core::LLVMGetMDString(it.0, length)));
+        items(hints).into_iter().skip(1).find_map(|hint| match items(hint)[..] {
+            [first, count] if !first.0.is_null() && name(first) == PEEL => count.as_int(),
+            _ => None,
+        })
     }
 
     pub(crate) fn has_loop_hints(self) -> bool {
@@ -69,18 +94,21 @@ impl Context {
     }
 
     fn hint_node(self, hint: &Hint) -> LLVMMetadataRef {
-        let (name, operand) = match hint {
-            Hint::Fully => ("full", None),
-            Hint::IfCheap => ("enable", None),
-            Hint::Never => ("disable", None),
-            Hint::NoMore => ("runtime.disable", None),
-            &Hint::Times(count) => {
-                ("count", Some(llvm!(core::LLVMValueAsMetadata(self.int(32).constant(count).0))))
+        let number = |count| llvm!(core::LLVMValueAsMetadata(self.int(32).constant(count).0));
+        let (name, operand) = match *hint {
+            Hint::Fully => ("llvm.loop.unroll.full", None),
+            Hint::IfCheap => ("llvm.loop.unroll.enable", None),
+            Hint::Never => ("llvm.loop.unroll.disable", None),
+            Hint::NoMore => ("llvm.loop.unroll.runtime.disable", None),
+            Hint::Times(count) => ("llvm.loop.unroll.count", Some(number(count))),
+            Hint::Peel(count) => (PEEL, Some(number(count))),
+            Hint::Unrolled(ref inner) => {
+                ("llvm.loop.unroll.followup_unrolled", Some(self.hint_node(inner)))
             }
-            Hint::Unrolled(inner) => ("followup_unrolled", Some(self.hint_node(inner))),
-            Hint::Remainder(inner) => ("followup_remainder", Some(self.hint_node(inner))),
+            Hint::Remainder(ref inner) => {
+                ("llvm.loop.unroll.followup_remainder", Some(self.hint_node(inner)))
+            }
         };
-        let name = format!("llvm.loop.unroll.{name}");
         let name = llvm!(core::LLVMMDStringInContext2(self.raw, name.as_ptr().cast(), name.len()));
         node(self.raw, &mut [name].into_iter().chain(operand).collect::<Vec<_>>())
     }
@@ -96,6 +124,8 @@ pub(crate) enum Hint {
     Never,
     /// Not by LLVM, unless it knows the number of trips. `ptxas` is free to.
     NoMore,
+    /// A later pass of ours is to put copies of this many trips before it.
+    Peel(u64),
     /// The hint for the loop once it is unrolled.
     Unrolled(Box<Hint>),
     /// The hint for the loop that then makes the trips which are left over.

@@ -18,7 +18,8 @@ use super::lowering::{
 };
 use super::optimisation::{
     barriers, block_shape, bounds, fills, fitted, grid_stride, halves, inclusive, iterators,
-    latches, masks, overlap, registers, short_loops, spaces, streams, unroll, widths,
+    latches, masks, overlap, registers, short_loops, single_trips, small_arrays, spaces, streams,
+    trip_counts, unroll, widths,
 };
 use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, ptx};
@@ -133,6 +134,8 @@ pub(crate) const COVER: Stage = Stage(&[fitted_pass!("cover", fitted::cover::run
 pub(crate) const LOOPS: Stage = Stage(&[
     // It comes before any pass of LLVM's on loops, which would nest them.
     pass!("latches", latches::run),
+    // It needs one jump back in each loop, as the rest of these do.
+    pass!("single-trips", single_trips::run),
     // It may show where a range ends, for the next pass.
     pass!("short-loops", short_loops::run),
     // It looks for the selects that `latches` has made.
@@ -143,7 +146,9 @@ pub(crate) const LOOPS: Stage = Stage(&[
 pub(crate) const FIT: Stage = Stage(&[fitted_pass!("fit", fitted::checks::run)]);
 
 /// Runs on a copy of that, which becomes the merged entry.
-pub(crate) const MERGE: Stage = Stage(&[fitted_pass!("merge-blocks", fitted::merge::run)]);
+pub(crate) const MERGE: Stage = Stage(&[pass!("merge-blocks", |module, inputs, results| {
+    fitted::merge::run(module, inputs.kernels[0], results.of(inputs.kernels[0]))
+})]);
 
 /// Runs on each copy.
 pub(crate) const OPTIMISE: Stage = Stage(&[
@@ -157,7 +162,8 @@ pub(crate) const OPTIMISE: Stage = Stage(&[
     pass!("masks", masks::run),
     pass!("o3", |module, _, _| module.run("default<O3>")),
     pass!("last-trips", streams::finish),
-    // By now LLVM has put the arrays in registers that it can.
+    // These two are for the arrays that LLVM has not put in registers.
+    pass!("small-arrays", small_arrays::run),
     pass!("fills", fills::run),
 ]);
 
@@ -191,6 +197,8 @@ pub(crate) const FINISH: Stage = Stage(&[
     pass!("signs", signs::run),
     // No pass may make a new extension after this.
     pass!("narrow-indices", extensions::run),
+    // It hides its counters in the same way, and so comes after the last clean-up.
+    pass!("trip-counts", trip_counts::run),
     // It asks whether a loop that `bounds` copied is still there.
     pass!("registers", |module, inputs, _| registers::run(module, inputs.kernels)),
 ]);

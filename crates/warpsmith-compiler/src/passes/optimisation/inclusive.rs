@@ -5,6 +5,7 @@
 //! Where nothing reads the counter after the loop, it can as well step past `b`. The loop's own test then
 //! ends it, and the flag is needed only if the step wraps. A fitted entry rules that out.
 
+use crate::analysis::conditions::{either, without_not};
 use crate::analysis::counters::{negated, swapped};
 use crate::analysis::loops::{Loop, Loops};
 use crate::llvm::{Block, Builder, Module, Opcode, Predicate, Value};
@@ -91,28 +92,6 @@ fn rewrite(module: &Module, loops: &Loops, each: &Loop, test: Block) -> Option<(
         builder.select(wraps, finished, flag.ty().constant((!is_done).into())),
     );
     Some(())
-}
-
-/// Two conditions, each with an outcome, of which one holds just when `condition` has its `outcome`.
-fn either(condition: Value, outcome: bool) -> Option<[(Value, bool); 2]> {
-    let parts = match (condition.opcode()?, &condition.operands()[..], outcome) {
-        (Opcode::Or, &[left, right], true) | (Opcode::And, &[left, right], false) => [left, right],
-        (Opcode::Select, &[left, fixed, right], true)
-        | (Opcode::Select, &[left, right, fixed], false)
-            if fixed.as_int() == Some(outcome.into()) =>
-        {
-            [left, right]
-        }
-        _ => return None,
-    };
-    Some(parts.map(|part| without_not((part, outcome))))
-}
-
-fn without_not((condition, outcome): (Value, bool)) -> (Value, bool) {
-    match condition.is(Opcode::Xor) && condition.operand(1).as_int() == Some(1) {
-        true => (condition.operand(0), !outcome),
-        false => (condition, outcome),
-    }
 }
 
 fn comparison(condition: (Value, bool)) -> Option<(Predicate, Value, Value)> {

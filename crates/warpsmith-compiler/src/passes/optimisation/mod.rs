@@ -3,6 +3,7 @@
 pub(crate) mod barriers;
 pub(crate) mod block_shape;
 pub(crate) mod bounds;
+mod copies;
 pub(crate) mod fills;
 pub(crate) mod fitted;
 pub(crate) mod grid_stride;
@@ -14,7 +15,10 @@ pub(crate) mod masks;
 pub(crate) mod overlap;
 pub(crate) mod registers;
 pub(crate) mod short_loops;
+pub(crate) mod single_trips;
+pub(crate) mod small_arrays;
 pub(crate) mod spaces;
 pub(crate) mod streams;
+pub(crate) mod trip_counts;
 pub(crate) mod unroll;
 pub(crate) mod widths;

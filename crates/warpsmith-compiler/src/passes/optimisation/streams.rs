@@ -6,7 +6,7 @@
 
 use warpsmith_abi::operations::Position;
 
-use super::bounds::{is_convergent, is_fallback, passing_outcome};
+use super::bounds::{exits, is_convergent, is_fallback};
 use crate::Error;
 use crate::analysis::counters::{self, Counter};
 use crate::analysis::loops::{Loop, Loops};
@@ -27,12 +27,7 @@ pub(crate) fn run(module: &Module) {
     for function in module.definitions().into_iter().filter(|it| it.is_kernel()) {
         let loops = Loops::new(function);
         for each in &loops.all {
-            let leaves = |block: &&Block| {
-                passing_outcome(**block).is_none()
-                    && block.successors().iter().any(|it| !each.blocks.contains(it))
-            };
-            let exits: Vec<_> = each.blocks.iter().filter(leaves).collect();
-            if let (&[latch], &[&exit]) = (&each.latches[..], &exits[..])
+            if let (&[latch], &[exit]) = (&each.latches[..], &exits(each)[..])
                 && !latch.terminator().has_loop_hints()
                 && let Some(hints) = hints(&loops, each, exit)
             {
@@ -76,7 +71,7 @@ fn hints(loops: &Loops, each: &Loop, exit: Block) -> Option<[Hint; 3]> {
     }
     let most = if takes_turns(counter) { (LOADS / loads).min(8) } else { 4 };
     let count = 1 << most.min(LARGEST / code.len()).checked_ilog2().filter(|&it| it > 0)?;
-    let last_trips = if takes_turns(counter) { Hint::Times(count) } else { Hint::Never };
+    let last_trips = if takes_turns(counter) { Hint::Peel(count - 1) } else { Hint::Never };
     Some([
         Hint::Times(count),
         Hint::Unrolled(Hint::NoMore.into()),
@@ -101,12 +96,18 @@ fn comes_from(value: Value, is_wanted: &dyn Fn(Position) -> bool, depth: u32) ->
 
 /// Runs once LLVM has unrolled the loops, and so made those for their last trips.
 pub(crate) fn finish(module: &Module) -> Result<(), Error> {
-    let has_hints = |block: Block| block.terminator().has_tag(EXIT);
-    if !module.definitions().into_iter().flat_map(Value::blocks).any(has_hints) {
-        return Ok(());
+    let has_hint = |block: Block| block.terminator().trips_to_peel().is_some();
+    for function in
+        module.definitions().into_iter().filter(|it| it.blocks().into_iter().any(has_hint))
+    {
+        module.run_on(Some(function), "loop-simplify,lcssa")?;
+        for each in &Loops::new(function).all {
+            if let Some(trips) = each.latches[0].terminator().trips_to_peel() {
+                super::copies::peel(module.context, each, trips);
+                module.context.set_loop_hints(each.latches[0].terminator(), &[Hint::Never]);
+            }
+        }
+        module.run_on(Some(function), "instcombine<no-verify-fixpoint>,simplifycfg")?;
     }
-    module.run(
-        "function(loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound;full-unroll-max=0>,\
-         instcombine<no-verify-fixpoint>,simplifycfg)",
-    )
+    Ok(())
 }

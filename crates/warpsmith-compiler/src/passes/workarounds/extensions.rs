@@ -21,6 +21,7 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
     }
     // Neighbours must have the same value under their extensions before it is hidden.
     module.run("function(early-cse,dce)")?;
+    extensions(module).for_each(|extension| copy_to_users(module, extension));
     let (mut seen, mut stack) = (HashSet::new(), Vec::from_iter(extensions(module)));
     let mut copies = HashMap::new();
     while let Some(user) = stack.pop() {
@@ -36,6 +37,20 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Gives each other block that indexes with an `extension` its own. The back end works a block at a time,
+/// and would multiply a 64-bit number there.
+fn copy_to_users(module: &Module, extension: Value) {
+    for user in extension.users() {
+        let is_first_index = user.is(Opcode::GetElementPtr) && user.operands().len() == 2;
+        if is_first_index && user.block() != extension.block() {
+            user.replace_operand(
+                extension,
+                Builder::before(module.context, user).copy_of(extension),
+            );
+        }
+    }
 }
 
 /// Whether every reading of `value` is the same function of the same reading of its operands.
@@ -70,7 +85,7 @@ fn extensions(module: &Module) -> impl Iterator<Item = Value> {
 ///
 /// `llvm.expect` lasts until instructions are selected. A `freeze` would not do, since it is removed
 /// as soon as its operand is known to be defined.
-fn hidden(module: &Module, value: Value) -> Value {
+pub(crate) fn hidden(module: &Module, value: Value) -> Value {
     let (ty, bits) = (value.ty(), value.ty().int_bits().unwrap_or_default());
     let expect = module.declare(&format!("llvm.expect.i{bits}"), ty.function(&[ty, ty]));
     let builder = match value.is(Opcode::Phi) {

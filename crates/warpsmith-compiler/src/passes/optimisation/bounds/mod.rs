@@ -6,7 +6,6 @@
 //! the same trip, after the same writes, with the same message.
 
 mod ranges;
-mod version;
 
 use std::collections::HashSet;
 
@@ -70,7 +69,7 @@ fn hoist(module: &Module, loops: &Loops, outer: &Loop, done: &mut HashSet<Block>
     }
     let all_pass = ranges.finish();
     proven.iter().for_each(|(block, _)| block.terminator().set_tag(FALLBACK));
-    done.extend(version::add_copy(module.context, &blocks, outer.header, *preheader, all_pass));
+    done.extend(super::copies::add_fallback(module.context, outer, all_pass));
     for (block, passes) in proven {
         block.fix_flag(passes);
     }
@@ -102,6 +101,21 @@ fn passing_side(loops: &Loops, block: Block) -> Option<bool> {
 /// If `block` ends in a check, the value of its condition that does not panic.
 pub(crate) fn passing_outcome(block: Block) -> Option<bool> {
     let [yes, no] = block.successors()[..] else { return None };
-    let panics = |side: Block| side.terminator().is(Opcode::Unreachable);
     (block.flag().is_some() && panics(yes) != panics(no)).then(|| panics(no))
+}
+
+/// Whether a thread that enters `block` goes straight to a panic. Copies of a check share their panic, and
+/// each may have a block of its own on the way there.
+pub(crate) fn panics(block: Block) -> bool {
+    let next =
+        |block: &Block| Some(block.successors()).filter(|all| all.len() == 1).map(|all| all[0]);
+    std::iter::successors(Some(block), next)
+        .take(3)
+        .any(|it| it.terminator().is(Opcode::Unreachable))
+}
+
+/// The blocks from which a thread can leave a loop, other than by a panic.
+pub(crate) fn exits(each: &Loop) -> Vec<Block> {
+    let leaves = |next: &Block| !each.blocks.contains(next) && !panics(*next);
+    each.blocks.iter().copied().filter(|block| block.successors().iter().any(leaves)).collect()
 }

@@ -9,7 +9,7 @@ use super::narrow::Plan;
 use super::prover::Prover;
 use crate::Error;
 use crate::kernel::Kernel;
-use crate::llvm::{Block, Module, Opcode};
+use crate::llvm::{Block, Module, Opcode, Value};
 
 /// Removes the checks that a guard can stand in for, and does the arithmetic of indices in 32 bits.
 /// One prover serves both, since most of its work is the same.
@@ -26,9 +26,32 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Resul
 
         let checks = function.blocks_in_order().into_iter();
         let mut checks: Vec<_> = checks.filter_map(|it| Some((it, passing_outcome(it)?))).collect();
-        // What the first round requires may make more checks cheap in the second.
-        let mut passing: Vec<_> = checks.extract_if(.., |it| ensure(prover, *it, false)).collect();
-        passing.extend(checks.into_iter().filter(|&check| ensure(prover, check, true)));
+        let mut passing: Vec<_> = checks
+            .extract_if(.., |&mut (block, outcome)| {
+                prover.facts(block).are_complete && ensure(prover, block, outcome, false)
+            })
+            .collect();
+        // A condition that is not understood may be what keeps an index in bounds. That is unlikely of one
+        // that is used outside it too. Any other check goes only if that turns away no more launches.
+        let tested = |block: Block| {
+            block.flag().filter(|it| it.is(Opcode::ICmp)).into_iter().flat_map(Value::operands)
+        };
+        let understood = function
+            .blocks_in_order()
+            .into_iter()
+            .filter(|&it| !checks.iter().any(|check| check.0 == it));
+        let understood: Vec<_> = understood.filter(|&it| prover.facts(it).are_complete).collect();
+        checks.retain(|&(block, outcome)| {
+            if prover.facts(block).are_complete {
+                return false;
+            }
+            let earlier = understood.iter().filter(|&&it| loops.dominates(it, block));
+            let is_usual = earlier
+                .flat_map(|&it| tested(it))
+                .any(|it| it.is_instruction() && tested(block).any(|own| own == it));
+            ensure(prover, block, outcome, !is_usual)
+        });
+        passing.extend(checks);
         (passing, Plan::new(function, loops, prover))
     });
     for (block, outcome) in passing {
@@ -60,14 +83,10 @@ fn settle_ranges(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Result
 }
 
 /// Has the guard make sure that the branch that ends `block` always has this outcome, if it can.
-///
-/// A condition that is not understood may be what keeps an index in bounds. So a check under one, which
-/// `is_doubtful`, goes only if that turns away no more launches.
-fn ensure(prover: &mut Prover<'_>, (block, outcome): (Block, bool), is_doubtful: bool) -> bool {
+fn ensure(prover: &mut Prover<'_>, block: Block, outcome: bool, only_if_cheap: bool) -> bool {
     let facts = prover.facts(block);
-    let flag = block.flag().filter(|_| facts.are_complete != is_doubtful);
-    let need = flag.and_then(|flag| prover.outcome(flag, outcome, &facts));
+    let need = block.flag().and_then(|flag| prover.outcome(flag, outcome, &facts));
     need.is_some_and(|need| {
-        (!is_doubtful || prover.guard.is_cheap(need)) && prover.guard.require(need)
+        (!only_if_cheap || prover.guard.is_cheap(need)) && prover.guard.require(need)
     })
 }

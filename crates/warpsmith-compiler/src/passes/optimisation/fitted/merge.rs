@@ -7,7 +7,7 @@
 
 use warpsmith_abi::Class;
 use warpsmith_abi::operations::Position;
-use warpsmith_manifest::{Fitted, Merges};
+use warpsmith_manifest::Merges;
 
 use super::super::bounds::is_convergent;
 use super::{arguments, narrow};
@@ -22,7 +22,7 @@ const LARGEST: usize = 200;
 const MOST_BYTES: u64 = 32;
 
 /// How the blocks of a kernel that has been through `fit` are best merged, if they can be.
-pub(crate) fn choose(module: &Module, kernel: &Kernel, findings: &Findings) -> Option<Merges> {
+fn choose(module: &Module, kernel: &Kernel, findings: &Findings) -> Option<Merges> {
     let (function, entry) = (kernel.function(module), findings.fitted.as_ref()?);
     let code = function.instructions();
     let is_plain = |&it: &Value| match it.opcode() {
@@ -54,8 +54,12 @@ pub(crate) fn choose(module: &Module, kernel: &Kernel, findings: &Findings) -> O
 }
 
 /// Puts the kernel's code in a loop over the blocks that one block stands for, which LLVM will unroll.
-pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) {
-    let Some(Merges { axis, blocks }) = entry.merges else { return };
+pub(crate) fn run(module: &Module, kernel: &Kernel, findings: &mut Findings) {
+    let merges = choose(module, kernel, findings);
+    let (Some(Merges { axis, blocks }), Some(entry)) = (merges, &mut findings.fitted) else {
+        return;
+    };
+    entry.merges = merges;
     let (context, function, word) =
         (module.context, kernel.function(module), module.context.int(32));
     let (indices, old_blocks) =

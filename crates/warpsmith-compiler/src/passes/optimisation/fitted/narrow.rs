@@ -287,6 +287,10 @@ pub(super) fn is_narrowed(call: Value) -> bool {
 /// Runs once the optimiser is done.
 pub(crate) fn finish(module: &Module) {
     module.set_64_bits_native(true);
+    for call in module.instructions().into_iter().filter(|&it| super::reciprocals::is_quotient(it))
+    {
+        call.replace(call.operand(0));
+    }
     for call in module.calls(NARROWED) {
         let builder = Builder::before(module.context, call);
         call.replace(builder.cast(Opcode::Trunc, call.operand(0), call.ty()));

@@ -14,6 +14,14 @@ use crate::Error;
 use crate::kernel::Kernel;
 use crate::llvm::{Block, Builder, Module, Opcode, Predicate, Value};
 
+/// With a width after it, names a function that returns its first argument, which is the quotient of the
+/// other two. Later proofs need to know that.
+const QUOTIENT: &str = "fitted.quotient.i";
+
+pub(super) fn is_quotient(call: Value) -> bool {
+    call.callee().is_some_and(|callee| callee.name().starts_with(QUOTIENT))
+}
+
 struct Division {
     instruction: Value,
     bits: u32,
@@ -122,7 +130,13 @@ impl Division {
                 builder.binary(Sub, shift, first),
             )
         };
-        let quotient = with_sign(quotient);
+        let quotient = if is_negative.is_some() {
+            with_sign(quotient)
+        } else {
+            let marker = module.declare(&format!("{QUOTIENT}{bits}"), ty.function(&[ty; 3]));
+            marker.make_pure();
+            builder.call(marker, &[quotient, dividend, instruction.operand(1)])
+        };
         instruction.replace(match instruction.opcode() {
             Some(URem | SRem) => {
                 builder.binary(Sub, dividend, builder.binary(Mul, quotient, instruction.operand(1)))

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use warpsmith_abi::operations::Memory;
 
-use super::super::super::bounds::{is_convergent, is_fallback, passing_outcome};
+use super::super::super::bounds::{is_convergent, is_fallback, panics, passing_outcome};
 use crate::analysis::loops::Loops;
 use crate::llvm::{Block, Opcode, Value};
 use crate::operations;
@@ -80,7 +80,7 @@ impl Region {
         for &block in later.iter().take(4 * MOST_BLOCKS) {
             let is_inside = owner(block) == owner(head)
                 && loops.predecessors(block).all(|it| open.contains(&it));
-            if !is_inside || is_panic(block) || region.paths.len() >= MOST_BLOCKS {
+            if !is_inside || panics(block) || region.paths.len() >= MOST_BLOCKS {
                 continue;
             }
             let Some(path) = region.path_to(block, loops) else { continue };
@@ -127,7 +127,7 @@ impl Region {
         // Every way on from the dominator must come here, or else panic.
         let (mut seen, mut stack) = (HashSet::from([block]), dominator.successors());
         while let Some(next) = stack.pop() {
-            if is_panic(next) {
+            if panics(next) {
                 path.hides_checks = true;
             } else if seen.insert(next) {
                 let successors = next.successors();
@@ -139,10 +139,6 @@ impl Region {
         }
         Some(path)
     }
-}
-
-fn is_panic(block: Block) -> bool {
-    block.terminator().is(Opcode::Unreachable)
 }
 
 fn is_movable(instruction: Value) -> bool {

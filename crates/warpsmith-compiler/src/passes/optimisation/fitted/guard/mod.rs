@@ -14,7 +14,7 @@ use warpsmith_manifest::{Op, Step};
 
 pub(super) use self::atoms::{Atoms, Range, quotients, range_of};
 pub(super) use self::polynomial::{Atom, Polynomial, Product};
-use self::samples::Odds;
+use self::samples::{Margins, Odds};
 use self::steps::Steps;
 
 /// A guard takes on no more once it is this long, since a launch with new sizes pays for each step.
@@ -42,7 +42,7 @@ enum Condition {
 #[derive(Default)]
 pub(super) struct Guard {
     pub(super) atoms: Atoms,
-    conditions: Vec<(Condition, Odds)>,
+    conditions: Vec<(Condition, Odds, Margins)>,
     needs: HashMap<Condition, Need>,
     /// What the proof of each invariant needs, once there is one.
     invariants: Vec<Option<Need>>,
@@ -76,7 +76,10 @@ impl Guard {
         match self.atoms.range(&margin) {
             [(0..), _] => Some(Need::NOTHING),
             [_, ..0] => None,
-            _ => Some(self.add(Condition::Margin(margin))),
+            // A smaller constant asks for more, and leaves the host's arithmetic room.
+            _ => {
+                Some(self.add(Condition::Margin(&margin + ((1 << 62) - margin.constant()).min(0))))
+            }
         }
     }
 
@@ -97,8 +100,9 @@ impl Guard {
         match (left, right) {
             (Need::NOTHING, _) | (_, Need::NOTHING) => Need::NOTHING,
             _ if self.covers_all(left, right) => Need::NOTHING,
-            _ if self.implies(left, right) => right,
-            _ if self.implies(right, left) => left,
+            // Either of the two will do alone, so one that never seems to help is left out.
+            _ if self.seems_no_stricter(left, right) => left,
+            _ if self.seems_no_stricter(right, left) => right,
             _ => self.add(Condition::Either(left, right)),
         }
     }
@@ -224,6 +228,11 @@ impl Guard {
         }
     }
 
+    fn seems_no_stricter(&self, need: Need, other: Need) -> bool {
+        let [need, other] = [need, other].map(|it| &self.conditions[it.0]);
+        need.1 != Odds::Remote && need.2.iter().zip(other.2).all(|(&margin, other)| margin >= other)
+    }
+
     /// Whether each launch meets one of the two, as with `len >= 1` and `len <= 0`.
     fn covers_all(&self, left: Need, right: Need) -> bool {
         match (&self.conditions[left.0].0, &self.conditions[right.0].0) {
@@ -236,11 +245,20 @@ impl Guard {
 
     fn add(&mut self, condition: Condition) -> Need {
         *self.needs.entry(condition).or_insert_with_key(|condition| {
-            let odds = match condition {
-                Condition::Margin(margin) => self.atoms.odds(margin),
-                _ => Odds::Fair,
+            let combine = |left: Need, right: Need, pick: fn(i128, i128) -> i128| {
+                std::array::from_fn(|at| {
+                    pick(self.conditions[left.0].2[at], self.conditions[right.0].2[at])
+                })
             };
-            self.conditions.push((condition.clone(), odds));
+            let (odds, margins) = match *condition {
+                Condition::Margin(ref margin) => {
+                    (self.atoms.odds(margin), self.atoms.margins(margin))
+                }
+                Condition::Both(left, right) => (Odds::Fair, combine(left, right, i128::min)),
+                Condition::Either(left, right) => (Odds::Fair, combine(left, right, i128::max)),
+                Condition::Invariant(_) => (Odds::Fair, [i128::MAX; _]),
+            };
+            self.conditions.push((condition.clone(), odds, margins));
             Need(self.conditions.len() - 1)
         })
     }

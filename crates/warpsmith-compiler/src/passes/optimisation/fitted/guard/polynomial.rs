@@ -119,7 +119,7 @@ impl Polynomial {
         Self::new(terms).if_modest()
     }
 
-    /// The exact quotient, if `divisor` is one term that divides each of these, or is the whole.
+    /// The exact quotient, if dividing by the last term of `divisor` finds it.
     pub(crate) fn over(&self, divisor: &Self) -> Option<Self> {
         let &(product, factor) = divisor.0.last()?;
         let divide = |&(term, number): &(Product, i128)| {
@@ -140,6 +140,12 @@ impl Polynomial {
             }
         }
         Some((Self::new(factor), Self(rest)))
+    }
+
+    /// The terms that have such an atom, and the others.
+    pub(crate) fn partition(&self, is_wanted: impl Fn(Atom) -> bool) -> (Self, Self) {
+        let (with, without) = self.0.iter().partition(|term| term.0.into_iter().any(&is_wanted));
+        (Self(with), Self(without))
     }
 
     /// This with `value` in place of `atom`.

@@ -15,7 +15,23 @@ pub(super) enum Odds {
     NearlyCertain,
 }
 
+/// How far a condition is from failing, in each of some launches of middling size.
+pub(super) type Margins = [i128; 16];
+
 impl Atoms {
+    pub(super) fn margins(&self, margin: &Polynomial) -> Margins {
+        std::array::from_fn(|launch| {
+            let input = |atom: Atom, _| {
+                let mixed =
+                    (u64::from(atom.0) << 8 | launch as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                let mixed = (mixed ^ mixed >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+                // Small and large ones are equally common.
+                i128::from(2 + (mixed >> 54 >> (mixed >> 32 & 7)))
+            };
+            self.evaluate(margin, &input, &mut Vec::new()).unwrap_or(i128::MIN)
+        })
+    }
+
     /// The odds that `margin` is at least 0.
     pub(super) fn odds(&self, margin: &Polynomial) -> Odds {
         match self.may_hold(margin) {

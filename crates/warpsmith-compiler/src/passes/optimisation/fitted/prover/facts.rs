@@ -8,13 +8,15 @@ use super::super::guard::{Need, Polynomial, range_of};
 use super::{Number, Prover, Source, bits};
 use crate::analysis::counters::negated;
 use crate::llvm::{Block, Intrinsic, Opcode, Predicate, Value};
-use crate::passes::optimisation::bounds::passing_outcome;
+use crate::passes::optimisation::bounds::{exits, passing_outcome};
 
 /// How close a fact comes to what the threads really do.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Trust {
     /// Some thread is likely to reach the limit, so a launch that fails a proof by it would panic.
     Tight,
+    /// It is as good, but worth trying only if no other has worked.
+    Spare,
     /// The limit may be far away, as that of a bounds check is. It is used only as a last resort.
     Loose,
 }
@@ -160,13 +162,9 @@ impl Prover<'_> {
 
     /// Whether every thread that finishes some loop leaves it by this edge.
     fn is_only_way_out(&self, from: Block, to: Block) -> bool {
-        self.loops.innermost(from).is_some_and(|each| {
-            let leaves = |block: &&Block| {
-                passing_outcome(**block).is_none()
-                    && block.successors().iter().any(|next| !each.blocks.contains(next))
-            };
-            !each.blocks.contains(&to) && each.blocks.iter().filter(leaves).count() == 1
-        })
+        self.loops
+            .innermost(from)
+            .is_some_and(|each| !each.blocks.contains(&to) && exits(each) == [from])
     }
 
     fn switch(&mut self, mut facts: Facts, from: Block, to: Block) -> Facts {
@@ -272,7 +270,7 @@ impl Prover<'_> {
         while let Some(atom) = stack.pop() {
             let variable = self.variable(atom);
             let is_new = |fact: &Rc<Fact>| !facts.all.iter().any(|it| Rc::ptr_eq(it, fact));
-            if matches!(variable.source, Source::Division) && is_new(&variable.facts[0]) {
+            if matches!(variable.source, Source::Division(..)) && is_new(&variable.facts[0]) {
                 facts.all.extend(variable.facts[..2].iter().cloned());
                 stack.extend(
                     variable.facts[0].margin.is.atoms().filter(|&it| self.guard.atoms.varies(it)),
@@ -281,7 +279,16 @@ impl Prover<'_> {
         }
         // A huge constant only keeps a counter from wrapping.
         let trust = if margin.is.constant() < 1 << 30 { Trust::Tight } else { Trust::Loose };
-        facts.all.push(Fact::new(margin, trust));
+        // `4 * i < n` is `i <= (n - 1) / 4`, which says more of `4 * i + 3`.
+        let (varying, fixed) = margin.is.partition(|atom| self.guard.atoms.varies(atom));
+        let units = varying.reduced();
+        let is = match varying.over(&units) {
+            Some(size) if size.as_constant() > Some(1) => {
+                &units + &self.guard.atoms.computed(Op::Div, &fixed, &size)
+            }
+            _ => margin.is,
+        };
+        facts.all.push(Fact::new(Number { is, ..margin }, trust));
     }
 
     fn has_data(&self, polynomial: &Polynomial) -> bool {

@@ -62,8 +62,9 @@ enum Source {
     Position,
     /// The number of trips that a loop has finished, or a value that a loop changes in another way.
     Loop,
-    /// A quotient or a remainder. Its first two facts say that `x = divisor * quotient + remainder`.
-    Division,
+    /// A quotient or a remainder of these two. Its first two facts say that the first is
+    /// `divisor * quotient + remainder`.
+    Division(Polynomial, Polynomial),
     /// The remainder of a number that may be negative.
     Remainder,
     /// It is one of the cases, in each of which some more facts hold.

@@ -5,7 +5,7 @@ use warpsmith_manifest::Op;
 use super::super::guard::{Polynomial, quotients};
 use super::facts::{Fact, Trust};
 use super::{Facts, Key, Number, Prover, Source};
-use crate::llvm::{Intrinsic, Opcode, Value};
+use crate::llvm::{Intrinsic, Opcode, Predicate, Value};
 
 impl Prover<'_> {
     pub(super) fn division_or_bits(
@@ -41,12 +41,24 @@ impl Prover<'_> {
                 (self.read_cheaply(left, signed, &facts), self.read_cheaply(right, signed, &facts))
             }
         };
+        self.quotient_or_remainder(value, opcode, [dividend, divisor], &facts)
+    }
+
+    /// `value` is the result of dividing as `opcode` does.
+    pub(super) fn quotient_or_remainder(
+        &mut self,
+        value: Value,
+        opcode: Opcode,
+        [dividend, divisor]: [Number; 2],
+        facts: &Facts,
+    ) -> Option<Number> {
+        use Opcode::{SDiv, SRem, URem};
         let mut need = self.guard.both(dividend.need, divisor.need);
         // These two round toward zero, and an atom rounds down.
         if matches!(opcode, SDiv | SRem) {
-            let positive = self.prove(&divisor.is, &facts)?;
+            let positive = self.prove(&divisor.is, facts)?;
             let Some(natural) =
-                self.prove(&dividend.is, &facts).filter(|&it| self.guard.is_cheap(it))
+                self.prove(&dividend.is, facts).filter(|&it| self.guard.is_cheap(it))
             else {
                 let need = self.guard.both(divisor.need, positive);
                 return (opcode == SRem)
@@ -56,6 +68,30 @@ impl Prover<'_> {
         }
         let [quotient, remainder] = self.divide(&dividend.is, &divisor.is)?;
         Some(Number { is: if matches!(opcode, URem | SRem) { remainder } else { quotient }, need })
+    }
+
+    /// 1 if a division leaves a remainder, as the quotient rounded up less that rounded down. Added to the
+    /// latter, as in `div_ceil` and `step_by`, it leaves a single atom.
+    pub(super) fn leaves_remainder(&mut self, test: Value) -> Option<Number> {
+        Some(test).filter(|it| {
+            it.is(Opcode::ICmp)
+                && it.predicate() == Predicate::Ne
+                && super::bits(it.operand(0)).is_some()
+        })?;
+        let (left, right) = (self.number(test.operand(0)), self.number(test.operand(1)));
+        let left_over = self.combine(Opcode::Sub, &left, &right)?;
+        let Source::Division(dividend, divisor) = &self.variable(self.top(&left_over.is)?).source
+        else {
+            return None;
+        };
+        let [down, remainder] = self.divide(dividend, divisor)?;
+        let spelt_out = dividend - &down.times(divisor)?;
+        let is_remainder = [remainder, -&spelt_out, spelt_out].contains(&left_over.is);
+        // The remainder must also fit the type in which it is tested.
+        let fits = self.guard.atoms.range(divisor)[1] <= 1 << super::bits(test.operand(0))?;
+        let [up, _] =
+            self.divide(&(&(dividend + divisor) + -1), divisor).filter(|_| is_remainder && fits)?;
+        Some(Number { is: &up - &down, ..left_over })
     }
 
     /// A remainder has the sign of its dividend, and is nearer to 0 than its divisor.
@@ -100,7 +136,11 @@ impl Prover<'_> {
             let rank = self.rank_above(&[dividend, divisor]);
             for ((atom, key), facts) in [quotient, remainder].into_iter().zip(keys()).zip(facts) {
                 let facts = equation.iter().cloned().chain(facts).collect();
-                let variable = super::Variable { rank, facts, source: Source::Division };
+                let variable = super::Variable {
+                    rank,
+                    facts,
+                    source: Source::Division(dividend.clone(), divisor.clone()),
+                };
                 self.known.variables.insert(atom, variable.into());
                 self.known.atoms.insert(key, atom);
             }

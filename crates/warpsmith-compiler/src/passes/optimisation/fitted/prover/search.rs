@@ -6,7 +6,7 @@ use warpsmith_manifest::Op;
 
 use super::super::guard::{Need, Polynomial};
 use super::facts::Trust;
-use super::ways::{Reduction, Way};
+use super::ways::{Reduction, Split, Way};
 use super::{Facts, Number, Prover, Source};
 
 /// How many goals one proof may look at, and how long a chain of them may be.
@@ -94,7 +94,9 @@ impl Prover<'_> {
         let split = self.split(goal, atom, path)?;
         let (mut found, mut has_cancelled) = (None, false);
         for (way, trust) in self.ways(&split, path) {
-            if has_cancelled && self.is_whole_grid(&split, &way) {
+            if (has_cancelled && self.is_coarse(&split, &way))
+                || (trust == Trust::Spare && found.is_some())
+            {
                 continue;
             }
             let Some(reduction) = self.reduce(&split, &way, path) else { continue };
@@ -102,7 +104,7 @@ impl Prover<'_> {
             if self.guard.is_cheap(need) {
                 found = Some(need);
                 break;
-            } else if (trust, reduction.trust) == (Trust::Tight, Trust::Tight) {
+            } else if trust.max(reduction.trust) < Trust::Loose {
                 has_cancelled |= self.cancels_more(&split, &reduction);
                 found = Some(found.map_or(need, |other| self.guard.either(other, need)));
             }
@@ -120,14 +122,16 @@ impl Prover<'_> {
         Some(all)
     }
 
-    /// Whether `way` takes the block's or the grid's own limit, which says less than `i < n` does.
-    fn is_whole_grid(&self, split: &super::ways::Split, way: &Way) -> bool {
+    /// Whether `way` says less than one that has cancelled several atoms, as the block's and the grid's own
+    /// limits say less than `i < n`.
+    fn is_coarse(&self, split: &Split, way: &Way) -> bool {
         let variable = &self.known.variables[&split.atom];
-        matches!(variable.source, Source::Position)
-            && match way {
-                Way::Subtract(fact) => Rc::ptr_eq(fact, &variable.facts[0]),
-                _ => matches!(way, Way::End),
-            }
+        match (&variable.source, way) {
+            (Source::Position, Way::Subtract(fact)) => Rc::ptr_eq(fact, &variable.facts[0]),
+            (Source::Position | Source::Loop | Source::Division(..), Way::End)
+            | (Source::Loop, Way::Divide(_)) => true,
+            _ => false,
+        }
     }
 
     /// A number that the host knows, and that `polynomial` is not below.
@@ -137,7 +141,7 @@ impl Prover<'_> {
         let split = self.split(polynomial, atom, path)?;
         let (mut best, mut has_cancelled) = (None::<Number>, false);
         for (way, trust) in self.ways(&split, path) {
-            if has_cancelled && self.is_whole_grid(&split, &way) {
+            if (has_cancelled && self.is_coarse(&split, &way)) || trust == Trust::Spare {
                 continue;
             }
             let Some(reduction) = self.reduce(&split, &way, path) else { continue };

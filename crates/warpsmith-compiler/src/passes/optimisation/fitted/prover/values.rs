@@ -7,6 +7,8 @@
 use warpsmith_manifest::Op;
 
 use super::super::guard::{Need, Polynomial, range_of};
+use super::super::narrow::is_narrowed;
+use super::super::reciprocals::is_quotient;
 use super::{Facts, Number, Prover, Source, bits};
 use crate::llvm::{Block, Intrinsic, Opcode, Value};
 use crate::operations;
@@ -97,6 +99,11 @@ impl Prover<'_> {
                 Some(self.number(operands[0])).filter(|it| self.guard.atoms.is_fixed(&it.is))
             }
             Opcode::ZExt | Opcode::SExt if operands[0].ty().int_bits() == Some(1) => {
+                if let Some(number) =
+                    (opcode == Opcode::ZExt).then(|| self.leaves_remainder(operands[0])).flatten()
+                {
+                    return Some(number);
+                }
                 let truth = value.ty().constant(if opcode == Opcode::ZExt { 1 } else { u64::MAX });
                 Some(self.select(value, operands[0], [truth, value.ty().zero()]))
             }
@@ -124,7 +131,13 @@ impl Prover<'_> {
             }
             Opcode::Call => match operations::position(value) {
                 Some(position) => Some(self.position(position)),
-                None if super::super::narrow::is_narrowed(value) => Some(self.number(operands[0])),
+                None if is_narrowed(value) => Some(self.number(operands[0])),
+                None if is_quotient(value) => {
+                    let facts = self.facts(value.block());
+                    let pair =
+                        [1, 2].map(|index| self.read_cheaply(operands[index], false, &facts));
+                    self.quotient_or_remainder(value, Opcode::UDiv, pair, &facts)
+                }
                 None => self.extreme(value),
             },
             _ => self.division_or_bits(value, opcode, bits),

@@ -91,22 +91,23 @@ impl Prover<'_> {
                 detours.extend(may_detour.then(|| (Way::Subtract(fact.clone()), fact.trust)));
                 continue;
             }
-            let is_unit = size.as_constant().is_some_and(|size| size.abs() == 1);
-            if !is_unit && self.guard.atoms.is_fixed(&size) {
-                ways.push((Way::Divide(fact.clone()), fact.trust));
-            }
-            // Undoing a division gains nothing unless the dividend then cancels.
+            let (is_unit, is_fixed) = (
+                size.as_constant().is_some_and(|it| it.abs() == 1),
+                self.guard.atoms.is_fixed(&size),
+            );
             let mut others = rest.atoms().filter(|&it| self.guard.atoms.varies(it)).peekable();
-            let is_useful = match others.peek() {
-                None => is_unit || !self.guard.atoms.is_fixed(&size),
-                Some(_) if is_own && matches!(variable.source, Source::Division) => {
-                    (is_unit && !Rc::ptr_eq(&fact.pair, &variable.facts[0].pair))
-                        || others.any(|it| split.rest.has(it))
-                }
-                Some(_) => true,
-            };
-            if is_useful {
+            let is_alone = others.peek().is_none();
+            // Undoing a division seldom gains anything, unless the dividend then cancels.
+            let undoes = is_own
+                && matches!(variable.source, Source::Division(..))
+                && (!is_unit || Rc::ptr_eq(&fact.pair, &variable.facts[0].pair));
+            if undoes && !others.any(|it| split.rest.has(it) || self.has_cases(it)) {
+                detours.push((Way::Subtract(fact.clone()), Trust::Spare));
+            } else if is_unit || !is_alone || !is_fixed {
                 ways.push((Way::Subtract(fact.clone()), fact.trust));
+            }
+            if !is_unit && is_fixed && fact.trust == Trust::Tight {
+                ways.push((Way::Divide(fact.clone()), fact.trust));
             }
         }
         let [low, high] = self.guard.atoms.range(&split.atom.into());
@@ -120,14 +121,18 @@ impl Prover<'_> {
                 is_near
                     && (!split.is_falling
                         || ways.is_empty()
-                        || matches!(variable.source, Source::Division)),
+                        || matches!(variable.source, Source::Division(..))),
             ),
         };
         ways.extend(has_cases.then_some((Way::Cases, Trust::Tight)));
         ways.push((Way::End, if is_end_tight { Trust::Tight } else { Trust::Loose }));
         ways.append(&mut detours);
-        ways.sort_by_key(|way| way.1 == Trust::Loose);
+        ways.sort_by_key(|way| way.1);
         ways
+    }
+
+    fn has_cases(&self, atom: Atom) -> bool {
+        matches!(self.known.variables[&atom].source, Source::Choice { .. } | Source::Wrapped(..))
     }
 
     pub(super) fn reduce(&mut self, split: &Split, way: &Way, path: &Path) -> Option<Reduction> {
