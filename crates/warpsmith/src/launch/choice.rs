@@ -14,7 +14,7 @@ use crate::{EntryTaken, Result};
 
 /// How many threads a merged launch must still have for each multiprocessor: three times the most that
 /// one holds. With fewer, the last blocks would leave much of the GPU idle.
-const MERGED_THREADS: u64 = 3 * 2048;
+const MERGED_THREADS: u128 = 3 * 2048;
 /// How many merged blocks a grid must have along their axis, unless the last of them is full.
 const MERGED_EXTENT: u32 = 8;
 
@@ -133,10 +133,10 @@ impl Prepared {
     fn is_large_enough(&self, entry: &Fitted, shape: &Shape) -> bool {
         entry.merges.is_none_or(|merges| {
             let extent = shape.grid.get(merges.axis).copied().filter(|_| merges.blocks > 0);
-            let least = MERGED_THREADS * u64::from(self.device.info().multiprocessors);
+            let least = MERGED_THREADS * u128::from(self.device.info().multiprocessors);
             extent.is_some_and(|it| it % merges.blocks == 0 || it / merges.blocks >= MERGED_EXTENT)
-                && (shape.blocks() / u64::from(merges.blocks))
-                    .saturating_mul(shape.threads_per_block().into())
+                && (shape.blocks() / u128::from(merges.blocks))
+                    * u128::from(shape.threads_per_block())
                     >= least
         })
     }
