@@ -48,7 +48,7 @@ pub(crate) struct Findings {
     pub(crate) stack_bytes: u32,
     pub(crate) statics: Vec<usize>,
     pub(crate) fitted: Option<Fitted>,
-    pub(crate) merged: Option<Fitted>,
+    pub(crate) wide: Option<Fitted>,
 }
 
 impl Kernel {
@@ -73,7 +73,7 @@ impl Kernel {
             prints: findings.prints,
             statics: findings.statics,
             fitted: findings.fitted,
-            merged: findings.merged,
+            wide: findings.wide,
         }
     }
 }

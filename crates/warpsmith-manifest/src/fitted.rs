@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 /// What a fitted entry's symbol ends in.
 pub const FITTED_SUFFIX: &str = "$fitted";
 
-/// What a merged entry's symbol ends in.
-pub const MERGED_SUFFIX: &str = "$merged";
+/// What a wide entry's symbol ends in.
+pub const WIDE_SUFFIX: &str = "$wide";
 
 /// An entry with the same results as its kernel's, for launches that pass a guard.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

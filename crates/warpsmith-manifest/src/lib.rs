@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use carried::Carried;
 pub use embed::{Error, VERSION};
-pub use fitted::{FITTED_SUFFIX, Fitted, MERGED_SUFFIX, Merges, Op, Step, Values};
+pub use fitted::{FITTED_SUFFIX, Fitted, Merges, Op, Step, Values, WIDE_SUFFIX};
 pub use message::{Count, Message, Operand, Piece, Scalar, Style};
 pub use names::short_type_name;
 
@@ -72,9 +72,9 @@ pub struct Kernel {
     /// A faster entry for some launches. A host need not use it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fitted: Option<Fitted>,
-    /// One that is faster still for large launches, in which each block does the work of several.
+    /// One that is faster still for fewer launches, with more bytes under way in each thread.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub merged: Option<Fitted>,
+    pub wide: Option<Fitted>,
 }
 
 /// One Rust parameter of a kernel.

@@ -25,6 +25,14 @@ impl Builder {
         Self::before(context, Value(llvm!(core::LLVMGetNextInstruction(instruction.0))))
     }
 
+    /// Inserts at the first place that has the result of `instruction`, which may be a phi.
+    pub(crate) fn behind(context: Context, instruction: Value) -> Self {
+        match instruction.is(Opcode::Phi) {
+            true => Self::before(context, instruction.block().first_after_phis()),
+            false => Self::after(context, instruction),
+        }
+    }
+
     pub(crate) fn at_end(context: Context, block: Block) -> Self {
         let raw = llvm!(core::LLVMCreateBuilderInContext(context.raw));
         llvm!(core::LLVMPositionBuilderAtEnd(raw, block.0));

@@ -43,6 +43,8 @@ pub(crate) struct Results {
     pub(crate) messages: Vec<Message>,
     /// The float operations on which the proof of some barrier rests.
     trusted_floats: Vec<Value>,
+    /// The fitted or wide entry that is being compiled.
+    pub(crate) entry: optimisation::fitted::Entry,
     /// What the checks of the current stage have refused.
     errors: Vec<Diagnostic>,
 }

@@ -17,9 +17,9 @@ use super::lowering::{
     wgmma,
 };
 use super::optimisation::{
-    barriers, block_shape, bounds, fills, fitted, grid_stride, halves, inclusive, iterators,
-    latches, masks, overlap, registers, short_loops, single_trips, small_arrays, spaces, streams,
-    trip_counts, unroll, widths,
+    barriers, block_shape, bounds, bytes, fills, fitted, grid_stride, halves, inclusive, iterators,
+    latches, masks, overlap, reductions, registers, short_loops, single_trips, small_arrays,
+    spaces, streams, switches, trip_counts, unroll, widths, zeroing,
 };
 use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, ptx};
@@ -41,14 +41,14 @@ macro_rules! pass {
     };
 }
 
-/// Makes a pass of a function that takes the module, its one kernel, and what the manifest will say of
-/// that kernel's fitted entry.
+/// Makes a pass of a function that takes the module, its one kernel, and the entry that it is to become.
 macro_rules! fitted_pass {
     ($name:literal, $function:path) => {
-        pass!($name, |module, inputs, results| {
-            let kernel = inputs.kernels[0];
-            $function(module, kernel, results.of(kernel).fitted.get_or_insert_default())
-        })
+        pass!($name, |module, inputs, results| $function(
+            module,
+            inputs.kernels[0],
+            &mut results.entry
+        ))
     };
 }
 
@@ -138,16 +138,24 @@ pub(crate) const LOOPS: Stage = Stage(&[
     pass!("single-trips", single_trips::run),
     // It may show where a range ends, for the next pass.
     pass!("short-loops", short_loops::run),
+    // The passes above would make switches of its comparisons again.
+    pass!("switches", switches::run),
     // It looks for the selects that `latches` has made.
     pass!("inclusive-ranges", inclusive::run),
 ]);
 
 /// Runs on the copy for a fitted entry.
-pub(crate) const FIT: Stage = Stage(&[fitted_pass!("fit", fitted::checks::run)]);
+pub(crate) const FIT: Stage = Stage(&[
+    fitted_pass!("fit", fitted::checks::run),
+    fitted_pass!("aligned-records", fitted::alignment::of_records),
+    // With the checks gone, more of the way to a barrier depends on the thread's index alone.
+    pass!("zeroing", |module, inputs, _| zeroing::run(module, inputs.kernels[0])),
+]);
 
-/// Runs on a copy of that, which becomes the merged entry.
+/// Runs on a copy of that, which becomes the wide entry if its blocks are merged.
 pub(crate) const MERGE: Stage = Stage(&[pass!("merge-blocks", |module, inputs, results| {
-    fitted::merge::run(module, inputs.kernels[0], results.of(inputs.kernels[0]))
+    let findings = results.of(inputs.kernels[0]).clone();
+    fitted::merge::run(module, inputs.kernels[0], &findings, &mut results.entry)
 })]);
 
 /// Runs on each copy.
@@ -167,7 +175,11 @@ pub(crate) const OPTIMISE: Stage = Stage(&[
     pass!("fills", fills::run),
 ]);
 
-/// Runs next on the copies for fitted and merged entries.
+/// Runs next on the copy whose blocks are merged. If there is none, it runs on a copy of the fitted entry,
+/// which becomes the wide one if this changes it.
+pub(crate) const WIDEN: Stage = Stage(&[fitted_pass!("aligned-runs", fitted::alignment::of_runs)]);
+
+/// Runs next on the copies for fitted and wide entries.
 pub(crate) const REFIT: Stage = Stage(&[
     // LLVM knows more about a division than about what replaces it.
     fitted_pass!("reciprocals", fitted::reciprocals::run),
@@ -190,6 +202,10 @@ pub(crate) const FINISH: Stage = Stage(&[
     pass!("barriers", |module, inputs, _| barriers::merge(module, inputs.kernels)),
     // After inlining, most addresses are known not to be on the stack, and need no test.
     pass!("atomics", atomics::run),
+    // It needs the addresses' spaces, and the fences of the pass above.
+    pass!("reductions", reductions::run),
+    // LLVM would narrow its numbers again.
+    pass!("bytes", bytes::run),
     // The rest of these write assembly, which would have hindered the optimiser.
     pass!("grid-stride", grid_stride::run),
     pass!("overlap", overlap::run),
@@ -253,9 +269,9 @@ pub(super) const PTX: &[PtxPass] = &[
     PtxPass { name: "ascii-comments", run: |module, _| ptx::ascii_comments::run(module) },
 ];
 
-const STAGES: [Stage; 16] = [
+const STAGES: [Stage; 17] = [
     ENTRIES, LIBRARIES, PRUNE, ANALYSE, LOWER, SPECIALISE, GENERAL, COVER, LOOPS, FIT, MERGE,
-    OPTIMISE, REFIT, FINISH, CHECK, EMIT,
+    OPTIMISE, WIDEN, REFIT, FINISH, CHECK, EMIT,
 ];
 
 /// The passes on LLVM's IR.

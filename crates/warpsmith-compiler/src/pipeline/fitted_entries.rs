@@ -1,11 +1,21 @@
 //! Compiles the entries of a kernel that are right only for some launches.
 
-use warpsmith_manifest::{FITTED_SUFFIX, MERGED_SUFFIX};
+use warpsmith_manifest::{FITTED_SUFFIX, Fitted, WIDE_SUFFIX};
 
 use crate::diagnostic::Result;
 use crate::kernel;
 use crate::llvm::Module;
-use crate::passes::{Inputs, Results, table};
+use crate::passes::optimisation::fitted::Entry;
+use crate::passes::{Inputs, Results, Stage, table};
+
+/// A copy of one kernel on its way to being an entry.
+#[derive(Clone)]
+struct Draft<'a> {
+    inputs: Inputs<'a>,
+    suffix: &'static str,
+    module: Module,
+    entry: Entry,
+}
 
 /// Adds those of the one kernel in `inputs` to the `whole` module. The `source` is not yet optimised.
 pub(super) fn add(
@@ -14,39 +24,46 @@ pub(super) fn add(
     inputs: Inputs<'_>,
     results: &mut Results,
 ) -> Result {
-    let (kernel, copy) = (inputs.kernels[0], kernel::extract(source, inputs.kernels)?);
-    let title = &format!("{}.fitted", kernel.symbol);
-    for stage in [table::SPECIALISE, table::COVER, table::LOOPS, table::FIT] {
-        stage.run(title, &copy, inputs, results)?;
-    }
-    let Some(fitted) = results.of(kernel).fitted.take_if(|it| !it.guard.is_empty()) else {
-        results.of(kernel).fitted = None;
+    let module = kernel::extract(source, inputs.kernels)?;
+    let mut fitted = Draft { inputs, suffix: FITTED_SUFFIX, module, entry: Entry::default() };
+    fitted.run(&[table::SPECIALISE, table::COVER, table::LOOPS, table::FIT], results)?;
+    if fitted.entry.steps() == 0 {
         return Ok(());
-    };
-
-    // Passes find the entry that they work on as the kernel's fitted one.
-    let merged = copy.clone();
-    results.of(kernel).fitted = Some(fitted.clone());
-    table::MERGE.run(&format!("{}.merged", kernel.symbol), &merged, inputs, results)?;
-    if results.of(kernel).fitted.as_ref().is_some_and(|it| it.merges.is_some()) {
-        finish(whole, merged, MERGED_SUFFIX, inputs, results)?;
-        results.of(kernel).merged = results.of(kernel).fitted.replace(fitted);
     }
-    finish(whole, copy, FITTED_SUFFIX, inputs, results)
+    let mut wide = Draft { suffix: WIDE_SUFFIX, ..fitted.clone() };
+    wide.run(&[table::MERGE], results)?;
+    fitted.run(&[table::OPTIMISE], results)?;
+    match wide.entry.is_merged() {
+        true => wide.run(&[table::OPTIMISE], results)?,
+        false => wide = Draft { suffix: WIDE_SUFFIX, ..fitted.clone() },
+    }
+    wide.run(&[table::WIDEN], results)?;
+    if wide.entry.is_merged() || wide.entry.steps() > fitted.entry.steps() {
+        results.of(inputs.kernels[0]).wide = Some(wide.finish(whole, results)?);
+    }
+    results.of(inputs.kernels[0]).fitted = Some(fitted.finish(whole, results)?);
+    Ok(())
 }
 
-fn finish(
-    whole: &Module,
-    copy: Module,
-    suffix: &str,
-    inputs: Inputs<'_>,
-    results: &mut Results,
-) -> Result {
-    let (kernel, symbol) = (inputs.kernels[0], format!("{}{suffix}", inputs.kernels[0].symbol));
-    for stage in [table::OPTIMISE, table::REFIT, table::FINISH] {
-        stage.run(&symbol.replace('$', "."), &copy, inputs, results)?;
+impl Draft<'_> {
+    fn symbol(&self) -> String {
+        format!("{}{}", self.inputs.kernels[0].symbol, self.suffix)
     }
-    kernel.function(&copy).set_name(&symbol);
-    results.of(kernel).fitted.get_or_insert_default().symbol = symbol;
-    Ok(whole.link(copy)?)
+
+    fn run(&mut self, stages: &[Stage], results: &mut Results) -> Result {
+        results.entry = std::mem::take(&mut self.entry);
+        for stage in stages {
+            stage.run(&self.symbol().replace('$', "."), &self.module, self.inputs, results)?;
+        }
+        self.entry = std::mem::take(&mut results.entry);
+        Ok(())
+    }
+
+    fn finish(mut self, whole: &Module, results: &mut Results) -> Result<Fitted> {
+        self.run(&[table::REFIT, table::FINISH], results)?;
+        let manifest = self.entry.to_manifest(self.symbol());
+        self.inputs.kernels[0].function(&self.module).set_name(&manifest.symbol);
+        whole.link(self.module)?;
+        Ok(manifest)
+    }
 }

@@ -29,9 +29,9 @@ impl Launched {
         Self { layout: Layout::new(&program, launch), program, kernel, shape: *launch }
     }
 
-    /// The kernel's name, without the suffix that marks a fitted or merged entry.
+    /// The kernel's name, without the suffix that marks a fitted or wide entry.
     pub(super) fn name(&self) -> &str {
-        self.kernel.name.trim_end_matches("$fitted").trim_end_matches("$merged")
+        self.kernel.name.trim_end_matches("$fitted").trim_end_matches("$wide")
     }
 
     /// Describes one thread of a finding: the operation that it is at, and what it does there.

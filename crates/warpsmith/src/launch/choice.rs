@@ -40,7 +40,7 @@ struct Verdict {
 
 impl Guarded {
     pub(crate) fn new(kernel: &manifest::Kernel) -> Option<Self> {
-        let specs = kernel.merged.iter().chain([kernel.fitted.as_ref()?]);
+        let specs = kernel.wide.iter().chain([kernel.fitted.as_ref()?]);
         let entries: Vec<_> = specs.map(|it| (LazyEntry::new(&it.symbol), it.clone())).collect();
         let read = |step: &Step| match *step {
             Step::Param(index) | Step::Size(index) | Step::Field { param: index, .. } => {
@@ -143,7 +143,7 @@ impl Prepared {
 
     fn taken(&self, guarded: &Guarded, verdict: &Verdict) -> EntryTaken {
         match &verdict.entry {
-            &Ok(index) if guarded.entries[index].1.merges.is_some() => EntryTaken::Merged,
+            &Ok(index) if index + 1 < guarded.entries.len() => EntryTaken::Wide,
             Ok(_) => EntryTaken::Fitted,
             Err(reason) => EntryTaken::General { reason: reason.describe(self, guarded) },
         }

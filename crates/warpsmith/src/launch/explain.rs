@@ -26,8 +26,9 @@ pub enum EntryTaken {
     },
     /// The entry with 32-bit indices, whose bounds checks the host has made where it could.
     Fitted,
-    /// A fitted entry for large launches, in which each block does the work of several.
-    Merged,
+    /// A fitted entry in which each thread has more bytes under way: it does the work of several, or
+    /// loads neighbouring elements at once.
+    Wide,
 }
 
 impl fmt::Display for EntryTaken {
@@ -35,7 +36,7 @@ impl fmt::Display for EntryTaken {
         match self {
             Self::General { reason } => write!(f, "the general entry, because {reason}"),
             Self::Fitted => f.write_str("the fitted entry"),
-            Self::Merged => f.write_str("the merged entry"),
+            Self::Wide => f.write_str("the wide entry"),
         }
     }
 }

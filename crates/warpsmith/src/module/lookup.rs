@@ -149,6 +149,8 @@ impl Module {
                     guarded.entries.iter().filter(|it| !kernel.parts.is_lazy(&it.0.symbol));
                 ready.try_for_each(|it| it.0.get(&kernel).map(drop))?;
             }
+            // PTX from another compiler has no choice to explain.
+            None if manifest.kernels.is_empty() => {}
             None => report_only_entry(&kernel),
         }
         Ok(kernel)

@@ -102,6 +102,8 @@ impl FileTest {
             let findings = serde_json::to_string(results.of(kernel)).unwrap();
             output += &format!("findings of {}: {findings}\n", kernel.symbol);
         }
+        let entry = results.entry.to_manifest(String::new());
+        output += &format!("entry: {}\n", serde_json::to_string(&entry).unwrap());
         Ok(output + &format!("messages: {}\n", serde_json::to_string(&results.messages).unwrap()))
     }
 

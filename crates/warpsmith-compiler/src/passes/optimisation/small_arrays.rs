@@ -20,7 +20,9 @@ struct Access {
 
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
     let (context, mut has_changed) = (module.context, false);
-    for slot in module.instructions().into_iter().filter(|it| it.is(Opcode::Alloca)) {
+    let mut slots = module.instructions();
+    slots.retain(|it| it.is(Opcode::Alloca));
+    for slot in slots {
         let size = context.size_of(slot.allocated_type());
         let mut all = Vec::new();
         if slot.operand(0).as_int() != Some(1)

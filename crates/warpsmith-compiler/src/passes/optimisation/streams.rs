@@ -16,6 +16,8 @@ use crate::operations;
 
 /// The most instructions that a loop may have once it is unrolled.
 const LARGEST: usize = 400;
+/// The most that it may have to begin with, for its last few trips to be worth unrolling.
+const SHORT: usize = 40;
 /// How many loads of one thread keep the memory busy, when all threads of the GPU have as many under way.
 const LOADS: usize = 16;
 
@@ -71,7 +73,11 @@ fn hints(loops: &Loops, each: &Loop, exit: Block) -> Option<[Hint; 3]> {
     }
     let most = if takes_turns(counter) { (LOADS / loads).min(8) } else { 4 };
     let count = 1 << most.min(LARGEST / code.len()).checked_ilog2().filter(|&it| it > 0)?;
-    let last_trips = if takes_turns(counter) { Hint::Peel(count - 1) } else { Hint::Never };
+    let last_trips = if takes_turns(counter) || code.len() <= SHORT {
+        Hint::Peel(count - 1)
+    } else {
+        Hint::Never
+    };
     Some([
         Hint::Times(count),
         Hint::Unrolled(Hint::NoMore.into()),
@@ -107,7 +113,10 @@ pub(crate) fn finish(module: &Module) -> Result<(), Error> {
                 module.context.set_loop_hints(each.latches[0].terminator(), &[Hint::Never]);
             }
         }
-        module.run_on(Some(function), "instcombine<no-verify-fixpoint>,simplifycfg")?;
+        module.run_on(
+            Some(function),
+            "instcombine<no-verify-fixpoint>,simplifycfg,early-cse,loop-mssa(licm),simplifycfg",
+        )?;
     }
     Ok(())
 }

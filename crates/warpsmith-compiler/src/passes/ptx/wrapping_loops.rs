@@ -24,7 +24,10 @@ const PRAGMA: &str = ".pragma \"nounroll\";";
 
 pub(crate) fn run(module: &mut Tree<'_>) {
     for function in module.definitions_mut() {
-        let increments = at_risk(function);
+        let mut increments = at_risk(function);
+        // LLVM's own pragmas are lost in the same way.
+        let statements = function.body.nodes.iter().zip(0..);
+        increments.extend(statements.filter(|it| it.0.text() == PRAGMA).map(|it| it.1));
         if increments.is_empty() {
             continue;
         }

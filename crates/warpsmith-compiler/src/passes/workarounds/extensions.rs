@@ -10,6 +10,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::passes::optimisation::streams;
 use crate::{Error, operations};
 
 /// How many sums deep to look for a constant term.
@@ -64,7 +65,10 @@ fn is_exact(value: Value) -> bool {
                 value.never_wraps_signed() && value.never_wraps_unsigned()
             }
             Some(Opcode::Or) => value.is_disjoint(),
-            opcode => opcode == Some(Opcode::Phi),
+            // Other loops mostly make too few trips to repay the setting up of a counter for each address.
+            opcode => {
+                opcode == Some(Opcode::Phi) && value.block().terminator().has_tag(streams::EXIT)
+            }
         }
 }
 
@@ -88,11 +92,7 @@ fn extensions(module: &Module) -> impl Iterator<Item = Value> {
 pub(crate) fn hidden(module: &Module, value: Value) -> Value {
     let (ty, bits) = (value.ty(), value.ty().int_bits().unwrap_or_default());
     let expect = module.declare(&format!("llvm.expect.i{bits}"), ty.function(&[ty, ty]));
-    let builder = match value.is(Opcode::Phi) {
-        true => Builder::before(module.context, value.block().first_after_phis()),
-        false => Builder::after(module.context, value),
-    };
-    builder.call(expect, &[value, ty.zero()])
+    Builder::behind(module.context, value).call(expect, &[value, ty.zero()])
 }
 
 /// Whether `value` is a term of some address.

@@ -1,8 +1,9 @@
 //! Without this, the numbers that the host computes for a fitted entry would not reach it. Each is a step
 //! of the guard, and becomes one more parameter after the kernel's own.
 
-use warpsmith_manifest::{Fitted, Step};
+use warpsmith_manifest::Step;
 
+use super::Entry;
 use crate::kernel::Kernel;
 use crate::llvm::{Builder, Module, Opcode, Value};
 use crate::operations::reading;
@@ -16,26 +17,27 @@ const MOST: usize = 24;
 const LARGEST_PARAMS: usize = 3072;
 
 /// Whether the entry can take this many more.
-pub(super) fn has_room(kernel: &Kernel, entry: &Fitted, more: usize) -> bool {
+pub(super) fn has_room(kernel: &Kernel, entry: &Entry, more: usize) -> bool {
     let bytes = kernel.inputs.iter().map(|it| match it.part.class {
         warpsmith_abi::Class::Value | warpsmith_abi::Class::InPlace => it.part.size + it.part.align,
         _ => 16,
     });
-    entry.arguments.len() + more <= MOST && bytes.sum::<usize>() <= LARGEST_PARAMS
+    entry.manifest.arguments.len() + more <= MOST && bytes.sum::<usize>() <= LARGEST_PARAMS
 }
 
 /// The value of the guard's `step`, in the low `bits` of a parameter.
 pub(super) fn read(
     module: &Module,
     builder: &Builder,
-    entry: &mut Fitted,
+    entry: &mut Entry,
     step: usize,
     bits: u32,
 ) -> Value {
-    let index = entry.arguments.iter().position(|&other| other == step).unwrap_or_else(|| {
-        entry.arguments.push(step);
-        entry.arguments.len() - 1
-    });
+    let index =
+        entry.manifest.arguments.iter().position(|&other| other == step).unwrap_or_else(|| {
+            entry.manifest.arguments.push(step);
+            entry.manifest.arguments.len() - 1
+        });
     let long = module.context.int(64);
     let marker = module.declare(ARGUMENT, long.function(&[long]));
     marker.make_pure();
@@ -46,21 +48,19 @@ pub(super) fn read(
     )
 }
 
-pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) {
+pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) {
     // The grid that the kernel sees is the one that the user asked for.
-    if let Some(axis) = entry.merges.map(|merges| merges.axis) {
-        let mut guard = super::Guard::after(&entry.guard);
-        let blocks = guard.atoms.input(Step::Grid(axis), 32);
-        let step = guard.value(&blocks);
-        entry.guard = guard.finish();
+    if let Some(axis) = entry.manifest.merges.map(|merges| merges.axis) {
+        let blocks = entry.guard.atoms.input(Step::Grid(axis), 32);
+        let step = entry.guard.value(&blocks);
         for call in module.calls_of(reading(Position::GridShape(axis))) {
             call.replace(read(module, &Builder::before(module.context, call), entry, step, 32));
         }
     }
-    if entry.arguments.is_empty() {
+    if entry.manifest.arguments.is_empty() {
         return;
     }
-    let more = vec![module.context.int(64); entry.arguments.len()];
+    let more = vec![module.context.int(64); entry.manifest.arguments.len()];
     let params = module.add_params(kernel.function(module), &more);
     for call in module.calls(ARGUMENT) {
         call.replace(params[call.operand(0).as_int().expect("it is an index") as usize]);

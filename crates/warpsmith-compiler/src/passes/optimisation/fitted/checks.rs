@@ -1,10 +1,9 @@
 //! Without this, a fitted entry would check each index in every thread and every trip of a loop, where
 //! the host can check them all at once. A stencil takes 1.4 times as long as in C.
 
-use warpsmith_manifest::Fitted;
-
 use super::super::bounds::passing_outcome;
 use super::super::inclusive;
+use super::Entry;
 use super::narrow::Plan;
 use super::prover::Prover;
 use crate::Error;
@@ -13,7 +12,7 @@ use crate::llvm::{Block, Module, Opcode, Value};
 
 /// Removes the checks that a guard can stand in for, and does the arithmetic of indices in 32 bits.
 /// One prover serves both, since most of its work is the same.
-pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Result<(), Error> {
+pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result<(), Error> {
     settle_ranges(module, kernel, entry)?;
     // The prover knows a counter by a step that comes from before its loop.
     module.run("function(loop-mssa(licm),instsimplify)")?;
@@ -63,7 +62,7 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Resul
 
 /// Has the guard make sure that no inclusive range ends at its type's last value, where it can. Such a
 /// loop is then an ordinary one.
-fn settle_ranges(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Result<(), Error> {
+fn settle_ranges(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result<(), Error> {
     let function = kernel.function(module);
     let mut tests = function.instructions();
     tests.retain(|&it| inclusive::is_end_test(it));

@@ -4,9 +4,9 @@
 //! fitted entry answers yes, and leaves the rest to its guard.
 
 use warpsmith_abi::operations::Op;
-use warpsmith_manifest::Fitted;
 
 use super::super::iterators;
+use super::Entry;
 use crate::Error;
 use crate::kernel::Kernel;
 use crate::llvm::{Module, Value};
@@ -21,7 +21,7 @@ pub(crate) fn assume_nothing(module: &Module) {
     }
 }
 
-pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Result<(), Error> {
+pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result<(), Error> {
     if let Some(marker) = module.function_for(Op::KnownAtMost) {
         marker.make_pure();
     }
@@ -43,7 +43,7 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Resul
 }
 
 /// The questions to which the guard now makes the answer yes.
-fn settle(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Vec<Value> {
+fn settle(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Vec<Value> {
     let mut calls = kernel.function(module).instructions();
     let marker = module.function_for(Op::KnownAtMost);
     calls.retain(|call| marker.is_some() && call.callee() == marker);

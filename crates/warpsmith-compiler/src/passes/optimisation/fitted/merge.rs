@@ -1,7 +1,7 @@
 //! Without this, a kernel that loads a few words in each thread leaves a third of the memory's bandwidth
 //! unused: all the threads that a GPU holds have too few bytes under way.
 //!
-//! Such a kernel gets a merged entry, in which each block does the work of several, one after another.
+//! Such a kernel gets a wide entry, in which each block does the work of several, one after another.
 //! `early-loads` then starts all their loads at once. No thread of a safe kernel can tell the difference
 //! unless it waits for another, panics or uses shared memory.
 
@@ -10,7 +10,7 @@ use warpsmith_abi::operations::Position;
 use warpsmith_manifest::Merges;
 
 use super::super::bounds::is_convergent;
-use super::{arguments, narrow};
+use super::{Entry, arguments, narrow};
 use crate::analysis::loops::Loops;
 use crate::kernel::{Findings, Kernel};
 use crate::llvm::{Builder, Hint, Module, Opcode, Predicate, Value};
@@ -22,8 +22,8 @@ const LARGEST: usize = 200;
 const MOST_BYTES: u64 = 32;
 
 /// How the blocks of a kernel that has been through `fit` are best merged, if they can be.
-fn choose(module: &Module, kernel: &Kernel, findings: &Findings) -> Option<Merges> {
-    let (function, entry) = (kernel.function(module), findings.fitted.as_ref()?);
+fn choose(module: &Module, kernel: &Kernel, findings: &Findings, entry: &Entry) -> Option<Merges> {
+    let function = kernel.function(module);
     let code = function.instructions();
     let is_plain = |&it: &Value| match it.opcode() {
         Some(Opcode::Call) if operations::of(it).is_some() => !is_convergent(it),
@@ -54,12 +54,9 @@ fn choose(module: &Module, kernel: &Kernel, findings: &Findings) -> Option<Merge
 }
 
 /// Puts the kernel's code in a loop over the blocks that one block stands for, which LLVM will unroll.
-pub(crate) fn run(module: &Module, kernel: &Kernel, findings: &mut Findings) {
-    let merges = choose(module, kernel, findings);
-    let (Some(Merges { axis, blocks }), Some(entry)) = (merges, &mut findings.fitted) else {
-        return;
-    };
-    entry.merges = merges;
+pub(crate) fn run(module: &Module, kernel: &Kernel, findings: &Findings, entry: &mut Entry) {
+    entry.manifest.merges = choose(module, kernel, findings, entry);
+    let Some(Merges { axis, blocks }) = entry.manifest.merges else { return };
     let (context, function, word) =
         (module.context, kernel.function(module), module.context.int(32));
     let (indices, old_blocks) =

@@ -5,8 +5,10 @@
 //! asks the [`prover`] what that assumes of the launch's shape and sizes, and adds it to the [`guard`].
 //! That goes in the manifest, and the runtime tests it once for the whole grid.
 
+pub(crate) mod alignment;
 pub(crate) mod arguments;
 pub(crate) mod checks;
+mod clamps;
 pub(crate) mod cover;
 pub(crate) mod early_loads;
 mod guard;
@@ -29,6 +31,29 @@ use crate::llvm::{Module, Opcode, Value};
 /// The most instructions that a kernel may have, once inlined, and be compiled twice.
 const LARGEST: usize = 2500;
 
+/// What the passes have assumed so far of the entry that they work on.
+#[derive(Clone, Default)]
+pub(crate) struct Entry {
+    /// All but the guard.
+    manifest: Fitted,
+    guard: Guard,
+}
+
+impl Entry {
+    /// It grows with each new assumption.
+    pub(crate) fn steps(&self) -> usize {
+        self.guard.steps().len()
+    }
+
+    pub(crate) fn is_merged(&self) -> bool {
+        self.manifest.merges.is_some()
+    }
+
+    pub(crate) fn to_manifest(&self, symbol: String) -> Fitted {
+        Fitted { symbol, guard: self.guard.steps().to_vec(), ..self.manifest.clone() }
+    }
+}
+
 /// Whether a kernel may gain by a fitted entry. Its iterators have been folded.
 pub(crate) fn suits(module: &Module, kernel: &Kernel, findings: &Findings) -> bool {
     let function = kernel.function(module);
@@ -44,15 +69,12 @@ pub(crate) fn suits(module: &Module, kernel: &Kernel, findings: &Findings) -> bo
 fn prove<T>(
     module: &Module,
     kernel: &Kernel,
-    entry: &mut Fitted,
+    entry: &mut Entry,
     work: impl FnOnce(&mut Prover<'_>, &Loops) -> T,
 ) -> T {
     let function = kernel.function(module);
-    let (loops, mut guard) = (Loops::new(function), Guard::after(&entry.guard));
-    let result =
-        work(&mut Prover::new(module.context, kernel, function, &loops, &mut guard), &loops);
-    entry.guard = guard.finish();
-    result
+    let loops = Loops::new(function);
+    work(&mut Prover::new(module.context, kernel, function, &loops, &mut entry.guard), &loops)
 }
 
 /// The integers and pointers from which these are computed, without going through memory.

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use warpsmith_manifest::Fitted;
 
+use super::clamps::Clamp;
 use super::guard::{Need, range_of};
 use super::prover::{Number, Prover};
 use crate::analysis::counters;
@@ -40,6 +41,7 @@ struct Change {
 
 #[derive(Default)]
 pub(super) struct Plan {
+    clamps: Vec<Clamp>,
     changes: Vec<Change>,
     /// Sizes, and the steps of loops, with the least that each can be. Knowing that a step is not 0, LLVM
     /// can count a loop's trips.
@@ -89,8 +91,13 @@ impl Plan {
         let wanted = super::sources(instructions.iter().filter(is_user).copied());
         // The largest come last, and what they require implies most of what their parts do.
         for &instruction in instructions.iter().rev().filter(|it| wanted.contains(it)) {
-            let change = plan.change(instruction, prover);
-            plan.changes.extend(change);
+            match Clamp::find(instruction, prover) {
+                Some(clamp) => plan.clamps.push(clamp),
+                None => {
+                    let change = plan.change(instruction, prover);
+                    plan.changes.extend(change);
+                }
+            }
         }
         plan.changes.reverse();
 
@@ -139,6 +146,7 @@ impl Plan {
                     ICmp if bits == 64 => (instruction.predicate().is_signed(), true),
                     Call if bits == 64 => match instruction.intrinsic()? {
                         Intrinsic::Extreme { signed, .. } => (signed, true),
+                        Intrinsic::SaturatingUnsignedSub => (false, false),
                         _ => return None,
                     },
                     LShr | AShr if numbers[1].as_int()? >= 32 => return None,
@@ -190,6 +198,7 @@ impl Plan {
     }
 
     pub(super) fn apply(self, module: &Module, function: Value) {
+        self.clamps.into_iter().for_each(|clamp| clamp.apply(module));
         // Or LLVM would widen much of it again.
         module.set_64_bits_native(false);
         for (wide, least) in self.vouched {
@@ -259,13 +268,25 @@ impl Change {
             }
             opcode => binary(opcode),
         };
-        let place = if wide.is(Opcode::Phi) { wide.block().first_after_phis() } else { wide };
         let extension = if result.unsigned { Opcode::ZExt } else { Opcode::SExt };
-        let extended = Builder::before(context, place).cast(extension, narrow, wide.ty());
-        if result.signed && extended != narrow {
-            extended.promise_non_negative();
+        let extend = |builder: Builder| {
+            let extended = builder.cast(extension, narrow, wide.ty());
+            if result.signed && extended != narrow {
+                extended.promise_non_negative();
+            }
+            extended
+        };
+        // Of an extension at the top of a loop, LLVM would make a wide counter again.
+        if wide.is(Opcode::Phi) {
+            for user in wide
+                .users()
+                .into_iter()
+                .filter(|it| !it.is(Opcode::Phi) && it.block() != wide.block())
+            {
+                user.replace_operand(wide, extend(Builder::before(context, user)));
+            }
         }
-        wide.replace(extended);
+        wide.replace(extend(Builder::behind(context, wide)));
     }
 }
 

@@ -5,8 +5,9 @@
 //! a little over `2^(n + l) / divisor`. That has `n + 1` bits, so the top one is left out, and the dividend
 //! is added to the product in its place.
 
-use warpsmith_manifest::{Fitted, Op};
+use warpsmith_manifest::Op;
 
+use super::Entry;
 use super::arguments;
 use super::guard::{Polynomial, range_of};
 use super::prover::Prover;
@@ -31,7 +32,7 @@ struct Division {
     steps: [usize; 2],
 }
 
-pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Result<(), Error> {
+pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result<(), Error> {
     use Opcode::{SDiv, SRem, UDiv, URem};
     let mut found = kernel.function(module).instructions();
     found.retain(|it| {
@@ -46,7 +47,7 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Resul
         found.iter().filter_map(|&it| plan(prover, it)).collect::<Vec<_>>()
     });
     for division in divisions {
-        let new = division.steps.iter().filter(|it| !entry.arguments.contains(it)).count();
+        let new = division.steps.iter().filter(|it| !entry.manifest.arguments.contains(it)).count();
         if arguments::has_room(kernel, entry, new + 1) {
             division.apply(module, entry);
         }
@@ -74,10 +75,7 @@ fn plan(prover: &mut Prover<'_>, instruction: Value) -> Option<Division> {
     if !is_known || !prover.guard.require(divisor.need) {
         return None;
     }
-    // LLVM freezes the operands that a quotient and a remainder share.
-    let dividend = instruction.operand(0);
-    let dividend =
-        prover.number(if dividend.is(Opcode::Freeze) { dividend.operand(0) } else { dividend });
+    let dividend = prover.number(instruction.operand(0));
     let mut is_small = |number| {
         let need = prover.within(number, [0, range_of(bits, true)[1]], &facts);
         need.is_some_and(|it| prover.guard.is_cheap(it) && prover.guard.require(it))
@@ -98,7 +96,7 @@ fn plan(prover: &mut Prover<'_>, instruction: Value) -> Option<Division> {
 }
 
 impl Division {
-    fn apply(self, module: &Module, entry: &mut Fitted) {
+    fn apply(self, module: &Module, entry: &mut Entry) {
         use Opcode::{Add, LShr, Mul, SRem, Sub, Trunc, URem, ZExt};
         let (instruction, bits, context) = (self.instruction, self.bits, module.context);
         let (builder, ty, double) =

@@ -12,16 +12,15 @@ mod plan;
 
 use std::collections::HashSet;
 
-use warpsmith_manifest::Fitted;
-
 use self::paths::{Condition, Region};
 use self::plan::Move;
+use super::Entry;
 use crate::Error;
 use crate::kernel::Kernel;
 use crate::llvm::{Block, Builder, Context, Module, Opcode, Value};
 
-pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Fitted) -> Result<(), Error> {
-    let (function, is_merged) = (kernel.function(module), entry.merges.is_some());
+pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result<(), Error> {
+    let (function, is_merged) = (kernel.function(module), entry.manifest.merges.is_some());
     let plans = super::prove(module, kernel, entry, |prover, loops| {
         let regions = Region::all(function, loops, is_merged);
         if !regions.is_empty() {

@@ -25,7 +25,7 @@ pub(super) enum Meaning {
     Varying,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Atoms {
     all: Vec<(Meaning, Range)>,
     by_meaning: HashMap<Meaning, Atom>,
@@ -103,6 +103,23 @@ impl Atoms {
     /// Whether the host can compute it.
     pub(crate) fn is_fixed(&self, polynomial: &Polynomial) -> bool {
         !polynomial.atoms().any(|atom| self.varies(atom))
+    }
+
+    /// Whether a fixed `margin` is at least 0 in every launch.
+    pub(super) fn is_natural(&self, margin: &Polynomial) -> bool {
+        // `4 * (x / 4)` is at most `x`.
+        let relax = |atom| {
+            let Meaning::Computed(Op::Div, dividend, divisor) = self.meaning(atom) else {
+                return None;
+            };
+            let (factor, rest) = margin.split(atom)?;
+            let times = factor
+                .over(divisor)
+                .filter(|it| self.range(it)[1] <= 0 && self.range(divisor)[0] > 0)?;
+            Some(&times.times(dividend)? + &rest)
+        };
+        self.range(margin)[0] >= 0
+            || margin.atoms().find_map(relax).is_some_and(|it| self.is_natural(&it))
     }
 
     /// A range that holds in every thread of every launch.

@@ -14,7 +14,7 @@ use warpsmith_manifest::{Op, Step};
 
 pub(super) use self::atoms::{Atoms, Range, quotients, range_of};
 pub(super) use self::polynomial::{Atom, Polynomial, Product};
-use self::samples::{Margins, Odds};
+use self::samples::{LAUNCHES, Margins, Odds};
 use self::steps::Steps;
 
 /// A guard takes on no more once it is this long, since a launch with new sizes pays for each step.
@@ -39,7 +39,7 @@ enum Condition {
     Invariant(usize),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Guard {
     pub(super) atoms: Atoms,
     conditions: Vec<(Condition, Odds, Margins)>,
@@ -49,19 +49,14 @@ pub(super) struct Guard {
     required: HashSet<Need>,
     /// The polynomials that are at least 0 in every launch that passes.
     margins: Vec<Polynomial>,
+    /// The required needs that are met in one of several ways.
+    chosen: Vec<Need>,
     steps: Steps,
 }
 
 impl Guard {
-    /// Goes on with a guard that an earlier pass began.
-    pub(super) fn after(steps: &[Step]) -> Self {
-        let mut guard = Self::default();
-        steps.iter().for_each(|&step| _ = guard.steps.add(step));
-        guard
-    }
-
-    pub(super) fn finish(self) -> Vec<Step> {
-        self.steps.all
+    pub(super) fn steps(&self) -> &[Step] {
+        &self.steps.all
     }
 
     /// That `margin` is at least 0, unless no ordinary launch seems to meet that.
@@ -74,7 +69,7 @@ impl Guard {
     pub(super) fn surely(&mut self, margin: &Polynomial) -> Option<Need> {
         let margin = margin.reduced();
         match self.atoms.range(&margin) {
-            [(0..), _] => Some(Need::NOTHING),
+            _ if self.atoms.is_natural(&margin) => Some(Need::NOTHING),
             [_, ..0] => None,
             // A smaller constant asks for more, and leaves the host's arithmetic room.
             _ => {
@@ -100,10 +95,19 @@ impl Guard {
         match (left, right) {
             (Need::NOTHING, _) | (_, Need::NOTHING) => Need::NOTHING,
             _ if self.covers_all(left, right) => Need::NOTHING,
-            // Either of the two will do alone, so one that never seems to help is left out.
+            _ if self.implies(left, right) => right,
+            _ if self.implies(right, left) => left,
+            _ => self.add(Condition::Either(left, right)),
+        }
+    }
+
+    /// As [`Self::either`], for two proofs of one goal. One that never seems to help is left out.
+    pub(super) fn better(&mut self, left: Need, right: Need) -> Need {
+        match (left, right) {
+            (Need::NOTHING, _) | (_, Need::NOTHING) => Need::NOTHING,
             _ if self.seems_no_stricter(left, right) => left,
             _ if self.seems_no_stricter(right, left) => right,
-            _ => self.add(Condition::Either(left, right)),
+            _ => self.either(left, right),
         }
     }
 
@@ -129,6 +133,9 @@ impl Guard {
             || self.conditions[need.0].1 == Odds::NearlyCertain
             || self.required.contains(&need)
         {
+            return true;
+        }
+        if self.chosen.iter().any(|&other| self.seems_the_same(need, other)) {
             return true;
         }
         if let Some(&answer) = known.get(&need) {
@@ -164,6 +171,7 @@ impl Guard {
                 }
                 Condition::Both(left, right) => stack.extend([right, left]),
                 Condition::Either(..) => {
+                    self.chosen.push(need);
                     if let Some(margin) = self.margin(need, &mut stack, &mut HashMap::new()) {
                         let zero = self.steps.add(Step::Number(0));
                         self.steps.apply(Op::Sub, margin, zero);
@@ -213,14 +221,14 @@ impl Guard {
     }
 
     fn is_implied(&self, margin: &Polynomial) -> bool {
-        self.margins.iter().any(|other| self.atoms.range(&(margin - other))[0] >= 0)
+        self.margins.iter().any(|other| self.atoms.is_natural(&(margin - other)))
     }
 
     fn implies(&self, strong: Need, weak: Need) -> bool {
         match (&self.conditions[strong.0].0, &self.conditions[weak.0].0) {
             _ if strong == weak => true,
             (Condition::Margin(strong), Condition::Margin(weak)) => {
-                self.atoms.range(&(weak - strong))[0] >= 0
+                self.atoms.is_natural(&(weak - strong))
             }
             (&Condition::Both(left, right), _) if left == weak || right == weak => true,
             (_, &Condition::Either(left, right)) => left == strong || right == strong,
@@ -231,6 +239,13 @@ impl Guard {
     fn seems_no_stricter(&self, need: Need, other: Need) -> bool {
         let [need, other] = [need, other].map(|it| &self.conditions[it.0]);
         need.1 != Odds::Remote && need.2.iter().zip(other.2).all(|(&margin, other)| margin >= other)
+    }
+
+    /// Two proofs of one thing often end in needs that differ only in form.
+    fn seems_the_same(&self, need: Need, required: Need) -> bool {
+        let pairs = self.conditions[need.0].2.iter().zip(self.conditions[required.0].2);
+        self.seems_no_stricter(need, required)
+            && pairs.filter(|&(&a, b)| a == b).count() > LAUNCHES / 2
     }
 
     /// Whether each launch meets one of the two, as with `len >= 1` and `len <= 0`.
@@ -273,7 +288,7 @@ fn a_guard_has_only_what_can_fail_and_is_not_implied() {
         let need = guard.at_least_zero(&margin).unwrap();
         assert!(guard.require(need));
     }
-    assert_eq!(guard.finish(), [Step::Grid(0), Step::Size(1), Step::Op(Op::Sub, 0, 1)]);
+    assert_eq!(guard.steps(), [Step::Grid(0), Step::Size(1), Step::Op(Op::Sub, 0, 1)]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Polynomials with integer coefficients. Their arithmetic is that of mathematics, and never wraps.
 
+use std::collections::BTreeMap;
 use std::ops::{Add, Neg, Sub};
 
 /// A polynomial with more terms than this is no index.
@@ -146,6 +147,26 @@ impl Polynomial {
     pub(crate) fn partition(&self, is_wanted: impl Fn(Atom) -> bool) -> (Self, Self) {
         let (with, without) = self.0.iter().partition(|term| term.0.into_iter().any(&is_wanted));
         (Self(with), Self(without))
+    }
+
+    /// Seen as a polynomial in only the atoms that are `is_wanted`, its coefficients.
+    pub(crate) fn factors(&self, is_wanted: impl Fn(Atom) -> bool) -> Vec<Self> {
+        let mut by_product = BTreeMap::<Vec<Atom>, Vec<_>>::new();
+        for &(product, number) in &self.0 {
+            let (wanted, others) = product.partition(|&atom| is_wanted(atom));
+            by_product
+                .entry(wanted)
+                .or_default()
+                .push((Product::new(others).expect("it has fewer atoms"), number));
+        }
+        by_product.into_values().map(Self::new).collect()
+    }
+
+    /// One with smaller coefficients that leaves the same remainder.
+    pub(crate) fn modulo(&self, divisor: i128) -> Self {
+        Self::new(
+            self.0.iter().map(|&(product, number)| (product, number.rem_euclid(divisor))).collect(),
+        )
     }
 
     /// This with `value` in place of `atom`.

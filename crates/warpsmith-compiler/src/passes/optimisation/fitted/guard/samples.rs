@@ -16,7 +16,8 @@ pub(super) enum Odds {
 }
 
 /// How far a condition is from failing, in each of some launches of middling size.
-pub(super) type Margins = [i128; 16];
+pub(super) type Margins = [i128; LAUNCHES];
+pub(super) const LAUNCHES: usize = 16;
 
 impl Atoms {
     pub(super) fn margins(&self, margin: &Polynomial) -> Margins {

@@ -8,7 +8,7 @@ use super::atoms::{Atoms, Meaning};
 use super::polynomial::{Atom, Polynomial};
 
 /// No step is here twice. Each method returns the index of the step that has its result.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Steps {
     pub(super) all: Vec<Step>,
     indices: HashMap<Step, usize>,

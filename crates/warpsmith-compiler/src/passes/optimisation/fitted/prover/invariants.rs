@@ -143,8 +143,8 @@ impl<'a> Prover<'a> {
                         if each.defines(left) { (left, right) } else { (right, left) };
                     let is_useful =
                         block == latch || tested == next || test.predicate().is_equality();
-                    if is_useful && !each.defines(limit) && (tested == phi || tested == next) {
-                        let gaps = if tested == next { &[1, 0][..] } else { &[0] };
+                    if is_useful && !each.defines(limit) && self.step(each, phi, tested).is_some() {
+                        let gaps = if tested == phi { &[0][..] } else { &[1, 0] };
                         limits.extend(gaps.iter().map(|&gap| {
                             (is_upper, Some(limit), if is_upper { -gap } else { gap })
                         }));

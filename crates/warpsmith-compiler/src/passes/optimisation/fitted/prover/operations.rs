@@ -80,6 +80,14 @@ impl Prover<'_> {
         })?;
         let (left, right) = (self.number(test.operand(0)), self.number(test.operand(1)));
         let left_over = self.combine(Opcode::Sub, &left, &right)?;
+        let atoms = &mut self.guard.atoms;
+        let [low, high] = atoms.range(&left_over.is);
+        if atoms.is_fixed(&left_over.is) && low >= 0 && high < 1 << super::bits(test.operand(0))? {
+            return Some(Number {
+                is: atoms.computed(Op::Min, &left_over.is, &1.into()),
+                ..left_over
+            });
+        }
         let Source::Division(dividend, divisor) = &self.variable(self.top(&left_over.is)?).source
         else {
             return None;

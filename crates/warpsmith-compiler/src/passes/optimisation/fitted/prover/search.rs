@@ -106,7 +106,7 @@ impl Prover<'_> {
                 break;
             } else if trust.max(reduction.trust) < Trust::Loose {
                 has_cancelled |= self.cancels_more(&split, &reduction);
-                found = Some(found.map_or(need, |other| self.guard.either(other, need)));
+                found = Some(found.map_or(need, |other| self.guard.better(other, need)));
             }
         }
         Some(self.guard.both(found?, split.need))

@@ -95,9 +95,8 @@ impl Prover<'_> {
             Opcode::Trunc | Opcode::PtrToInt | Opcode::PtrToAddr => {
                 super::bits(operands[0]).map(|_| self.number(operands[0]))
             }
-            Opcode::Freeze => {
-                Some(self.number(operands[0])).filter(|it| self.guard.atoms.is_fixed(&it.is))
-            }
+            // A value is poison only where LLVM has computed it early, and nothing then uses the result.
+            Opcode::Freeze => Some(self.number(operands[0])),
             Opcode::ZExt | Opcode::SExt if operands[0].ty().int_bits() == Some(1) => {
                 if let Some(number) =
                     (opcode == Opcode::ZExt).then(|| self.leaves_remainder(operands[0])).flatten()
