@@ -48,6 +48,7 @@ pub(crate) struct Findings {
     pub(crate) stack_bytes: u32,
     pub(crate) statics: Vec<usize>,
     pub(crate) fitted: Option<Fitted>,
+    pub(crate) cautious: Option<Fitted>,
     pub(crate) wide: Option<Fitted>,
 }
 
@@ -74,6 +75,7 @@ impl Kernel {
             statics: findings.statics,
             fitted: findings.fitted,
             wide: findings.wide,
+            cautious: findings.cautious,
         }
     }
 }

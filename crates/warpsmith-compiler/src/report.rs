@@ -24,9 +24,12 @@ pub(crate) fn write(
 ) -> String {
     let mut text = String::new();
     let entries = kernels.iter().flat_map(|manifest| {
-        let fitted =
-            manifest.fitted.iter().map(|fitted| (&manifest.path, ", fitted", &fitted.symbol));
-        [(&manifest.path, "", &manifest.symbol)].into_iter().chain(fitted)
+        // A wide entry has the checks of the fitted one.
+        let guarded =
+            [(", cautious", &manifest.cautious), (", fitted", &manifest.fitted)].into_iter();
+        let guarded = guarded
+            .filter_map(|(kind, entry)| Some((&manifest.path, kind, &entry.as_ref()?.symbol)));
+        [(&manifest.path, "", &manifest.symbol)].into_iter().chain(guarded)
     });
     for (path, kind, symbol) in entries {
         let mut findings = BTreeSet::new();

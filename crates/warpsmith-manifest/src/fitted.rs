@@ -6,6 +6,9 @@ use smallvec::SmallVec;
 /// What a fitted entry's symbol ends in.
 pub const FITTED_SUFFIX: &str = "$fitted";
 
+/// What a cautious entry's symbol ends in.
+pub const CAUTIOUS_SUFFIX: &str = "$cautious";
+
 /// What a wide entry's symbol ends in.
 pub const WIDE_SUFFIX: &str = "$wide";
 

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use carried::Carried;
 pub use embed::{Error, VERSION};
-pub use fitted::{FITTED_SUFFIX, Fitted, Merges, Op, Step, Values, WIDE_SUFFIX};
+pub use fitted::{CAUTIOUS_SUFFIX, FITTED_SUFFIX, Fitted, Merges, Op, Step, Values, WIDE_SUFFIX};
 pub use message::{Count, Message, Operand, Piece, Scalar, Style};
 pub use names::short_type_name;
 
@@ -75,6 +75,16 @@ pub struct Kernel {
     /// One that is faster still for fewer launches, with more bytes under way in each thread.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wide: Option<Fitted>,
+    /// One that keeps more of its bounds checks than the fitted entry, and so serves more launches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cautious: Option<Fitted>,
+}
+
+impl Kernel {
+    /// Its entries that have a guard, from the fastest.
+    pub fn guarded_entries(&self) -> impl Iterator<Item = &Fitted> {
+        [&self.wide, &self.fitted, &self.cautious].into_iter().flatten()
+    }
 }
 
 /// One Rust parameter of a kernel.

@@ -18,7 +18,7 @@ use crate::{Arch, Error};
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
 /// LLVM's command line.
-const OPTIONS: [&CStr; 5] = [
+const OPTIONS: [&CStr; 6] = [
     c"warpsmith",
     // The back end's straight-line strength reduction takes `sext(x + 1)` for `sext(x) + 1` when the
     // sum wraps, which breaks `sort`. Its only switch is this: act on the four-billionth chance alone.
@@ -28,6 +28,8 @@ const OPTIONS: [&CStr; 5] = [
     c"-instcombine-code-sinking=false",
     // The trips that unrolling leaves over come last, so that the others start at an aligned index.
     c"-unroll-runtime-epilog",
+    // A bounds check is a way out of its loop, and would keep that from being unrolled.
+    c"-unroll-runtime-multi-exit",
     // A jump through a table costs a GPU more than three comparisons do.
     c"-min-jump-table-entries=10",
 ];

@@ -18,8 +18,8 @@ use super::lowering::{
 };
 use super::optimisation::{
     barriers, block_shape, bounds, bytes, fills, fitted, grid_stride, halves, inclusive, iterators,
-    latches, masks, overlap, reductions, registers, short_loops, single_trips, small_arrays,
-    spaces, streams, switches, trip_counts, unroll, widths, zeroing,
+    latches, masks, overlap, own_panics, reductions, registers, short_loops, single_trips,
+    small_arrays, spaces, streams, switches, trip_counts, unroll, widths, zeroing,
 };
 use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, ptx};
@@ -206,6 +206,8 @@ pub(crate) const FINISH: Stage = Stage(&[
     pass!("reductions", reductions::run),
     // LLVM would narrow its numbers again.
     pass!("bytes", bytes::run),
+    // LLVM would merge the panics again.
+    pass!("own-panics", own_panics::run),
     // The rest of these write assembly, which would have hindered the optimiser.
     pass!("grid-stride", grid_stride::run),
     pass!("overlap", overlap::run),

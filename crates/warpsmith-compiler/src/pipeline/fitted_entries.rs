@@ -1,6 +1,6 @@
 //! Compiles the entries of a kernel that are right only for some launches.
 
-use warpsmith_manifest::{FITTED_SUFFIX, Fitted, WIDE_SUFFIX};
+use warpsmith_manifest::{CAUTIOUS_SUFFIX, FITTED_SUFFIX, Fitted, WIDE_SUFFIX};
 
 use crate::diagnostic::Result;
 use crate::kernel;
@@ -26,9 +26,16 @@ pub(super) fn add(
 ) -> Result {
     let module = kernel::extract(source, inputs.kernels)?;
     let mut fitted = Draft { inputs, suffix: FITTED_SUFFIX, module, entry: Entry::default() };
-    fitted.run(&[table::SPECIALISE, table::COVER, table::LOOPS, table::FIT], results)?;
+    fitted.run(&[table::SPECIALISE, table::COVER, table::LOOPS], results)?;
+    let mut cautious = Draft { suffix: CAUTIOUS_SUFFIX, ..fitted.clone() };
+    fitted.run(&[table::FIT], results)?;
     if fitted.entry.steps() == 0 {
         return Ok(());
+    }
+    if fitted.entry.has_doubts {
+        cautious.entry.is_cautious = true;
+        cautious.run(&[table::FIT, table::OPTIMISE], results)?;
+        results.of(inputs.kernels[0]).cautious = Some(cautious.finish(whole, results)?);
     }
     let mut wide = Draft { suffix: WIDE_SUFFIX, ..fitted.clone() };
     wide.run(&[table::MERGE], results)?;

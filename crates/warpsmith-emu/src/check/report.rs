@@ -29,9 +29,9 @@ impl Launched {
         Self { layout: Layout::new(&program, launch), program, kernel, shape: *launch }
     }
 
-    /// The kernel's name, without the suffix that marks a fitted or wide entry.
+    /// The kernel's name, without the suffix that marks one of its further entries.
     pub(super) fn name(&self) -> &str {
-        self.kernel.name.trim_end_matches("$fitted").trim_end_matches("$wide")
+        ["$wide", "$fitted", "$cautious"].iter().fold(&self.kernel.name, |name, it| name.trim_end_matches(it))
     }
 
     /// Describes one thread of a finding: the operation that it is at, and what it does there.

@@ -19,7 +19,7 @@ impl ParamNames {
         let mut names: Vec<_> =
             params.flat_map(|param| vec![param.name.clone(); parts(param)]).collect();
         // The runtime's own arguments follow.
-        let mut entries = kernel.into_iter().flat_map(|it| it.fitted.iter().chain(&it.wide));
+        let mut entries = kernel.into_iter().flat_map(|it| it.guarded_entries());
         let more =
             entries.find(|it| it.symbol == function.name()).map_or(0, |it| it.arguments.len());
         names.extend(std::iter::repeat_n(String::new(), more));

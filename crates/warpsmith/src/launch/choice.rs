@@ -32,15 +32,17 @@ struct Verdict {
     launch: Option<(Shape, usize)>,
     /// The index and bytes of each parameter that a guard reads.
     params: Vec<(usize, SmallVec<[u8; 8]>)>,
-    /// The index of an entry, or why the launch takes the general one.
-    entry: std::result::Result<usize, Reason>,
+    /// The index of a guarded entry, or `None` for the general one.
+    entry: Option<usize>,
+    /// Why the launch does not take the entry before that.
+    reason: Option<Reason>,
     /// What the entry takes after the kernel's own parameters.
     arguments: Vec<u64>,
 }
 
 impl Guarded {
     pub(crate) fn new(kernel: &manifest::Kernel) -> Option<Self> {
-        let specs = kernel.wide.iter().chain([kernel.fitted.as_ref()?]);
+        let specs = kernel.fitted.as_ref().map(|_| kernel.guarded_entries())?;
         let entries: Vec<_> = specs.map(|it| (LazyEntry::new(&it.symbol), it.clone())).collect();
         let read = |step: &Step| match *step {
             Step::Param(index) | Step::Size(index) | Step::Field { param: index, .. } => {
@@ -52,7 +54,8 @@ impl Guarded {
             entries.iter().flat_map(|it| &it.1.guard).filter_map(read).collect();
         params.sort_unstable();
         params.dedup();
-        let last = Verdict { launch: None, params, entry: Ok(0), arguments: Vec::new() };
+        let last =
+            Verdict { launch: None, params, entry: None, reason: None, arguments: Vec::new() };
         Some(Self { entries, last: Mutex::new(last) })
     }
 }
@@ -76,7 +79,7 @@ impl Prepared {
             if last.launch != Some((*shape, shared_bytes)) || last.params.iter().any(has_changed) {
                 self.judge(guarded, &mut last, shape, shared_bytes, parts)?;
             }
-            if let Ok(index) = last.entry {
+            if let Some(index) = last.entry {
                 let ((entry, spec), mut grid) = (&guarded.entries[index], shape.grid);
                 last.arguments.iter().for_each(|&argument| parts.push(Part::U64(argument)));
                 if let Some(merges) = spec.merges {
@@ -103,7 +106,7 @@ impl Prepared {
     ) -> Result<()> {
         let param = |index: usize| parts.get(index).map(Part::bytes);
         // If an entry does not compile, the next launch must try again.
-        verdict.launch = None;
+        (verdict.launch, verdict.entry) = (None, None);
         for (index, (entry, spec)) in guarded.entries.iter().enumerate() {
             if !self.is_large_enough(spec, shape) {
                 continue;
@@ -111,14 +114,14 @@ impl Prepared {
             let values = spec.evaluate(shape.grid, shape.block, param);
             // A damaged manifest may name a step that its guard lacks.
             let is_whole = spec.arguments.iter().all(|&step| step < values.len());
-            verdict.entry = if values.len() < spec.guard.len() || !is_whole {
-                Err(Reason::Guard(index, values.to_vec()))
+            verdict.reason = if values.len() < spec.guard.len() || !is_whole {
+                Some(Reason::Guard(index, values.to_vec()))
             } else if !entry.get(self)?.holds(shape.threads_per_block(), shared_bytes) {
-                Err(Reason::Resources)
+                Some(Reason::Resources)
             } else {
                 verdict.arguments.clear();
                 verdict.arguments.extend(spec.arguments.iter().map(|&step| values[step] as u64));
-                verdict.entry = Ok(index);
+                verdict.entry = Some(index);
                 break;
             };
         }
@@ -142,10 +145,13 @@ impl Prepared {
     }
 
     fn taken(&self, guarded: &Guarded, verdict: &Verdict) -> EntryTaken {
-        match &verdict.entry {
-            &Ok(index) if index + 1 < guarded.entries.len() => EntryTaken::Wide,
-            Ok(_) => EntryTaken::Fitted,
-            Err(reason) => EntryTaken::General { reason: reason.describe(self, guarded) },
+        let reason =
+            || verdict.reason.as_ref().map(|it| it.describe(self, guarded)).unwrap_or_default();
+        match verdict.entry.map(|index| Some(&guarded.entries[index].1)) {
+            Some(entry) if entry == self.spec.wide.as_ref() => EntryTaken::Wide,
+            Some(entry) if entry == self.spec.fitted.as_ref() => EntryTaken::Fitted,
+            Some(_) => EntryTaken::Cautious { reason: reason() },
+            None => EntryTaken::General { reason: reason() },
         }
     }
 
@@ -155,7 +161,7 @@ impl Prepared {
             return Some((&self.general, explain::only_entry(&self.spec)));
         };
         let last = guarded.last.lock();
-        let entry = last.entry.as_ref().map_or(&self.general, |&index| &guarded.entries[index].0);
+        let entry = last.entry.map_or(&self.general, |index| &guarded.entries[index].0);
         last.launch.map(|_| (entry, self.taken(guarded, &last)))
     }
 }

@@ -1,5 +1,6 @@
 //! Telling the user which entry a launch took, and why.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 use std::{env, fmt};
 
@@ -12,6 +13,8 @@ use crate::module::Prepared;
 
 /// A guard's steps share their operands, so the text for one can be exponentially long.
 const DEPTH: u32 = 8;
+/// A longer condition would tell nobody anything.
+const LONGEST: usize = 160;
 
 /// Which of its kernel's PTX entries a launch took. They give the same results at different speeds.
 ///
@@ -22,6 +25,11 @@ pub enum EntryTaken {
     /// The entry that serves any launch, with 64-bit indices and its bounds checks.
     General {
         /// Why no faster one would do, as a sentence.
+        reason: String,
+    },
+    /// An entry with 32-bit indices, which keeps some bounds checks that the fitted one leaves to the host.
+    Cautious {
+        /// Why the fitted one would not do, as a sentence.
         reason: String,
     },
     /// The entry with 32-bit indices, whose bounds checks the host has made where it could.
@@ -35,13 +43,14 @@ impl fmt::Display for EntryTaken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::General { reason } => write!(f, "the general entry, because {reason}"),
+            Self::Cautious { reason } => write!(f, "the cautious entry, because {reason}"),
             Self::Fitted => f.write_str("the fitted entry"),
             Self::Wide => f.write_str("the wide entry"),
         }
     }
 }
 
-/// Why a launch takes the general entry of a kernel that has others.
+/// Why a launch does not take a guarded entry.
 pub(super) enum Reason {
     /// The guard of the entry with this index has only these values.
     Guard(usize, Vec<i128>),
@@ -83,7 +92,8 @@ pub(crate) fn report_only_entry(kernel: &Prepared) {
 impl Reason {
     pub(super) fn describe(&self, kernel: &Prepared, guarded: &Guarded) -> String {
         let Self::Guard(entry, values) = self else {
-            return "the fitted one has too many registers or too much shared memory for this block".to_owned();
+            return "a faster one has too many registers or too much shared memory for this block"
+                .to_owned();
         };
         let text = Text { steps: &guarded.entries[*entry].1.guard, params: &kernel.spec.params };
         let value = |index: usize| values.get(index).copied().unwrap_or_default();
@@ -91,9 +101,15 @@ impl Reason {
             Some(&Step::Size(index)) => format!("`{}` is 2^31 or more", text.param(index)),
             Some(&Step::Op(Op::Sub, left, right)) => {
                 let [larger, smaller] = [left, right].map(|side| text.step(side, DEPTH));
+                if larger.len() + smaller.len() > LONGEST {
+                    return format!(
+                        "a faster one could be out of bounds for these values of {}",
+                        text.inputs(values.len())
+                    );
+                }
                 let (a, b) = (value(left), value(right));
                 format!(
-                    "the fitted one needs `{larger} >= {smaller}`, and this launch has {a} and {b}"
+                    "a faster one needs `{larger} >= {smaller}`, and this launch has {a} and {b}"
                 )
             }
             _ => format!("`{}` has no value in this launch", text.step(values.len(), DEPTH)),
@@ -142,6 +158,21 @@ impl Text<'_> {
                 operand(right, 0)
             ),
         }
+    }
+
+    /// A list of the launch's numbers that a step depends on.
+    fn inputs(&self, last: usize) -> String {
+        let (mut needed, mut names) = (BTreeSet::from([last]), BTreeSet::new());
+        while let Some(index) = needed.pop_last() {
+            match self.steps.get(index) {
+                Some(&Step::Op(_, left, right)) => {
+                    needed.extend([left, right].into_iter().filter(|&it| it < index))
+                }
+                Some(Step::Number(_)) | None => {}
+                Some(_) => _ = names.insert(format!("`{}`", self.step(index, 1))),
+            }
+        }
+        Vec::from_iter(names).join(", ")
     }
 
     /// The Rust parameter that a PTX parameter is a part of, and which part it is.

@@ -14,6 +14,7 @@ pub(crate) mod iterators;
 pub(crate) mod latches;
 pub(crate) mod masks;
 pub(crate) mod overlap;
+pub(crate) mod own_panics;
 pub(crate) mod reductions;
 pub(crate) mod registers;
 pub(crate) mod short_loops;

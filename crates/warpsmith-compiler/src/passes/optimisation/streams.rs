@@ -6,7 +6,7 @@
 
 use warpsmith_abi::operations::Position;
 
-use super::bounds::{exits, is_convergent, is_fallback};
+use super::bounds::{exits, is_convergent, is_fallback, passing_outcome};
 use crate::Error;
 use crate::analysis::counters::{self, Counter};
 use crate::analysis::loops::{Loop, Loops};
@@ -26,15 +26,20 @@ pub(crate) const EXIT: &str = "warpsmith.exit";
 
 /// Leaves hints for LLVM, on the loops that have none.
 pub(crate) fn run(module: &Module) {
-    for function in module.definitions().into_iter().filter(|it| it.is_kernel()) {
+    for function in module.definitions() {
         let loops = Loops::new(function);
-        for each in &loops.all {
-            if let (&[latch], &[exit]) = (&each.latches[..], &exits(each)[..])
-                && !latch.terminator().has_loop_hints()
+        for each in loops.all.iter().filter(|each| !each.latches[0].terminator().has_loop_hints()) {
+            let (latch, exits) = (each.latches[0].terminator(), exits(each));
+            if let (&[_], &[exit], true) = (&each.latches[..], &exits[..], function.is_kernel())
                 && let Some(hints) = hints(&loops, each, exit)
             {
-                module.context.set_loop_hints(latch.terminator(), &hints);
+                module.context.set_loop_hints(latch, &hints);
                 exit.terminator().set_tag(EXIT);
+            } else if exits.len() > 1
+                || each.blocks.iter().any(|&block| passing_outcome(block).is_some())
+            {
+                // LLVM is told that it may unroll loops with several exits, but that is for the above alone.
+                module.context.set_loop_hints(latch, &[Hint::NoMore]);
             }
         }
     }

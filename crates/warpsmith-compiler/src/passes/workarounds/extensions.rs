@@ -10,6 +10,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::passes::optimisation::bounds::panics;
 use crate::passes::optimisation::streams;
 use crate::{Error, operations};
 
@@ -41,11 +42,14 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
 }
 
 /// Gives each other block that indexes with an `extension` its own. The back end works a block at a time,
-/// and would multiply a 64-bit number there.
+/// and would multiply a 64-bit number there. A panic gets its own too, which then costs nothing until it runs.
 fn copy_to_users(module: &Module, extension: Value) {
     for user in extension.users() {
         let is_first_index = user.is(Opcode::GetElementPtr) && user.operands().len() == 2;
-        if is_first_index && user.block() != extension.block() {
+        if (is_first_index || panics(user.block()))
+            && !user.is(Opcode::Phi)
+            && user.block() != extension.block()
+        {
             user.replace_operand(
                 extension,
                 Builder::before(module.context, user).copy_of(extension),

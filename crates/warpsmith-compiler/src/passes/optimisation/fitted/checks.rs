@@ -5,10 +5,9 @@ use super::super::bounds::passing_outcome;
 use super::super::inclusive;
 use super::Entry;
 use super::narrow::Plan;
-use super::prover::Prover;
 use crate::Error;
 use crate::kernel::Kernel;
-use crate::llvm::{Block, Module, Opcode, Value};
+use crate::llvm::{Block, Module, Opcode};
 
 /// Removes the checks that a guard can stand in for, and does the arithmetic of indices in 32 bits.
 /// One prover serves both, since most of its work is the same.
@@ -17,43 +16,31 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
     // The prover knows a counter by a step that comes from before its loop.
     module.run("function(loop-mssa(licm),instsimplify)")?;
     let function = kernel.function(module);
-    let (passing, plan) = super::prove(module, kernel, entry, |prover, loops| {
-        let instructions = function.instructions();
-        let offsets = instructions.iter().copied().filter(|it| it.is(Opcode::GetElementPtr));
+    let is_cautious = entry.is_cautious;
+    let (passing, has_doubts, plan) = super::prove(module, kernel, entry, |prover, loops| {
+        let offsets = function.instructions().into_iter().filter(|it| it.is(Opcode::GetElementPtr));
         let conditions = function.blocks().into_iter().filter_map(Block::condition);
         prover.find_invariants(&super::sources(offsets.chain(conditions)));
 
-        let checks = function.blocks_in_order().into_iter();
-        let mut checks: Vec<_> = checks.filter_map(|it| Some((it, passing_outcome(it)?))).collect();
-        let mut passing: Vec<_> = checks
-            .extract_if(.., |&mut (block, outcome)| {
-                prover.facts(block).are_complete && ensure(prover, block, outcome, false)
-            })
-            .collect();
-        // A condition that is not understood may be what keeps an index in bounds. That is unlikely of one
-        // that is used outside it too. Any other check goes only if that turns away no more launches.
-        let tested = |block: Block| {
-            block.flag().filter(|it| it.is(Opcode::ICmp)).into_iter().flat_map(Value::operands)
+        let prove = |block: Block| {
+            let (outcome, facts) = (passing_outcome(block)?, prover.facts(block));
+            let need = prover.outcome(block.flag()?, outcome, &facts)?;
+            let is_plain = prover.are_plain(&facts) && prover.guard.is_plain(need);
+            Some((block, outcome, need, is_plain && prover.guard.require(need)))
         };
-        let understood = function
-            .blocks_in_order()
-            .into_iter()
-            .filter(|&it| !checks.iter().any(|check| check.0 == it));
-        let understood: Vec<_> = understood.filter(|&it| prover.facts(it).are_complete).collect();
-        checks.retain(|&(block, outcome)| {
-            if prover.facts(block).are_complete {
-                return false;
-            }
-            let earlier = understood.iter().filter(|&&it| loops.dominates(it, block));
-            let is_usual = earlier
-                .flat_map(|&it| tested(it))
-                .any(|it| it.is_instruction() && tested(block).any(|own| own == it));
-            ensure(prover, block, outcome, !is_usual)
+        let mut proofs: Vec<_> = function.blocks_in_order().into_iter().filter_map(prove).collect();
+        // For the other checks, the worst case of the proof may never occur: a flag from memory may be what
+        // keeps an index in bounds. A launch that fails the guard for that takes the cautious entry.
+        let mut has_doubts = false;
+        proofs.retain(|&(_, _, need, is_required)| {
+            let is_doubtful = !is_required && !prover.guard.is_cheap(need);
+            has_doubts |= is_doubtful;
+            !(is_doubtful && is_cautious) && (is_required || prover.guard.require(need))
         });
-        passing.extend(checks);
-        (passing, Plan::new(function, loops, prover))
+        (proofs, has_doubts, Plan::new(function, loops, prover))
     });
-    for (block, outcome) in passing {
+    entry.has_doubts = has_doubts;
+    for (block, outcome, ..) in passing {
         block.fix_flag(outcome);
     }
     plan.apply(module, function);
@@ -79,13 +66,4 @@ fn settle_ranges(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result<
     });
     tests.into_iter().for_each(|test| test.replace(test.ty().zero()));
     module.run("function(instcombine<no-verify-fixpoint>,simplifycfg)")
-}
-
-/// Has the guard make sure that the branch that ends `block` always has this outcome, if it can.
-fn ensure(prover: &mut Prover<'_>, block: Block, outcome: bool, only_if_cheap: bool) -> bool {
-    let facts = prover.facts(block);
-    let need = block.flag().and_then(|flag| prover.outcome(flag, outcome, &facts));
-    need.is_some_and(|need| {
-        (!only_if_cheap || prover.guard.is_cheap(need)) && prover.guard.require(need)
-    })
 }

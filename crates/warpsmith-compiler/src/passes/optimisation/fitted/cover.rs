@@ -55,11 +55,16 @@ fn settle(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Vec<Value> {
             let facts = prover.facts(call.block());
             let [small, large] =
                 [0, 1].map(|index| prover.read(call.operand(index), false, &facts));
-            // Otherwise it may depend on another question, and is simpler in the next round.
-            prover.guard.atoms.is_fixed(&large.is)
-                && prover
-                    .at_most(&small, &large, &facts)
-                    .is_some_and(|need| prover.guard.require(need))
+            let guard = &mut prover.guard;
+            let need = match [&small, &large].map(|it| guard.atoms.is_fixed(&it.is)) {
+                // It may depend on another question, and is simpler in the next round.
+                [_, false] => None,
+                [true, _] => guard
+                    .surely(&(&large.is - &small.is))
+                    .map(|it| guard.all([it, small.need, large.need])),
+                [false, _] => prover.at_most(&small, &large, &facts),
+            };
+            need.is_some_and(|need| prover.guard.require(need))
         });
     });
     calls

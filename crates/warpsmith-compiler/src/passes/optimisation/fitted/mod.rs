@@ -37,6 +37,10 @@ pub(crate) struct Entry {
     /// All but the guard.
     manifest: Fitted,
     guard: Guard,
+    /// It keeps the checks that a guard could stand in for only by turning away some sound launches.
+    pub(crate) is_cautious: bool,
+    /// It has had such checks.
+    pub(crate) has_doubts: bool,
 }
 
 impl Entry {

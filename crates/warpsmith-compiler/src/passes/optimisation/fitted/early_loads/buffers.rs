@@ -8,7 +8,7 @@ use super::super::guard::Polynomial;
 use super::super::prover::{Number, Prover};
 use crate::analysis::pointers::origins;
 use crate::kernel::Kernel;
-use crate::llvm::{Context, Opcode, Value};
+use crate::llvm::{Builder, Context, Opcode, Predicate, Value};
 
 struct Buffer {
     /// Nothing writes to it during the launch. Otherwise only its own pointer does, and no other thread
@@ -16,6 +16,42 @@ struct Buffer {
     is_read_only: bool,
     /// Its length in bytes, if it is known, and the extents that must not be 0 for that to hold.
     length: Option<(Polynomial, Vec<Number>)>,
+    /// The parameter that has the length of a slice, and the size of its element.
+    slice: Option<(Value, u64)>,
+}
+
+/// A test of whether a load is inside a slice.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Limit {
+    /// The index is below the length.
+    Index(Value, Value),
+    /// From `start` to the `address` is less than `length` elements of `size` bytes. The load is of one.
+    Address { address: Value, start: Value, length: Value, size: u64 },
+}
+
+impl Limit {
+    pub(super) fn holds(self, context: Context, builder: &Builder) -> Value {
+        let (word, long) = (context.int(32), context.int(64));
+        let (smaller, larger) = match self {
+            // A length is below 2^31, so a negative index fails either way.
+            Self::Index(index, length)
+                if (index.is(Opcode::ZExt) || index.is(Opcode::SExt))
+                    && index.operand(0).ty() == word =>
+            {
+                (index.operand(0), builder.cast(Opcode::Trunc, length, word))
+            }
+            Self::Index(index, length) => (index, length),
+            Self::Address { address, start, length, size } => {
+                let [address, start] =
+                    [address, start].map(|it| builder.cast(Opcode::PtrToInt, it, long));
+                (
+                    builder.binary(Opcode::Sub, address, start),
+                    builder.binary(Opcode::Mul, length, long.constant(size)),
+                )
+            }
+        };
+        builder.compare(Predicate::Ult, smaller, larger)
+    }
 }
 
 pub(super) struct Buffers {
@@ -36,11 +72,13 @@ impl Buffers {
             if matches!(input.part.class, Class::ReadOnly | Class::Exclusive) {
                 let is_array =
                     matches!(kind, Kind::Slice | Kind::Disjoint | Kind::View | Kind::DisjointView);
+                let slice = matches!(kind, Kind::Slice | Kind::Disjoint)
+                    .then(|| (sizes[0].1, input.part.size as u64));
                 let sizes = is_array.then(|| sizes.iter().map(|it| prover.number(it.1)).collect());
                 let length = sizes.and_then(|sizes| length(sizes, input.part.size));
                 by_pointer.insert(
                     *pointer,
-                    Buffer { is_read_only: input.part.class == Class::ReadOnly, length },
+                    Buffer { is_read_only: input.part.class == Class::ReadOnly, length, slice },
                 );
             }
         }
@@ -82,6 +120,39 @@ impl Buffers {
                 distance[1] < 1 << 63
                     && need.is_some_and(|it| prover.guard.is_cheap(it) && prover.guard.require(it))
             })
+    }
+
+    /// A test that passes wherever the program would run `load`, and only where that is inside its slice.
+    pub(super) fn limit(&self, load: Value) -> Option<Limit> {
+        let (start, &Buffer { slice: Some((length, size)), .. }) = self.of(load)? else {
+            return None;
+        };
+        let (address, width) = (load.operand(0), self.context.size_of(load.ty()));
+        let parts = |it: Value| {
+            let index =
+                self.context.single_index(Some(it).filter(|it| it.is(Opcode::GetElementPtr))?)?;
+            Some((it.operand(0), index))
+        };
+        let (element, offset) = match parts(address) {
+            Some((element, (bytes, 1))) if bytes.as_int().is_some_and(|it| it < size) => {
+                (element, bytes.as_int()?)
+            }
+            _ => (address, 0),
+        };
+        match parts(element) {
+            Some((first, (index, stride)))
+                if (first, stride) == (start, size) && offset + width <= size =>
+            {
+                Some(Limit::Index(index, length)).filter(|_| index.ty() == length.ty())
+            }
+            // An aligned element that starts inside the slice ends inside it.
+            _ => (width == size && load.alignment() >= size).then_some(Limit::Address {
+                address,
+                start,
+                length,
+                size,
+            }),
+        }
     }
 
     /// Has the guard make sure that `load` stays inside its buffer, if it can, given that these checks pass.

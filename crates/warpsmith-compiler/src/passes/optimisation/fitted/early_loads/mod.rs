@@ -4,7 +4,8 @@
 //!
 //! So loads move up to the start of their trip, or of their kernel, each under the conditions that lead
 //! to it. The branches stay where they are, so a thread panics at the same check after the same writes.
-//! A load need not wait for an earlier check if the prover shows that it is inside its buffer anyway.
+//! A load need not wait for an earlier check if it is inside its buffer anyway, which the prover shows or
+//! a comparison finds.
 
 mod buffers;
 mod paths;
@@ -53,7 +54,9 @@ struct Mover {
 
 impl Mover {
     fn run(&mut self, moves: &[Move]) {
-        for group in moves.chunk_by(|a, b| (a.level, &a.conditions) == (b.level, &b.conditions)) {
+        for group in moves
+            .chunk_by(|a, b| (a.level, &a.conditions, a.limit) == (b.level, &b.conditions, b.limit))
+        {
             for each in group {
                 for &instruction in &each.code {
                     if self.moved.insert(instruction) {
@@ -77,10 +80,12 @@ impl Mover {
             if outcome { flag } else { builder.binary(Opcode::Xor, flag, truth(true)) }
         };
         // A condition means nothing unless those before it hold, and a select then ignores it.
+        let limit = group[0].limit.map(|it| it.holds(context, &builder));
         let Some(all) = group[0]
             .conditions
             .iter()
             .map(holds)
+            .chain(limit)
             .reduce(|all, next| builder.select(all, next, truth(false)))
         else {
             return group.iter().for_each(|it| builder.take(it.load));

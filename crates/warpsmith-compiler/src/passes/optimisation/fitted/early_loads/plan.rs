@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::super::prover::Prover;
-use super::buffers::Buffers;
+use super::buffers::{Buffers, Limit};
 use super::paths::{Condition, Region};
 use crate::kernel::Kernel;
 use crate::llvm::{Context, Opcode, Place, Value};
@@ -18,6 +18,8 @@ pub(super) struct Move {
     /// How many loads in a row it must wait for.
     pub(super) level: usize,
     pub(super) conditions: Vec<Condition>,
+    /// One more condition, where nothing else keeps it inside its buffer.
+    pub(super) limit: Option<Limit>,
     /// What computes its address and its conditions, with each instruction after those that it uses.
     pub(super) code: Vec<Value>,
     /// It may run in a thread that would have panicked first.
@@ -92,7 +94,7 @@ impl Planner<'_> {
                 conditions.iter().map(|it| it.flag).chain([load.operand(0)]).collect();
             let (code, level) = self.slice(&inputs, false)?;
             let skips_checks = path.hides_checks || conditions.len() < path.conditions.len();
-            Some(Move { load, level, conditions, code, skips_checks })
+            Some(Move { load, level, conditions, limit: None, code, skips_checks })
         };
         // A load's own checks are the last before it.
         let checks = path.conditions.iter().filter(|it| it.is_check).count();
@@ -107,6 +109,8 @@ impl Planner<'_> {
                 found.conditions.iter().filter(|it| it.is_check).map(|it| (it.flag, it.outcome));
             if !found.skips_checks || buffers.is_inside(load, checks, prover) {
                 return Some(found);
+            } else if let Some(limit) = buffers.limit(load) {
+                return Some(Move { limit: Some(limit), ..found });
             }
         }
         with(path.conditions.clone()).filter(|it| !it.skips_checks)

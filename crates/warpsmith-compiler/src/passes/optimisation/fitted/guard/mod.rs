@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 
 use warpsmith_manifest::{Op, Step};
 
+use self::atoms::Meaning;
 pub(super) use self::atoms::{Atoms, Range, quotients, range_of};
 pub(super) use self::polynomial::{Atom, Polynomial, Product};
 use self::samples::{LAUNCHES, Margins, Odds};
@@ -39,10 +40,20 @@ enum Condition {
     Invariant(usize),
 }
 
+/// A condition, and how it fares in made-up launches.
+#[derive(Clone)]
+struct Judged {
+    condition: Condition,
+    /// What is at least 0 just when it holds, unless it names an invariant.
+    margin: Option<Polynomial>,
+    odds: Odds,
+    margins: Margins,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Guard {
     pub(super) atoms: Atoms,
-    conditions: Vec<(Condition, Odds, Margins)>,
+    conditions: Vec<Judged>,
     needs: HashMap<Condition, Need>,
     /// What the proof of each invariant needs, once there is one.
     invariants: Vec<Option<Need>>,
@@ -62,7 +73,7 @@ impl Guard {
     /// That `margin` is at least 0, unless no ordinary launch seems to meet that.
     pub(super) fn at_least_zero(&mut self, margin: &Polynomial) -> Option<Need> {
         self.surely(margin)
-            .filter(|&need| need == Need::NOTHING || self.conditions[need.0].1 != Odds::Remote)
+            .filter(|&need| need == Need::NOTHING || self.conditions[need.0].odds != Odds::Remote)
     }
 
     /// That `margin` is at least 0, unless no launch at all meets that.
@@ -118,7 +129,7 @@ impl Guard {
     }
 
     pub(super) fn settle(&mut self, invariant: Need, need: Need) {
-        if let Condition::Invariant(index) = self.conditions[invariant.0].0 {
+        if let Condition::Invariant(index) = self.conditions[invariant.0].condition {
             self.invariants[index] = Some(need);
         }
     }
@@ -130,7 +141,7 @@ impl Guard {
 
     fn is_cheap_within(&self, need: Need, known: &mut HashMap<Need, bool>) -> bool {
         if need == Need::NOTHING
-            || self.conditions[need.0].1 == Odds::NearlyCertain
+            || self.conditions[need.0].odds == Odds::NearlyCertain
             || self.required.contains(&need)
         {
             return true;
@@ -144,7 +155,7 @@ impl Guard {
         // An invariant's proof comes back to the invariant.
         known.insert(need, true);
         let mut is_cheap = |need| self.is_cheap_within(need, known);
-        let answer = match &self.conditions[need.0].0 {
+        let answer = match &self.conditions[need.0].condition {
             Condition::Margin(margin) => self.is_implied(margin),
             &Condition::Both(left, right) => is_cheap(left) && is_cheap(right),
             &Condition::Either(left, right) => is_cheap(left) || is_cheap(right),
@@ -152,6 +163,19 @@ impl Guard {
         };
         known.insert(need, answer);
         answer
+    }
+
+    /// Whether `need` asks only for sums and products of the launch's numbers to be in order, and cheap things.
+    pub(super) fn is_plain(&self, need: Need) -> bool {
+        self.is_cheap(need)
+            || match &self.conditions[need.0].condition {
+                Condition::Margin(margin) => {
+                    margin.atoms().all(|it| matches!(self.atoms.meaning(it), Meaning::Input(_)))
+                }
+                &Condition::Both(left, right) => self.is_plain(left) && self.is_plain(right),
+                &Condition::Either(left, right) => self.is_plain(left) || self.is_plain(right),
+                Condition::Invariant(_) => false,
+            }
     }
 
     /// Turns away the launches that do not meet `need`. Returns false if the guard is too long for that.
@@ -163,7 +187,7 @@ impl Guard {
             if need == Need::NOTHING || !self.required.insert(need) {
                 continue;
             }
-            match self.conditions[need.0].0.clone() {
+            match self.conditions[need.0].condition.clone() {
                 Condition::Margin(margin) if self.is_implied(&margin) => {}
                 Condition::Margin(margin) => {
                     self.steps.subtract(Op::Sub, &self.atoms, &margin);
@@ -201,7 +225,7 @@ impl Guard {
         if let Some(&step) = known.get(&need) {
             return step;
         }
-        let step = match self.conditions[need.0].0.clone() {
+        let step = match self.conditions[need.0].condition.clone() {
             Condition::Margin(margin) => (!self.is_implied(&margin)).then(|| self.value(&margin)),
             Condition::Both(left, right) => {
                 let sides = [left, right].map(|side| self.margin(side, more, known));
@@ -225,7 +249,7 @@ impl Guard {
     }
 
     fn implies(&self, strong: Need, weak: Need) -> bool {
-        match (&self.conditions[strong.0].0, &self.conditions[weak.0].0) {
+        match (&self.conditions[strong.0].condition, &self.conditions[weak.0].condition) {
             _ if strong == weak => true,
             (Condition::Margin(strong), Condition::Margin(weak)) => {
                 self.atoms.is_natural(&(weak - strong))
@@ -238,19 +262,20 @@ impl Guard {
 
     fn seems_no_stricter(&self, need: Need, other: Need) -> bool {
         let [need, other] = [need, other].map(|it| &self.conditions[it.0]);
-        need.1 != Odds::Remote && need.2.iter().zip(other.2).all(|(&margin, other)| margin >= other)
+        need.odds != Odds::Remote
+            && need.margins.iter().zip(other.margins).all(|(&margin, other)| margin >= other)
     }
 
     /// Two proofs of one thing often end in needs that differ only in form.
     fn seems_the_same(&self, need: Need, required: Need) -> bool {
-        let pairs = self.conditions[need.0].2.iter().zip(self.conditions[required.0].2);
+        let pairs = self.conditions[need.0].margins.iter().zip(self.conditions[required.0].margins);
         self.seems_no_stricter(need, required)
             && pairs.filter(|&(&a, b)| a == b).count() > LAUNCHES / 2
     }
 
     /// Whether each launch meets one of the two, as with `len >= 1` and `len <= 0`.
     fn covers_all(&self, left: Need, right: Need) -> bool {
-        match (&self.conditions[left.0].0, &self.conditions[right.0].0) {
+        match (&self.conditions[left.0].condition, &self.conditions[right.0].condition) {
             (Condition::Margin(left), Condition::Margin(right)) => {
                 self.atoms.range(&(left + right))[0] >= -1
             }
@@ -260,20 +285,31 @@ impl Guard {
 
     fn add(&mut self, condition: Condition) -> Need {
         *self.needs.entry(condition).or_insert_with_key(|condition| {
-            let combine = |left: Need, right: Need, pick: fn(i128, i128) -> i128| {
-                std::array::from_fn(|at| {
-                    pick(self.conditions[left.0].2[at], self.conditions[right.0].2[at])
-                })
+            let mut join = |sides: [Need; 2], op: Op| {
+                let [left, right] = sides.map(|it| &self.conditions[it.0]);
+                let margin = left
+                    .margin
+                    .as_ref()
+                    .zip(right.margin.as_ref())
+                    .map(|(a, b)| self.atoms.computed(op, a, b));
+                let pick = if op == Op::Min { i128::min } else { i128::max };
+                (margin, std::array::from_fn(|at| pick(left.margins[at], right.margins[at])))
             };
-            let (odds, margins) = match *condition {
-                Condition::Margin(ref margin) => {
-                    (self.atoms.odds(margin), self.atoms.margins(margin))
+            let (margin, margins) = match *condition {
+                Condition::Margin(ref margin) => (Some(margin.clone()), self.atoms.margins(margin)),
+                Condition::Both(left, right) => join([left, right], Op::Min),
+                Condition::Either(left, right) => join([left, right], Op::Max),
+                Condition::Invariant(_) => (None, [i128::MAX; _]),
+            };
+            let odds = match (condition, &margin) {
+                (Condition::Margin(_), Some(margin)) => self.atoms.odds(margin),
+                // Two that often fail may never fail together.
+                (Condition::Either(..), Some(margin)) if margins.iter().all(|&it| it >= 0) => {
+                    self.atoms.odds(margin).max(Odds::Fair)
                 }
-                Condition::Both(left, right) => (Odds::Fair, combine(left, right, i128::min)),
-                Condition::Either(left, right) => (Odds::Fair, combine(left, right, i128::max)),
-                Condition::Invariant(_) => (Odds::Fair, [i128::MAX; _]),
+                _ => Odds::Fair,
             };
-            self.conditions.push((condition.clone(), odds, margins));
+            self.conditions.push(Judged { condition: condition.clone(), margin, odds, margins });
             Need(self.conditions.len() - 1)
         })
     }

@@ -8,7 +8,7 @@ use super::atoms::{Atoms, Meaning};
 use super::polynomial::{Atom, Polynomial};
 
 /// How many launches meet a condition.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Odds {
     Remote,
     Fair,
@@ -26,8 +26,9 @@ impl Atoms {
                 let mixed =
                     (u64::from(atom.0) << 8 | launch as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
                 let mixed = (mixed ^ mixed >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-                // Small and large ones are equally common.
-                i128::from(2 + (mixed >> 54 >> (mixed >> 32 & 7)))
+                // Small and large ones are equally common. In real launches one size often divides another.
+                let size = 2 + (mixed >> 54 >> (mixed >> 32 & 7));
+                i128::from(if launch % 2 == 0 { size } else { size.next_power_of_two() })
             };
             self.evaluate(margin, &input, &mut Vec::new()).unwrap_or(i128::MIN)
         })
@@ -50,7 +51,7 @@ impl Atoms {
             self.holds(margin, &|atom, step| match step {
                 Step::Block(_) if large == Some(&atom) => 1024,
                 _ if large == Some(&atom) => 3 << 28,
-                Step::Grid(_) | Step::Block(_) => 1,
+                Step::Grid(2) | Step::Block(2) => 1,
                 _ => 3,
             })
         })

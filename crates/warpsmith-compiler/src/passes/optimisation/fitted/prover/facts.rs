@@ -50,7 +50,7 @@ impl Fact {
 pub(in super::super) struct Facts {
     pub(super) all: Vec<Rc<Fact>>,
     /// They say all that the conditions do. If not, the worst case of a proof may never occur.
-    pub(in super::super) are_complete: bool,
+    pub(super) are_complete: bool,
 }
 
 impl Facts {
@@ -229,11 +229,13 @@ impl Prover<'_> {
                     return self.add_fact(facts, Number { is: &distance + -1, need });
                 }
                 facts.are_complete &= !self.has_data(&difference);
-                for side in [-&difference, difference] {
-                    if let Some(sign) = self.prove(&side, facts) {
-                        let need = self.guard.both(need, sign);
-                        self.add_fact(facts, Number { is: &side + -1, need });
-                    }
+                let sides =
+                    [-&difference, difference].map(|side| Some((self.prove(&side, facts)?, side)));
+                if let Some((sign, side)) =
+                    sides.into_iter().flatten().max_by_key(|it| self.guard.is_cheap(it.0))
+                {
+                    let need = self.guard.both(need, sign);
+                    self.add_fact(facts, Number { is: &side + -1, need });
                 }
             }
             _ => facts.are_complete = false,
@@ -289,6 +291,19 @@ impl Prover<'_> {
             _ => margin.is,
         };
         facts.all.push(Fact::new(Number { is, ..margin }, trust));
+    }
+
+    /// Whether the `facts` say all that the conditions do, and only of counters and the thread's place. The
+    /// worst case of a proof is then one that occurs.
+    pub(in super::super) fn are_plain(&self, facts: &Facts) -> bool {
+        let atoms = facts
+            .all
+            .iter()
+            .filter(|it| it.trust == Trust::Tight)
+            .flat_map(|it| it.margin.is.atoms());
+        let mut variables = atoms.filter_map(|atom| self.known.variables.get(&atom));
+        facts.are_complete
+            && variables.all(|it| matches!(it.source, Source::Position | Source::Loop))
     }
 
     fn has_data(&self, polynomial: &Polynomial) -> bool {

@@ -85,7 +85,8 @@ impl Prover<'_> {
             if self.leans_negative(&size) != split.is_falling {
                 continue;
             } else if self.top(margin) != Some(split.atom) {
-                // A quotient has other facts, which say all that its equation does.
+                // A quotient's equation says more than its other facts only if the remainder is limited.
+                let is_own = is_own && !path.facts.all.iter().any(|it| Rc::ptr_eq(it, fact));
                 let may_detour =
                     path.detours.len() < DETOURS && fact.trust == Trust::Tight && !is_own;
                 detours.extend(may_detour.then(|| (Way::Subtract(fact.clone()), fact.trust)));
