@@ -172,8 +172,9 @@ impl Guard {
                 Condition::Margin(margin) => {
                     margin.atoms().all(|it| matches!(self.atoms.meaning(it), Meaning::Input(_)))
                 }
-                &Condition::Both(left, right) => self.is_plain(left) && self.is_plain(right),
-                &Condition::Either(left, right) => self.is_plain(left) || self.is_plain(right),
+                &(Condition::Both(left, right) | Condition::Either(left, right)) => {
+                    self.is_plain(left) && self.is_plain(right)
+                }
                 Condition::Invariant(_) => false,
             }
     }

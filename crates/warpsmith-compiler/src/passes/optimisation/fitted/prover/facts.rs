@@ -1,5 +1,6 @@
 //! What the branches on the way to a block say about integers, and what makes a branch go one way.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use warpsmith_manifest::Op;
@@ -135,9 +136,31 @@ impl Prover<'_> {
                 (_, Some(dominator)) => self.facts(dominator),
                 _ => Facts::NONE,
             };
+        facts.are_complete &= !self.hides_conditions(block);
         self.add_invariants(block, &mut facts);
         self.known.facts.insert(block, facts.clone());
         facts
+    }
+
+    /// Whether more decides which threads run `block` than the branches of its dominators: it is one of
+    /// several ways on from the last of them, or it starts a loop that an earlier trip can end early.
+    fn hides_conditions(&self, block: Block) -> bool {
+        if let Some(each) = self.loops.innermost(block).filter(|each| each.header == block) {
+            return exits(each).len() > 1;
+        }
+        let start = self
+            .loops
+            .dominators(block)
+            .nth(1)
+            .filter(|_| self.loops.only_predecessor(block).is_none());
+        let (mut seen, mut stack) = (HashSet::from([block]), Vec::from_iter(start));
+        while let Some(next) = stack.pop() {
+            if next.terminator().is(Opcode::Ret) {
+                return true;
+            }
+            stack.extend(next.successors().into_iter().filter(|&it| seen.insert(it)));
+        }
+        false
     }
 
     /// What holds on the way `from` one block `to` the next.
@@ -303,7 +326,13 @@ impl Prover<'_> {
             .flat_map(|it| it.margin.is.atoms());
         let mut variables = atoms.filter_map(|atom| self.known.variables.get(&atom));
         facts.are_complete
-            && variables.all(|it| matches!(it.source, Source::Position | Source::Loop))
+            && variables.all(|it| match &it.source {
+                // Such as a warp's number, or a lane's.
+                Source::Division(dividend, divisor) => {
+                    self.guard.atoms.range(dividend)[1] < 1024 && divisor.as_constant().is_some()
+                }
+                source => matches!(source, Source::Position | Source::Loop),
+            })
     }
 
     fn has_data(&self, polynomial: &Polynomial) -> bool {
