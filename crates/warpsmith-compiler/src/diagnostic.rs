@@ -79,6 +79,13 @@ impl Diagnostic {
         self
     }
 
+    /// Replaces the number of each line that it points at.
+    pub(crate) fn with_lines(mut self, new: impl Fn(u32) -> u32) -> Self {
+        let places = self.labels.iter_mut().flat_map(|(frames, _)| frames);
+        places.for_each(|place| place.line = new(place.line));
+        self
+    }
+
     /// Adds the cause to the message.
     pub(crate) fn because(&self, reason: &str) -> Self {
         Self { message: format!("{}: {reason}", self.message), ..self.clone() }

@@ -9,6 +9,7 @@ mod fitted;
 mod fixture;
 mod layouts;
 mod libraries;
+mod moved_lines;
 mod oddities;
 mod quality;
 mod refusals;

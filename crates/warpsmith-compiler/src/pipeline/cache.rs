@@ -29,7 +29,11 @@ pub(super) fn compile(job: &Job, unit: Unit<'_>) -> Result<Option<Compiled>> {
         && let Ok(compiled) = serde_json::from_str::<Option<Compiled>>(facts)
     {
         let text = text.to_owned();
-        return Ok(compiled.map(|compiled| Compiled { text, ..compiled }));
+        return Ok(compiled.map(|compiled| Compiled {
+            text,
+            positions: unit.positions,
+            ..compiled
+        }));
     }
     let compiled = unit::compile(job, &unit)?;
     // Without the file, the next build only takes longer.

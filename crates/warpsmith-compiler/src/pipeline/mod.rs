@@ -3,6 +3,7 @@
 mod cache;
 mod ir;
 mod join;
+mod positions;
 mod program;
 mod split;
 mod targets;
@@ -13,7 +14,7 @@ use std::collections::HashSet;
 use warpsmith_manifest::Static;
 
 use self::program::Program;
-use self::split::Source;
+use self::split::{Slice, Source};
 use self::unit::{Compiled, Unit};
 use crate::Job;
 use crate::diagnostic::{Diagnostic, Failure, Result, check};
@@ -27,7 +28,7 @@ pub(crate) fn run(job: &Job) -> Result<String> {
     let mut errors = Vec::new();
     let targets::Groups { base, later } = targets::group(&module, &kernels, job.arch, &mut errors);
     let text = module.to_text();
-    let source = Source::new(&text);
+    let source = Source::new(&text, !job.llvm_ir && !job.report);
     let mut compile_for = |arch, kernels: &[&Kernel], statics: &[Static]| {
         let job = Job { arch, ..job.clone() };
         compile(&job, &source, &formatters, kernels, statics, &mut errors)
@@ -61,8 +62,8 @@ fn compile(
         // Most kernels name formatters only in panics, which need no more than the name.
         let slice = may_split.then(|| source.slice([kernel.symbol.as_str()], formatters));
         let Some(slice) = slice.filter(|slice| !slice.has_state) else { return Ok(None) };
-        let name = Some(kernel.symbol.as_str());
-        cache::compile(job, Unit { name, text: slice.text, kernels: vec![kernel], statics: &[] })
+        let (name, Slice { text, positions, .. }) = (Some(kernel.symbol.as_str()), slice);
+        cache::compile(job, Unit { name, text, positions, kernels: vec![kernel], statics: &[] })
     });
 
     let (mut units, mut rest) = (Vec::new(), Vec::new());
@@ -80,8 +81,8 @@ fn compile(
     }
     if !rest.is_empty() || !statics.is_empty() {
         let inputs = Inputs { job, kernels: &rest, statics, unit: None };
-        let text = source.slice(exported(inputs), &HashSet::new()).text;
-        keep(cache::compile(job, Unit { name: None, text, kernels: rest, statics }))?;
+        let Slice { text, positions, .. } = source.slice(exported(inputs), &HashSet::new());
+        keep(cache::compile(job, Unit { name: None, text, positions, kernels: rest, statics }))?;
     }
     Ok(units)
 }

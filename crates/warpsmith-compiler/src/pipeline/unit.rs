@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use warpsmith_manifest::{self as manifest, Message, Static};
 
 use super::join;
+use super::positions::Positions;
 use crate::diagnostic::{Diagnostic, Failure, Result};
 use crate::kernel::{self, Kernel};
 use crate::llvm::{Context, Module, Value, explain_aborts};
@@ -19,6 +20,8 @@ pub(super) struct Unit<'a> {
     pub(super) name: Option<&'a str>,
     /// LLVM's text for all that the kernels reach.
     pub(super) text: String,
+    /// What the stand-ins in the text stand for. The unit's result does not depend on it.
+    pub(super) positions: Positions,
     pub(super) kernels: Vec<&'a Kernel>,
     pub(super) statics: &'a [Static],
 }
@@ -31,17 +34,22 @@ pub(super) struct Compiled {
     /// PTX that is ready to be joined, or what the job asks for in its place.
     #[serde(skip)]
     pub(super) text: String,
+    /// Those of the unit as it is now, even if the rest comes from the cache.
+    #[serde(skip)]
+    pub(super) positions: Positions,
 }
 
 /// `None` for a kernel on its own that must join the others.
 pub(super) fn compile(job: &Job, unit: &Unit<'_>) -> Result<Option<Compiled>> {
     Context::scope(job.arch, |context| {
         let module = context.parse(&unit.text)?;
-        let (refusal, root) = (llvm_refusal(unit, &module), job.source_root.clone());
+        let restore = |error: Diagnostic| error.with_lines(|line| unit.positions.line(line));
+        let (refusal, root) = (restore(llvm_refusal(unit, &module)), job.source_root.clone());
         let last_words = refusal.clone();
         explain_aborts(move |reason| last_words.because(reason).render(&root));
         compile_module(job, unit, module).map_err(|failure| match failure {
             Failure::Other(Error::Llvm(reason)) => refusal.because(&reason).into(),
+            Failure::Source(errors) => Failure::Source(errors.into_iter().map(restore).collect()),
             other => other,
         })
     })?
@@ -81,7 +89,8 @@ fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<C
         table::EMIT.run(title, &module, inputs, results)?;
         join::prepare(passes::edit_ptx(title, &module.emit_ptx()?, job)?)?
     };
-    Ok(Some(Compiled { kernels, messages: std::mem::take(&mut results.messages), shared, text }))
+    let (messages, positions) = (std::mem::take(&mut results.messages), unit.positions.clone());
+    Ok(Some(Compiled { kernels, messages, shared, text, positions }))
 }
 
 /// Whether this kernel can be compiled apart from the others. It cannot if it needs a formatter that

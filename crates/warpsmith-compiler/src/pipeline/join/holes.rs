@@ -1,4 +1,5 @@
-//! Places in a unit's PTX that can be filled only when all units are known.
+//! Places in a unit's PTX that can be filled only when all units, and their positions in the source,
+//! are known.
 
 use std::fmt;
 
@@ -14,6 +15,10 @@ pub(super) enum Hole {
     File(usize),
     /// The module's number for the panic message that has this index in the unit's list.
     Message(usize),
+    /// The true line for this number in the unit's line tables.
+    Line(u32),
+    /// The line and column that the unit's variable of this index stands in for.
+    Place(usize),
     /// What makes a label in `.debug_str` differ from the labels of other units.
     LabelSuffix,
 }
@@ -23,6 +28,8 @@ impl fmt::Display for Hole {
         match self {
             Self::File(index) => write!(f, "{MARK}f{index}{MARK}"),
             Self::Message(index) => write!(f, "{MARK}m{index}{MARK}"),
+            Self::Line(number) => write!(f, "{MARK}n{number}{MARK}"),
+            Self::Place(index) => write!(f, "{MARK}p{index}{MARK}"),
             Self::LabelSuffix => write!(f, "{MARK}l{MARK}"),
         }
     }
@@ -34,6 +41,8 @@ impl Hole {
         match text.split_at_checked(1)? {
             ("f", index) => index.parse().ok().map(Self::File),
             ("m", index) => index.parse().ok().map(Self::Message),
+            ("n", number) => number.parse().ok().map(Self::Line),
+            ("p", index) => index.parse().ok().map(Self::Place),
             ("l", "") => Some(Self::LabelSuffix),
             _ => None,
         }

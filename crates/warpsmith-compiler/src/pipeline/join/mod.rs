@@ -3,7 +3,8 @@
 //!
 //! Every build joins all units, even those from the cache, so no PTX is parsed here. As for a linker,
 //! that work is done once, when a unit is compiled: [`prepare`] takes what the units share out of the
-//! tree, and leaves a [`Hole`] for each number that depends on the other units.
+//! tree, and leaves a [`Hole`] for each number that depends on the other units or on where
+//! the unit's source lies in its files.
 
 mod holes;
 mod prepare;
@@ -55,7 +56,8 @@ pub(super) fn run(
     }
     let (mut version, mut variables, mut files) = (arch.ptx_version(), Vec::new(), Vec::new());
     let (mut code, mut strings) = (String::new(), String::new());
-    for (index, Compiled { kernels, messages, text, shared }) in units.iter().enumerate() {
+    for (index, Compiled { kernels, messages, text, shared, positions }) in units.iter().enumerate()
+    {
         if let (Some(section), 2..) = (&shared.fixed_section, units.len()) {
             let message = format!("cannot join kernels whose PTX has offsets into `.{section}`");
             let help = "compile the kernels with line tables, and no other debug information";
@@ -69,6 +71,8 @@ pub(super) fn run(
         let value = |hole| match hole {
             Hole::File(file) => Some(files.get(file)?.to_string()),
             Hole::Message(message) => Some(messages.get(message)?.to_string()),
+            Hole::Line(number) => Some(positions.line(number).to_string()),
+            Hole::Place(place) => Some(positions.place(place)?.to_string()),
             Hole::LabelSuffix if index == 0 => Some(String::new()),
             Hole::LabelSuffix => Some(format!("$in${index}")),
         };

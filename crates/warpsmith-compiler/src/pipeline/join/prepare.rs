@@ -10,6 +10,7 @@ use super::Shared;
 use super::holes::Hole;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::passes::lowering::panics::MESSAGE_NUMBER;
+use crate::pipeline::positions::PLACE;
 
 /// The section that holds the names of inlined functions.
 const STRINGS: &str = "debug_str";
@@ -37,11 +38,30 @@ pub(in crate::pipeline) fn prepare(mut module: Tree<'_>) -> Result<(String, Shar
         let message = format!("cannot renumber `{statement:.200}` in the PTX");
         return Err(Diagnostic::new(message, "look for a mistake in the kernel's assembly").into());
     }
-    let mut text = module.to_string();
+    let mut text = with_holes_for_places(&module.to_string());
     if !text.ends_with('\n') {
         text.push('\n');
     }
     Ok((text, unit.shared))
+}
+
+/// Puts a hole for each name of a variable that stands in for a line and column.
+fn with_holes_for_places(ptx: &str) -> String {
+    let mut pieces = ptx.split(PLACE);
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let digits = piece.bytes().take_while(u8::is_ascii_digit).count();
+        // The name goes on with its unit's, unless it is something else of the user's.
+        let is_in_name = |it: char| it.is_ascii_alphanumeric() || matches!(it, '_' | '$');
+        match piece[..digits].parse().ok().filter(|_| !text.ends_with(is_in_name)) {
+            Some(index) => {
+                text += &Hole::Place(index).to_string();
+                text += piece.trim_start_matches(is_in_name);
+            }
+            None => text.extend([PLACE, piece]),
+        }
+    }
+    text
 }
 
 #[derive(Default)]
@@ -69,6 +89,8 @@ impl Unit<'_> {
             }
             Kind::Variables(variables) if variables.iter().all(|it| is_record(it.name)) => {
                 self.shared.variables.push(node.text().to_owned());
+            }
+            Kind::Variables(variables) if variables.iter().all(|it| it.name.starts_with(PLACE)) => {
             }
             Kind::Section(section) if section.is_empty => {}
             Kind::Section(section) if section.name == STRINGS => {
@@ -129,6 +151,7 @@ impl Unit<'_> {
     }
 
     fn position(&self, Position { file, line, column }: Position) -> String {
+        let line = Hole::Line(line);
         match self.files.get(&file) {
             Some(&index) => format!("{} {line} {column}", Hole::File(index)),
             // `ptxas` accepts a number that no `.file` has. Another unit's file may get that number,

@@ -16,7 +16,13 @@ fn unit(name: &str, code: &str, tail: &str) -> Result<Compiled> {
          \t.section\t.debug_macinfo\t{{\t}}\n{tail}\n"
     );
     let (text, shared) = prepare(Tree::parse(&ptx).unwrap())?;
-    Ok(Compiled { kernels: Vec::new(), messages: Vec::new(), shared, text })
+    Ok(Compiled {
+        kernels: Vec::new(),
+        messages: Vec::new(),
+        shared,
+        text,
+        positions: <_>::default(),
+    })
 }
 
 /// The joined module, or the error.
