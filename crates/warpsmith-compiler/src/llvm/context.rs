@@ -18,11 +18,13 @@ use crate::{Arch, Error};
 const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 
 /// LLVM's command line.
-const OPTIONS: [&CStr; 3] = [
+const OPTIONS: [&CStr; 4] = [
     c"warpsmith",
     // The back end's straight-line strength reduction takes `sext(x + 1)` for `sext(x) + 1` when the
-    // sum wraps, which breaks `sort`. Its only switch is this: act on the four-billionth chance alone.
-    c"-debug-counter=slsr-counter=4000000000",
+    // sum wraps, which breaks `sort`. It also takes time as the square of a function's length.
+    c"-opt-disable=slsr",
+    // With the option above, LLVM 23 would print the name of every pass that it runs.
+    c"-opt-bisect-verbose=false",
     // This would move a load down past a bounds check, where it no longer overlaps the load that the
     // check waits for.
     c"-instcombine-code-sinking=false",
