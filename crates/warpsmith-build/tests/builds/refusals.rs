@@ -33,4 +33,4 @@ macro_rules! files {
         }
     )*};
 }
-files!(attributes, types, borrows, privacy, constants, divergence, statics, impossible);
+files!(attributes, types, borrows, privacy, constants, divergence, call_trees, statics, impossible);

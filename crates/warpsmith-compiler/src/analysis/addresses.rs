@@ -17,16 +17,20 @@ use crate::{operations, shared_arrays};
 /// How many phis and selects deep to compare two pointers.
 const MOST_CHOICES: usize = 6;
 
-/// The values in a flattened kernel that depend on an address, and how much each varies for that.
-pub(super) fn exposed(module: &Module, kernel: Value) -> HashMap<Value, Level> {
-    let instructions = kernel.instructions();
+/// The values in a segment of a kernel that depend on an address, and how much each varies for that.
+pub(super) fn exposed(module: &Module, segment: Value) -> HashMap<Value, Level> {
+    let instructions = segment.instructions();
+    // A caller may pass the address of one of its own slots, which may hold that of another.
+    let mut passed = if segment.is_kernel() { Vec::new() } else { segment.params() };
+    passed.retain(|param| param.ty().is_pointer() || param.ty().is_aggregate());
     let slots = instructions.iter().copied().filter(|slot| slot.is(Opcode::Alloca));
-    let mut on_stack = derived(slots.collect(), &[]);
+    let mut on_stack = derived(slots.chain(passed).collect(), &[]);
     // A pointer that is read from any other writable memory varies anyway.
     let reloaded: Vec<_> = (instructions.iter().copied())
         .filter(|load| load.is(Opcode::Load) && on_stack.contains(&load.operand(0)))
         .filter(|load| load.ty().is_pointer())
         .collect();
+    on_stack.extend(reloaded.iter().filter(|_| !segment.is_kernel()));
     on_stack = derived(on_stack.into_iter().collect(), &reloaded);
     let arrays = module.variables().into_iter().chain(instructions).filter(|&it| is_shared(it));
     let in_shared = derived(arrays.collect(), &reloaded);

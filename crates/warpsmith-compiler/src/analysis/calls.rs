@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed};
 
-use crate::llvm::{Module, Value};
+use crate::llvm::{Module, Opcode, Value};
 
 /// Direct calls between the functions that have bodies.
 pub(crate) struct CallGraph {
@@ -61,6 +61,15 @@ impl CallGraph {
     pub(crate) fn bottom_up(&self) -> Vec<Value> {
         kosaraju_scc(&self.graph).into_iter().flatten().map(|node| self.graph[node]).collect()
     }
+}
+
+/// How many instructions `function` would have if the callees that have `sizes` were inlined.
+pub(crate) fn size_with_callees(function: Value, sizes: &HashMap<Value, usize>) -> usize {
+    let weight = |instruction: Value| match instruction.is(Opcode::Alloca) {
+        true => 0,
+        false => instruction.callee().and_then(|callee| sizes.get(&callee).copied()).unwrap_or(1),
+    };
+    function.instructions().into_iter().map(weight).fold(0, usize::saturating_add)
 }
 
 /// The functions and variables that `root` can call, use or take the address of, itself included.

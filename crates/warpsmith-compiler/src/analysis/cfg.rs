@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use petgraph::algo::dominators::{Dominators, simple_fast};
+use petgraph::algo::dominators::{self, simple_fast};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, DfsPostOrder, Reversed};
 
+use super::dominators::Dominators;
 use super::loops::block_graph;
 use crate::llvm::{Block, Opcode, Value};
 
@@ -17,8 +18,8 @@ pub(super) struct Cfg {
     /// `None` is the function's exit.
     graph: DiGraph<Option<Block>, ()>,
     nodes: HashMap<Block, NodeIndex>,
-    dominators: Dominators<NodeIndex>,
-    post_dominators: Dominators<NodeIndex>,
+    dominators: Dominators,
+    post_dominators: dominators::Dominators<NodeIndex>,
 }
 
 impl Cfg {
@@ -58,7 +59,7 @@ impl Cfg {
                 (leaving, has_endless_loop) = (reaching(&graph, [exit]), true);
             }
         }
-        let dominators = simple_fast(&graph, nodes[&all[0]]);
+        let dominators = Dominators::new(&graph);
         let post_dominators = simple_fast(Reversed(&graph), exit);
         let blocks = order.into_iter().rev().filter_map(|node| graph[node]).collect();
         Self { blocks, has_endless_loop, graph, nodes, dominators, post_dominators }
@@ -82,12 +83,8 @@ impl Cfg {
     /// Whether paths that part at `branch` can first meet at `block`. They cannot if they must all
     /// go through some other block to get there.
     pub(super) fn may_meet(&self, branch: Block, block: Block) -> bool {
-        let gate = self.dominators.immediate_dominator(self.nodes[&block]);
-        self.dominators
-            .dominators(self.nodes[&branch])
-            .into_iter()
-            .flatten()
-            .any(|node| Some(node) == gate)
+        let gate = self.dominators.parent(self.nodes[&block]);
+        gate.is_some_and(|gate| self.dominators.dominates(gate, self.nodes[&branch]))
     }
 
     /// The blocks that can follow `from` before any of `stops`. `from` is one only in a loop.

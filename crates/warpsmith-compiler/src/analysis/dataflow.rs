@@ -22,7 +22,7 @@ pub(super) enum Level {
 /// Where variation comes from.
 pub(super) trait Sources {
     /// How much memory outside the thread's own stack varies, before this function writes to it.
-    const MEMORY: Level;
+    fn memory(&self) -> Level;
 
     /// The values that vary whatever their operands do.
     fn seeds(&self) -> HashMap<Value, Level> {
@@ -33,13 +33,23 @@ pub(super) trait Sources {
     fn level(&self, instruction: Value, flow: &Flow<'_>) -> Option<Level>;
 }
 
+/// The most that any call of a function brings to it. A kernel has the default, which is nothing.
+#[derive(Default)]
+pub(super) struct Entry {
+    params: HashMap<Value, Level>,
+    /// The contents of what each read-only parameter points to.
+    pointees: HashMap<Value, Level>,
+    /// The most varying branch that decides whether the function is called.
+    control: Option<(Level, Block)>,
+}
+
 pub(super) struct Flow<'a> {
     pub(super) cfg: &'a Cfg,
-    kernel: Value,
+    function: Value,
     values: HashMap<Value, Level>,
     /// For each block, the most varying branch that decides whether it runs.
     control: HashMap<Block, (Level, Block)>,
-    /// The contents of the stack slots that do not escape.
+    /// The contents of the stack slots that do not escape, and of the entry's pointees.
     slots: HashMap<Value, Level>,
     /// The contents of all other writable memory.
     memory: Level,
@@ -50,18 +60,23 @@ pub(super) struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    pub(super) fn solve<S: Sources>(kernel: Value, cfg: &'a Cfg, sources: &S) -> Self {
-        let private = kernel
+    pub(super) fn solve(
+        function: Value,
+        cfg: &'a Cfg,
+        sources: &impl Sources,
+        entry: Entry,
+    ) -> Self {
+        let private = function
             .instructions()
             .into_iter()
             .filter(|&slot| slot.is(Opcode::Alloca) && !escapes(slot));
         let mut flow = Self {
             cfg,
-            kernel,
-            values: sources.seeds(),
-            control: HashMap::new(),
-            slots: private.map(|slot| (slot, Level::Grid)).collect(),
-            memory: S::MEMORY,
+            function,
+            values: entry.params.into_iter().chain(sources.seeds()).collect(),
+            control: cfg.blocks.iter().filter_map(|&block| Some((block, entry.control?))).collect(),
+            slots: private.map(|slot| (slot, Level::Grid)).chain(entry.pointees).collect(),
+            memory: sources.memory(),
             branches: HashMap::new(),
             origins: HashMap::new(),
             changed: true,
@@ -94,6 +109,27 @@ impl<'a> Flow<'a> {
             .iter()
             .copied()
             .filter(move |block| self.branches.get(block).is_some_and(|&found| found >= level))
+    }
+
+    /// Adds what a `call` in this function brings to the `entry` of its `callee`.
+    pub(super) fn pass_on(&mut self, call: Value, callee: Value, entry: &mut Entry) {
+        let raise = |levels: &mut HashMap<Value, Level>, param, level: Level| {
+            let known = levels.entry(param).or_default();
+            *known = level.max(*known);
+        };
+        for (param, argument) in callee.params().into_iter().zip(call.arguments()) {
+            raise(&mut entry.params, param, self.level(argument));
+            if callee.is_read_only_param(param) {
+                raise(&mut entry.pointees, param, self.contents(argument));
+            }
+        }
+        let controls = entry.control.into_iter().chain(self.control(call.block()));
+        entry.control = controls.max_by_key(|&(level, _)| level);
+    }
+
+    /// Whether `param` points to what the host has given the whole grid to read.
+    fn is_input(&self, param: Value) -> bool {
+        self.function.is_kernel() && self.function.is_read_only_param(param)
     }
 
     fn raise(&mut self, value: Value, level: Level) {
@@ -156,7 +192,7 @@ impl<'a> Flow<'a> {
             }
             // Null, undefined and dangling pointers are never read.
             None if origin.is_constant() && !origin.is_variable() => Level::Grid,
-            None if origin.is_param() && self.kernel.is_read_only_param(origin) => Level::Grid,
+            None if origin.is_param() && self.is_input(origin) => Level::Grid,
             None if operations::is(origin, Op::ReadPhase) => self.memory.min(Level::Block),
             None => self.memory,
         };

@@ -2,21 +2,26 @@
 //! reshaping control flow: threading one branch through another would make a barrier seem to
 //! depend on both.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use warpsmith_abi::operations::Op;
 
-use super::calls::CallGraph;
+use super::calls::{CallGraph, size_with_callees};
 use super::effects;
 use super::floats::is_arithmetic;
-use super::pointers::only_reads;
+use super::pointers::{is_only_read, only_reads};
 use crate::Error;
-use crate::llvm::{Builder, Module, Opcode, Place, Value};
+use crate::llvm::{Builder, Module, Place, Value};
 use crate::rustc::library::makes_plain_argument;
 
 const PIPELINE: &str = "always-inline,function(sroa,early-cse,instsimplify,sroa,early-cse,instsimplify,sccp,dce),globaldce";
 /// The most instructions that a function may grow to and still be looked into, unless it must be.
 const LARGEST: usize = 4000;
+/// The most instructions that a kernel may grow to and be flattened whole at the first attempt.
+pub(super) const LARGE_KERNEL: usize = 40_000;
+/// The most instructions that a kernel may grow to and be flattened whole at all. That many take
+/// about a minute and several gigabytes.
+pub(super) const LARGEST_KERNEL: usize = 4_000_000;
 /// How many times a call through a pointer may turn out to be direct, and be inlined in turn.
 const ROUNDS: usize = 4;
 
@@ -39,19 +44,33 @@ impl Originals {
     }
 }
 
+/// What becomes of a large function that has several calls, if it interacts with other threads or is
+/// `#[inline(always)]`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extent {
+    /// It is inlined like any other.
+    Whole,
+    /// It stays a function. If it interacts, it is one of the kernel's [segments](super::segments).
+    InSegments,
+}
+
 /// Flattens `copy`, whose functions are still those of `module`.
-pub(super) fn run(copy: &Module, module: &Module) -> Result<Originals, Error> {
+pub(super) fn run(copy: &Module, module: &Module, extent: Extent) -> Result<Originals, Error> {
     let originals = hide_floats(copy, module);
     // What holds for every launch holds for those of a fitted entry too.
     for question in copy.calls_of(Op::KnownAtMost) {
         question.replace(question.ty().zero());
     }
     drop_messages(copy);
+    let mut left_out = HashSet::new();
     for _ in 0..ROUNDS {
-        if !choose_functions(copy) {
+        if !choose_functions(copy, extent, &mut left_out) {
             break;
         }
         copy.run(PIPELINE)?;
+    }
+    if extent == Extent::InSegments {
+        mark_read_only_params(copy);
     }
     Ok(originals)
 }
@@ -99,26 +118,54 @@ fn hide_floats(copy: &Module, module: &Module) -> Originals {
     Originals(originals)
 }
 
-/// Marks the functions to inline. Returns whether any of them is called.
-fn choose_functions(module: &Module) -> bool {
+/// The size that each kernel and each function that is to be inlined would grow to.
+pub(super) fn sizes(module: &Module, extent: Extent) -> HashMap<Value, usize> {
     let graph = CallGraph::new(module);
     let recursive = graph.recursive();
     let interacting = graph.reaching(|instruction| effects::of(instruction).is_some());
-    let mut sizes = HashMap::<Value, usize>::new();
-    for function in graph.bottom_up().into_iter().filter(|function| !function.is_kernel()) {
-        let weight = |instruction: Value| match instruction.is(Opcode::Alloca) {
-            true => 0,
-            false => {
-                instruction.callee().and_then(|callee| sizes.get(&callee).copied()).unwrap_or(1)
-            }
-        };
-        let size = function.instructions().into_iter().map(weight).fold(0, usize::saturating_add);
-        if !recursive.contains(&function) && (size <= LARGEST || interacting.contains(&function)) {
-            function.force_inline();
+    let mut sizes = HashMap::new();
+    for function in graph.bottom_up() {
+        let size = size_with_callees(function, &sizes);
+        let is_wanted = interacting.contains(&function) || function.is_forced_inline();
+        let has_room = extent == Extent::Whole || function.call_sites().len() <= 1;
+        if function.is_kernel()
+            || (!recursive.contains(&function) && (size <= LARGEST || (is_wanted && has_room)))
+        {
             sizes.insert(function, size);
+        }
+    }
+    sizes
+}
+
+/// Marks the functions to inline. Returns whether any of them is called.
+///
+/// `left_out` has the names of those that are to stay segments. One may have shrunk by the next round, but
+/// by then inlining has multiplied its calls.
+fn choose_functions(module: &Module, extent: Extent, left_out: &mut HashSet<String>) -> bool {
+    let mut sizes = sizes(module, extent);
+    sizes.retain(|function, _| !left_out.contains(&function.name()));
+    for function in module.definitions().into_iter().filter(|function| !function.is_kernel()) {
+        if sizes.contains_key(&function) {
+            function.force_inline();
         } else {
-            function.remove_attribute(Place::Function, "alwaysinline");
+            function.stop_forcing_inline();
+            left_out.extend((extent == Extent::InSegments).then(|| function.name()));
         }
     }
     sizes.keys().any(|function| !function.call_sites().is_empty())
+}
+
+/// Marks each pointer that a function only reads through, as it does with a `&mut Shared`. The
+/// analyses then know that a call leaves what it points to as it was.
+fn mark_read_only_params(module: &Module) {
+    for function in CallGraph::new(module).bottom_up().into_iter().filter(|it| !it.is_kernel()) {
+        for (index, param) in function.params().into_iter().enumerate() {
+            if param.ty().is_pointer() && is_only_read(param) {
+                for holder in function.call_sites().into_iter().chain([function]) {
+                    holder.remove_attribute(Place::Param(index), "writable");
+                    holder.add_attribute(Place::Param(index), "readonly");
+                }
+            }
+        }
+    }
 }

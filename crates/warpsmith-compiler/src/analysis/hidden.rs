@@ -1,10 +1,13 @@
 //! Refuses what the analyses cannot check: barriers and warp operations behind calls that cannot be
 //! inlined, and intrinsics that the table of operations lacks.
 
+use std::collections::HashSet;
+
 use warpsmith_abi::operations::Position;
 
 use super::calls::{code, reachable};
 use super::effects::is_collective;
+use super::segments::Segments;
 use crate::diagnostic::Diagnostic;
 use crate::llvm::{Module, Value};
 use crate::operations;
@@ -33,11 +36,13 @@ pub(super) fn in_unknown_intrinsics(path: &str, kernel: Value) -> Option<Diagnos
 }
 
 /// Checks the calls that are left in a flattened kernel.
-pub(super) fn in_calls(path: &str, kernel: Value) -> Option<Diagnostic> {
+pub(super) fn in_calls(path: &str, segments: &Segments) -> Option<Diagnostic> {
+    let (kernel, mut seen) = (segments.kernel(), HashSet::new());
     let inside = code(kernel)
         .find(|&instruction| instruction.function() != kernel && is_collective(instruction))?;
-    kernel.instructions().into_iter().find_map(|call| {
-        let callee = call.callee().filter(|callee| !callee.is_declaration());
+    segments.all.iter().flat_map(|segment| segment.instructions()).find_map(|call| {
+        let is_hidden = |callee: &Value| !callee.is_declaration() && !segments.has(*callee);
+        let callee = call.callee().filter(|callee| is_hidden(callee) && seen.insert(*callee));
         if let Some(inside) =
             callee.and_then(|callee| code(callee).find(|&instruction| is_collective(instruction)))
         {

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use petgraph::Direction::Incoming;
-use petgraph::algo::dominators::{Dominators, simple_fast};
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::dominators::Dominators;
 use crate::llvm::{Block, Value};
 
 pub(crate) struct Loop {
@@ -29,48 +29,52 @@ pub(crate) struct Loops {
     pub(crate) all: Vec<Loop>,
     graph: DiGraph<Block, ()>,
     nodes: HashMap<Block, NodeIndex>,
-    dominators: Dominators<NodeIndex>,
+    dominators: Dominators,
+    /// For each block that is in a loop, the index of the innermost.
+    innermost: HashMap<Block, usize>,
 }
 
 impl Loops {
     pub(crate) fn new(function: Value) -> Self {
         let (graph, nodes) = block_graph(function, |block| block);
-        let dominators = simple_fast(&graph, NodeIndex::new(0));
-        let mut loops = Self { all: Vec::new(), graph, nodes, dominators };
+        let dominators = Dominators::new(&graph);
+        let mut loops =
+            Self { all: Vec::new(), graph, nodes, dominators, innermost: HashMap::new() };
         for header in function.blocks() {
             let (latches, entries): (Vec<_>, _) =
                 loops.predecessors(header).partition(|&from| loops.dominates(header, from));
+            if latches.is_empty() {
+                continue;
+            }
             let (mut blocks, mut stack) = (HashSet::from([header]), latches.clone());
             while let Some(block) = stack.pop() {
                 if blocks.insert(block) {
                     stack.extend(loops.predecessors(block));
                 }
             }
-            if !latches.is_empty() {
-                loops.all.push(Loop { header, latches, entries, blocks });
-            }
+            loops.all.push(Loop { header, latches, entries, blocks });
         }
         loops.all.sort_by_key(|each| std::cmp::Reverse(each.blocks.len()));
+        for (index, each) in loops.all.iter().enumerate() {
+            loops.innermost.extend(each.blocks.iter().map(|&block| (block, index)));
+        }
         loops
     }
 
     /// The blocks that jump to `block` and can themselves be reached.
     pub(crate) fn predecessors(&self, block: Block) -> impl Iterator<Item = Block> {
         let all = self.graph.neighbors_directed(self.nodes[&block], Incoming);
-        all.filter(|&node| self.dominators.dominators(node).is_some()).map(|node| self.graph[node])
+        all.filter(|&node| self.dominators.is_reachable(node)).map(|node| self.graph[node])
     }
 
     /// `block` and the blocks that every path to it goes through, from the nearest.
     pub(crate) fn dominators(&self, block: Block) -> impl Iterator<Item = Block> {
-        self.dominators
-            .dominators(self.nodes[&block])
-            .into_iter()
-            .flatten()
-            .map(|node| self.graph[node])
+        let first = Some(self.nodes[&block]).filter(|&node| self.dominators.is_reachable(node));
+        std::iter::successors(first, |&node| self.dominators.parent(node)).map(|it| self.graph[it])
     }
 
     pub(crate) fn dominates(&self, first: Block, later: Block) -> bool {
-        self.dominators(later).any(|block| block == first)
+        self.nodes.get(&first).is_some_and(|&it| self.dominators.dominates(it, self.nodes[&later]))
     }
 
     /// The only block that jumps to `block`, if there is just one.
@@ -80,7 +84,7 @@ impl Loops {
     }
 
     pub(crate) fn innermost(&self, block: Block) -> Option<&Loop> {
-        self.all.iter().rev().find(|each| each.blocks.contains(&block))
+        self.innermost.get(&block).map(|&index| &self.all[index])
     }
 }
 

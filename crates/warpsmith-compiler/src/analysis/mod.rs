@@ -9,6 +9,7 @@ pub(crate) mod calls;
 mod cfg;
 pub(crate) mod counters;
 mod dataflow;
+pub(crate) mod dominators;
 pub(crate) mod effects;
 mod flatten;
 pub(crate) mod floats;
@@ -16,12 +17,16 @@ mod hidden;
 pub(crate) mod loops;
 pub(crate) mod pointers;
 mod ranks;
+mod segments;
 mod uniformity;
+pub(crate) mod unrolling;
 mod waiting;
 
 use self::calls::CallGraph;
+use self::flatten::{Extent, LARGE_KERNEL, LARGEST_KERNEL};
+use self::segments::Segments;
 use self::uniformity::Proof;
-use crate::diagnostic::{Result, check};
+use crate::diagnostic::{Diagnostic, Result, check};
 use crate::kernel::{Kernel, extract};
 use crate::llvm::Module;
 use crate::switches;
@@ -55,22 +60,52 @@ pub(crate) fn run<'a>(
             verdicts.push((kernel, Verdict::default()));
         }
     }
-    let Some(first) = subjects.first() else { return check(errors).map(|()| verdicts) };
-    let flat = extract(module, &subjects)?;
-    let originals = flatten::run(&flat, module)?;
-    switches::dump("uniformity", || format!("{}.flattened.ll", first.symbol), || flat.to_text());
-    let unfit = hidden::unfit_to_share(module);
-    for kernel in subjects {
-        let (path, function) = (&kernel.path, kernel.function(&flat));
-        // One error for each kernel, since the rest often follow from it.
-        let hidden =
-            hidden::in_calls(path, function).or_else(|| hidden::in_statics(path, function, unfit?));
-        match hidden.map_or_else(|| uniformity::check(kernel, &flat, &originals), Err) {
-            Ok(proof) => {
-                verdicts.push((kernel, Verdict { may_wait: waiting::may_wait(function), proof }))
-            }
+    if subjects.is_empty() {
+        return check(errors).map(|()| verdicts);
+    }
+    let sizes = flatten::sizes(module, Extent::Whole);
+    let size = |kernel: &Kernel| sizes[&kernel.function(module)];
+    let (large, mut whole): (Vec<_>, _) =
+        subjects.into_iter().partition(|it| size(it) > LARGE_KERNEL);
+    let mut outcomes = Vec::new();
+    for (kernel, outcome) in judge(module, &large, Extent::InSegments)? {
+        // Less can be proved of segments, so their failure is final only if the whole is out of reach.
+        match outcome {
+            Err(_) if size(kernel) <= LARGEST_KERNEL => whole.push(kernel),
+            Err(error) => outcomes.push((kernel, Err(error.because(TOO_LARGE)))),
+            proved => outcomes.push((kernel, proved)),
+        }
+    }
+    outcomes.extend(judge(module, &whole, Extent::Whole)?);
+    for (kernel, outcome) in outcomes {
+        match outcome {
+            Ok(verdict) => verdicts.push((kernel, verdict)),
             Err(error) => errors.push(error),
         }
     }
     check(errors).map(|()| verdicts)
+}
+
+const TOO_LARGE: &str = "its calls are too many to follow one by one, so the result of a large function is taken to vary";
+
+/// A verdict on a kernel, or its first error, from which the rest often follow.
+type Outcome<'a> = (&'a Kernel, std::result::Result<Verdict, Diagnostic>);
+
+/// Analyses the `kernels` in a copy of the module that is flattened to this `extent`.
+fn judge<'a>(module: &Module, kernels: &[&'a Kernel], extent: Extent) -> Result<Vec<Outcome<'a>>> {
+    let Some(first) = kernels.first() else { return Ok(Vec::new()) };
+    let flat = extract(module, kernels)?;
+    let originals = flatten::run(&flat, module, extent)?;
+    switches::dump("uniformity", || format!("{}.flattened.ll", first.symbol), || flat.to_text());
+    let unfit = hidden::unfit_to_share(module);
+    let verdict = |kernel: &Kernel| {
+        let (path, function) = (&kernel.path, kernel.function(&flat));
+        let segments = Segments::new(&flat, function);
+        let hidden = hidden::in_calls(path, &segments)
+            .or_else(|| hidden::in_statics(path, function, unfit?));
+        let proof =
+            hidden.map_or_else(|| uniformity::check(kernel, &flat, &segments, &originals), Err)?;
+        Ok(Verdict { may_wait: waiting::may_wait(&segments), proof })
+    };
+    Ok(kernels.iter().map(|&kernel| (kernel, verdict(kernel))).collect())
 }

@@ -47,6 +47,16 @@ pub(crate) fn escapes(slot: Value) -> bool {
     false
 }
 
+/// Whether nothing is written through `pointer`, and no copy of it is kept.
+pub(super) fn is_only_read(pointer: Value) -> bool {
+    pointer.users().into_iter().all(|user| match user.opcode() {
+        Some(Opcode::GetElementPtr) => is_only_read(user),
+        Some(Opcode::Load) => user.is_plain_access(),
+        Some(Opcode::Call) => user.callee().is_some() && only_reads(user, pointer),
+        _ => false,
+    })
+}
+
 /// rustc marks a `&T` without interior mutability `readonly`, and no copy of it can ever write.
 pub(super) fn only_reads(call: Value, pointer: Value) -> bool {
     let mut places =

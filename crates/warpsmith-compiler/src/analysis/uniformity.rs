@@ -8,11 +8,12 @@ use warpsmith_abi::operations::{Position, Uniformity};
 
 use super::addresses;
 use super::cfg::Cfg;
-use super::dataflow::{Flow, Level, Sources};
+use super::dataflow::{Entry, Flow, Level, Sources};
 use super::effects::{self, Effect, is_collective};
 use super::flatten::{Originals, is_opaque};
 use super::floats::{can_be_pinned, is_unstable};
 use super::ranks::Ranks;
+use super::segments::Segments;
 use crate::diagnostic::{Diagnostic, user_frames};
 use crate::kernel::Kernel;
 use crate::llvm::{Block, Intrinsic, Module, Opcode, Value};
@@ -68,7 +69,9 @@ impl Hardware {
 }
 
 impl Sources for Hardware {
-    const MEMORY: Level = Level::Thread;
+    fn memory(&self) -> Level {
+        Level::Thread
+    }
 
     fn seeds(&self) -> HashMap<Value, Level> {
         let unstable = self.unstable.iter().map(|&operation| (operation, Level::Thread));
@@ -116,35 +119,50 @@ pub(crate) struct Proof {
 pub(super) fn check(
     kernel: &Kernel,
     module: &Module,
+    segments: &Segments,
     originals: &Originals,
 ) -> Result<Proof, Diagnostic> {
-    let function = kernel.function(module);
-    let cfg = Cfg::new(function, is_collective);
-    let instructions: Vec<_> = cfg.blocks.iter().flat_map(|block| block.instructions()).collect();
-    let first_error =
-        |flow: &Flow<'_>| instructions.iter().find_map(|&it| check_one(&kernel.path, flow, it));
-    let unstable = instructions.iter().copied().filter(|&it| is_unstable(it, kernel.floats));
-    let mut hardware = Hardware {
-        block: kernel.block,
-        floats: kernel.floats,
-        addresses: addresses::exposed(module, function),
-        unstable: unstable.clone().collect(),
+    let matters = |it: Value| is_collective(it) || segments.called_by(it).is_some();
+    let prepare = |&segment: &Value| {
+        (segment, Cfg::new(segment, matters), addresses::exposed(module, segment))
+    };
+    let prepared: Vec<_> = segments.all.iter().map(prepare).collect();
+    // This gives the operation of the module that is to be pinned for one of the flattened copy.
+    let attempt = |pinned: &dyn Fn(Value) -> Option<Value>| {
+        let (mut entries, mut proof) = (HashMap::<Value, Entry>::new(), Proof::default());
+        let (mut has_groups, mut trusts_ranks) = (false, false);
+        for (segment, cfg, addresses) in &prepared {
+            let code: Vec<_> = cfg.blocks.iter().flat_map(|block| block.instructions()).collect();
+            let unstable = code.iter().copied().filter(|&it| is_unstable(it, kernel.floats));
+            let hardware = Hardware {
+                block: kernel.block,
+                floats: kernel.floats,
+                addresses: addresses.clone(),
+                unstable: unstable.clone().filter(|&it| pinned(it).is_none()).collect(),
+            };
+            let mut flow =
+                Flow::solve(*segment, cfg, &hardware, entries.remove(segment).unwrap_or_default());
+            for &instruction in &code {
+                check_one(&kernel.path, &flow, instruction).map_or(Ok(()), Err)?;
+                if let Some(callee) = segments.called_by(instruction) {
+                    flow.pass_on(instruction, callee, entries.entry(callee).or_default());
+                }
+                let effect = effects::of(instruction);
+                proof.needs_whole_warps |= effect == Some(Effect::Warp);
+                has_groups |= effect == Some(Effect::Lanes);
+            }
+            let uniform = unstable.filter(|&operation| flow.level(operation) < Level::Thread);
+            proof.trusted_floats.extend(uniform.filter_map(pinned));
+            trusts_ranks |=
+                flow.branches(Level::Warp).count() > flow.branches(Level::Thread).count();
+        }
+        // After a partial warp, the next block's ranks in the grid no longer start at a multiple of 32.
+        proof.needs_whole_warps |= has_groups && trusts_ranks;
+        Ok(proof)
     };
     // Pinning has a price, so first see whether the proof can do without.
-    let (mut flow, mut trusted_floats) = (Flow::solve(function, &cfg, &hardware), Vec::new());
-    if first_error(&flow).is_some() {
-        hardware.unstable.retain(|&it| !can_be_pinned(it) || originals.of(it).is_none());
-        flow = Flow::solve(function, &cfg, &hardware);
-        first_error(&flow).map_or(Ok(()), Err)?;
-        let uniform = unstable.filter(|&operation| flow.level(operation) < Level::Thread);
-        trusted_floats.extend(uniform.filter_map(|operation| originals.of(operation)));
-    }
-    let has =
-        |effect| instructions.iter().any(|&instruction| effects::of(instruction) == Some(effect));
-    // After a partial warp, the next block's ranks in the grid no longer start at a multiple of 32.
-    let trusts_ranks = flow.branches(Level::Warp).count() > flow.branches(Level::Thread).count();
-    let needs_whole_warps = has(Effect::Warp) || (has(Effect::Lanes) && trusts_ranks);
-    Ok(Proof { needs_whole_warps, trusted_floats })
+    attempt(&|_| None)
+        .or_else(|_: Diagnostic| attempt(&|it| originals.of(it).filter(|_| can_be_pinned(it))))
 }
 
 fn check_one(path: &str, flow: &Flow<'_>, instruction: Value) -> Option<Diagnostic> {

@@ -3,40 +3,67 @@
 
 use super::calls::code;
 use super::cfg::Cfg;
-use super::dataflow::{Flow, Level, Sources};
+use super::dataflow::{Entry, Flow, Level, Sources};
 use super::effects::{self, Effect};
+use super::segments::Segments;
 use crate::llvm::Value;
 
 /// Here "varies" means "depends on what other threads have written".
-struct RacyReads;
+struct RacyReads<'a> {
+    segments: &'a Segments,
+    /// The segment that is being analysed.
+    function: Value,
+}
 
-impl Sources for RacyReads {
-    const MEMORY: Level = Level::Grid;
+impl RacyReads<'_> {
+    /// Whether `instruction` gives the thread something that other threads may be writing.
+    fn include(&self, instruction: Value) -> bool {
+        self.segments.called_by(instruction).is_some()
+            || (effects::of(instruction) == Some(Effect::RacyRead)
+                && !instruction.users().is_empty())
+    }
+}
+
+impl Sources for RacyReads<'_> {
+    /// Another segment may store what it has read anywhere.
+    fn memory(&self) -> Level {
+        let mut code = self.function.instructions().into_iter();
+        if code.any(|it| self.segments.called_by(it).is_some()) {
+            Level::Thread
+        } else {
+            Level::Grid
+        }
+    }
 
     fn level(&self, instruction: Value, _: &Flow<'_>) -> Option<Level> {
-        is_racy_read(instruction).then_some(Level::Thread)
+        self.include(instruction).then_some(Level::Thread)
     }
 }
 
-fn is_racy_read(instruction: Value) -> bool {
-    effects::of(instruction) == Some(Effect::RacyRead) && !instruction.users().is_empty()
-}
-
-pub(super) fn may_wait(kernel: Value) -> bool {
+pub(super) fn may_wait(segments: &Segments) -> bool {
+    let is_unseen = |instruction: Value| !segments.has(instruction.function());
     let may_wait_unseen = |instruction: Value| match effects::of(instruction) {
-        Some(Effect::RacyRead) => instruction.function() != kernel,
-        Some(Effect::ActiveMask) | None => false,
+        Some(Effect::RacyRead) => is_unseen(instruction),
+        Some(Effect::ActiveMask) => false,
+        // A recursive function, for one, could call a segment again and again.
+        None => segments.called_by(instruction).is_some() && is_unseen(instruction),
         Some(_) => true,
     };
-    if code(kernel).any(may_wait_unseen) {
-        return true;
-    }
-    let cfg = Cfg::new(kernel, is_racy_read);
-    let flow = Flow::solve(kernel, &cfg, &RacyReads);
-    let spins = |branch| {
+    code(segments.kernel()).any(may_wait_unseen)
+        || segments.all[1..].iter().any(|segment| segment.is_address_taken())
+        || segments.all.iter().any(|&function| spins(&RacyReads { segments, function }))
+}
+
+/// Whether a segment has a loop that ends only when it reads what another thread has written. Its
+/// arguments do not matter, since no other thread can change them while it runs.
+fn spins(reads: &RacyReads<'_>) -> bool {
+    let is_racy = |instruction| reads.include(instruction);
+    let cfg = Cfg::new(reads.function, is_racy);
+    let flow = Flow::solve(reads.function, &cfg, reads, Entry::default());
+    let ends_spin = |branch| {
         let region = cfg.region(branch);
         region.contains(&branch)
-            && region.iter().any(|block| block.instructions().into_iter().any(is_racy_read))
+            && region.iter().any(|block| block.instructions().into_iter().any(is_racy))
     };
-    cfg.has_endless_loop || flow.branches(Level::Thread).any(spins)
+    cfg.has_endless_loop || flow.branches(Level::Thread).any(ends_spin)
 }

@@ -13,6 +13,7 @@ mod debug;
 mod enums;
 mod ffi;
 mod function;
+mod inlining;
 mod instruction;
 mod intrinsics;
 mod metadata;

@@ -3,26 +3,27 @@
 use std::collections::{HashMap, HashSet};
 
 use petgraph::Direction::Incoming;
-use petgraph::algo::dominators::simple_fast;
 use petgraph::graph::{DiGraph, NodeIndex};
 use warpsmith_ptx::Operand;
 use warpsmith_ptx::tree::{Kind, Tree};
 
+use crate::analysis::dominators::Dominators;
+
 pub(super) struct Loops {
     /// For each statement, the basic block that it is in.
     blocks: Vec<NodeIndex>,
-    /// For each loop, the index of the label that it starts with, and its blocks.
-    all: HashMap<usize, HashSet<NodeIndex>>,
+    /// For each block that is in a loop, the index of the label that starts the innermost.
+    headers: HashMap<NodeIndex, usize>,
 }
 
 impl Loops {
     pub(super) fn new(body: &Tree<'_>) -> Self {
         let (graph, blocks) = control_flow(body);
-        let dominators = simple_fast(&graph, NodeIndex::new(0));
+        let dominators = Dominators::new(&graph);
         let mut all = HashMap::<_, HashSet<_>>::new();
         for edge in graph.raw_edges() {
             let (latch, header) = (edge.source(), edge.target());
-            if dominators.dominators(latch).into_iter().flatten().any(|it| it == header) {
+            if dominators.dominates(header, latch) {
                 let inside = all.entry(graph[header]).or_insert_with(|| [header].into());
                 let mut pending = vec![latch];
                 while let Some(block) = pending.pop() {
@@ -32,7 +33,11 @@ impl Loops {
                 }
             }
         }
-        Self { blocks, all }
+        let mut all: Vec<_> = all.into_iter().collect();
+        // An inner loop comes later, and overwrites those around it.
+        all.sort_by_key(|(label, inside)| std::cmp::Reverse((inside.len(), *label)));
+        let pairs = all.iter().flat_map(|(label, inside)| inside.iter().map(|&it| (it, *label)));
+        Self { blocks, headers: pairs.collect() }
     }
 
     /// The index of the first statement of each basic block but the function's first.
@@ -42,8 +47,7 @@ impl Loops {
 
     /// The index of the label that starts the innermost loop around a statement.
     pub(super) fn header(&self, statement: usize) -> Option<usize> {
-        let around = self.all.iter().filter(|(_, inside)| inside.contains(&self.blocks[statement]));
-        around.map(|(&label, inside)| (inside.len(), label)).min().map(|(_, label)| label)
+        self.headers.get(&self.blocks[statement]).copied()
     }
 }
 
