@@ -16,8 +16,8 @@ use super::lowering::{
     private_names, redirect, rust_cuda, shared, shared_addresses, sources, statics, wgmma,
 };
 use super::optimisation::{
-    barriers, block_shape, bounds, fitted, grid_stride, halves, iterators, masks, overlap,
-    registers, spaces, unroll, widths,
+    barriers, block_shape, bounds, fitted, grid_stride, halves, inlining, iterators, many_checks,
+    masks, overlap, registers, spaces, unroll, widths,
 };
 use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, ptx};
@@ -81,6 +81,8 @@ pub(crate) const ANALYSE: Stage = Stage(&[
     pass!("uniformity", |module, inputs, results| uniformity::run(module, inputs.kernels, results)),
     // It uses handles from the pass above, which last only until LLVM next changes the module.
     pass!("pins", |module, _, results| pins::run(module, &results.trusted_floats)),
+    // The next pass is the first that obeys `#[inline(always)]`.
+    pass!("inlining-budget", inlining::run),
     // Messages are read from unoptimised code. What is left decides if a kernel can stand alone.
     pass!("panics", |module, _, results| panics::run(module).map(|all| results.messages = all)),
 ]);
@@ -121,13 +123,20 @@ pub(crate) const FIT: Stage = Stage(&[pass!("fit", |module, inputs, results| {
 
 /// Runs on each copy.
 pub(crate) const OPTIMISE: Stage = Stage(&[
+    // The next pass already runs some of LLVM's that are slow on a loop with many exits.
+    pass!("fold-checks", many_checks::fold_as_written),
     // Each check is still one branch here, and a loop without them can then be unrolled.
     pass!("bounds", bounds::run),
+    // These two count the checks that the pass above has left, and read the markers that `unroll` removes.
+    pass!("rolled-versions", many_checks::versions::keep_rolled),
+    pass!("fold-unrolled-checks", many_checks::fold_as_unrolled),
     // It leaves hints on the loops, the new copies too, for LLVM to act on.
     pass!("unroll", unroll::run),
     // LLVM would break up the pattern.
     pass!("masks", masks::run),
     pass!("o3", |module, _, _| module.run("default<O3>")),
+    // The passes below look for checks as branches.
+    pass!("unfold-checks", many_checks::unfold),
     // These two undo or prevent LLVM's widening, so they come after it.
     pass!("fit-finish", fitted::finish),
     pass!("widths", widths::run),
@@ -171,6 +180,8 @@ pub(crate) const CHECK: Stage = Stage(&[
 /// Runs just before LLVM writes PTX. Errors and reports need the lines and names as they were.
 pub(crate) const EMIT: Stage = Stage(&[
     pass!("lines", lines::run),
+    // It is for the back end alone, and any pass above would take its assembly for an access to memory.
+    pass!("anchors", many_checks::anchors::run),
     pass!("private-names", |module, inputs, _| private_names::run(module, inputs.unit)),
 ]);
 

@@ -9,6 +9,7 @@ pub mod collectives;
 pub mod fitted;
 pub mod floats;
 pub mod heap;
+pub mod large;
 pub mod layouts;
 pub mod loops;
 pub mod naming;

@@ -8,6 +8,7 @@ mod debug;
 mod fitted;
 mod floats;
 mod heap;
+mod large;
 mod layouts;
 mod loops;
 mod naming;
