@@ -6,6 +6,7 @@ use warpsmith_abi::operations::Op;
 use crate::analysis::counters::{self, Counter};
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::pointers::{escapes, origins};
+use crate::analysis::unrolling::affordable;
 use crate::llvm::{Module, Opcode, Place, Predicate, Value};
 
 /// The largest array that is worth keeping in a thread's 255 registers, in bytes.
@@ -40,11 +41,8 @@ pub(crate) fn run(module: &Module) {
         let indexing: Vec<_> = addresses
             .filter(|&&address| origins(address).iter().any(|origin| arrays.contains(origin)))
             .collect();
-        for each in loops
-            .all
-            .iter()
-            .filter(|each| indexing.iter().any(|&&address| follows_counter(each, address, 6)))
-        {
+        let indexes = |each: &&Loop| indexing.iter().any(|&&at| follows_counter(each, at, 6));
+        for each in affordable(&loops, loops.all.iter().filter(indexes)) {
             hint(each, "llvm.loop.unroll.full", None);
         }
         for each in
