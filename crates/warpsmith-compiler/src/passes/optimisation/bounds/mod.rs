@@ -8,7 +8,7 @@
 mod ranges;
 mod version;
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use self::ranges::Ranges;
 use crate::Error;
@@ -25,27 +25,19 @@ const FALLBACK: &str = "warpsmith.fallback";
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
     module.run("function(loop-simplify,lcssa,loop-mssa(licm))")?;
     for function in module.definitions() {
-        // The headers of loops that have been tried, and all the blocks of the checked copies.
-        let mut done = HashSet::new();
-        let mut changed = true;
-        while changed {
-            let loops = Loops::new(function);
-            changed = loops
-                .all
-                .iter()
-                .any(|each| done.insert(each.header) && hoist(module, &loops, each, &mut done));
-        }
+        // A copy changes nothing in the loops that come later, which are beside the original or inside it.
+        let (loops, blocks) = (Loops::new(function), function.blocks());
+        let places = blocks.into_iter().zip(0..).collect();
+        loops.all.iter().for_each(|each| hoist(module, &loops, each, &places));
     }
     Ok(())
 }
 
-/// Returns whether it made a copy.
-fn hoist(module: &Module, loops: &Loops, outer: &Loop, done: &mut HashSet<Block>) -> bool {
-    let ([preheader], function) = (&outer.entries[..], outer.header.terminator().function()) else {
-        return false;
-    };
-    let blocks: Vec<_> =
-        function.blocks().into_iter().filter(|block| outer.blocks.contains(block)).collect();
+/// `places` gives the order of the function's blocks.
+fn hoist(module: &Module, loops: &Loops, outer: &Loop, places: &HashMap<Block, usize>) {
+    let [preheader] = &outer.entries[..] else { return };
+    let mut blocks: Vec<_> = outer.blocks.iter().copied().collect();
+    blocks.sort_by_key(|block| places[block]);
     let instructions: Vec<_> = blocks.iter().flat_map(|block| block.instructions()).collect();
     // A grid-stride loop mostly runs once, so a test before it would cost what it saves.
     let is_counted = counters::all(loops, outer).any(|counter| counter.is_trip_count());
@@ -54,7 +46,7 @@ fn hoist(module: &Module, loops: &Loops, outer: &Loop, done: &mut HashSet<Block>
         || instructions.len() > LARGEST
         || instructions.iter().any(|&call| is_convergent(call))
     {
-        return false;
+        return;
     }
     let mut ranges = Ranges::new(module.context, loops, outer, preheader.terminator());
     let mut proven = Vec::new();
@@ -66,15 +58,14 @@ fn hoist(module: &Module, loops: &Loops, outer: &Loop, done: &mut HashSet<Block>
         }
     }
     if proven.is_empty() {
-        return false;
+        return;
     }
     let all_pass = ranges.finish();
     proven.iter().for_each(|(block, _)| block.terminator().set_tag(FALLBACK));
-    done.extend(version::add_copy(module.context, &blocks, outer.header, *preheader, all_pass));
+    version::add_copy(module.context, &blocks, outer.header, *preheader, all_pass);
     for (block, passes) in proven {
         block.fix_flag(passes);
     }
-    true
 }
 
 /// Whether the check that ends `block` runs only when the test before its loop has failed.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::llvm::{Block, Builder, Context, Opcode, Value};
 
-/// Makes `preheader` go to a copy of the loop unless `condition` holds. Returns the copy's blocks.
+/// Makes `preheader` go to a copy of the loop unless `condition` holds.
 ///
 /// The loop's values must reach the code after it only through phis in its exits.
 pub(super) fn add_copy(
@@ -13,7 +13,7 @@ pub(super) fn add_copy(
     header: Block,
     preheader: Block,
     condition: Value,
-) -> Vec<Block> {
+) {
     let function = header.terminator().function();
     let twins: HashMap<_, _> =
         blocks.iter().map(|&block| (block, context.append_block(function))).collect();
@@ -54,5 +54,4 @@ pub(super) fn add_copy(
     let jump = preheader.terminator();
     Builder::before(context, jump).branch(condition, header, twins[&header]);
     jump.erase();
-    twins.into_values().collect()
 }
