@@ -52,6 +52,24 @@ impl Checkout {
         Ok(cost)
     }
 
+    /// Adds a comment at the top of every kernel's file, and builds.
+    pub(super) fn move_lines_and_build(&self) -> Result<Cost> {
+        let old = self.ptx()?;
+        for name in self.kernels()? {
+            let file = self.0.join(KERNELS).join(format!("src/{name}.rs"));
+            fs::write(&file, format!("// One more line.\n{}", fs::read_to_string(&file)?))?;
+        }
+        let cost = self.build()?;
+        ensure!(self.ptx()? != old, "the lines in the PTX did not move");
+        Ok(cost)
+    }
+
+    /// Makes `source` the whole of the kernel crate, and builds.
+    pub(super) fn replace_and_build(&self, source: &str) -> Result<Cost> {
+        fs::write(self.0.join(KERNELS).join("src/lib.rs"), source)?;
+        self.build()
+    }
+
     /// Gives the kernel crate `factor` times its kernels, each in a source file of its own.
     pub(super) fn multiply(&self, factor: usize) -> Result<()> {
         let src = self.0.join(KERNELS).join("src");
