@@ -14,6 +14,7 @@ mod editing;
 mod enums;
 mod ffi;
 mod function;
+mod inlining;
 mod instruction;
 mod intrinsics;
 mod metadata;

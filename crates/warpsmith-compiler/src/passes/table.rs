@@ -17,9 +17,10 @@ use super::lowering::{
     wgmma,
 };
 use super::optimisation::{
-    barriers, block_shape, bounds, bytes, fills, fitted, grid_stride, halves, inclusive, iterators,
-    latches, masks, overlap, own_panics, reductions, registers, short_loops, single_trips,
-    small_arrays, spaces, streams, switches, trip_counts, unroll, widths, zeroing,
+    barriers, block_shape, bounds, bytes, fills, fitted, grid_stride, halves, inclusive, inlining,
+    iterators, latches, many_checks, masks, overlap, own_panics, reductions, registers,
+    short_loops, single_trips, small_arrays, spaces, streams, switches, trip_counts, unroll,
+    widths, zeroing,
 };
 use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, ptx};
@@ -95,6 +96,8 @@ pub(crate) const ANALYSE: Stage = Stage(&[
     pass!("uniformity", |module, inputs, results| uniformity::run(module, inputs.kernels, results)),
     // It uses handles from the pass above, which last only until LLVM next changes the module.
     pass!("pins", |module, _, results| pins::run(module, &results.trusted_floats)),
+    // The next pass is the first that obeys `#[inline(always)]`.
+    pass!("inlining-budget", inlining::run),
     // Messages are read from unoptimised code. What is left decides if a kernel can stand alone.
     pass!("panics", |module, _, results| panics::run(module).map(|all| results.messages = all)),
 ]);
@@ -160,8 +163,13 @@ pub(crate) const MERGE: Stage = Stage(&[pass!("merge-blocks", |module, inputs, r
 
 /// Runs on each copy.
 pub(crate) const OPTIMISE: Stage = Stage(&[
+    // The next pass already runs some of LLVM's that are slow on a loop with many exits.
+    pass!("fold-checks", many_checks::fold_as_written),
     // Each check is still one branch here, and a loop without them can then be unrolled.
     pass!("bounds", bounds::run),
+    // These two count the checks that the pass above has left, and read the markers that `unroll` removes.
+    pass!("rolled-versions", many_checks::versions::keep_rolled),
+    pass!("fold-unrolled-checks", many_checks::fold_as_unrolled),
     // It leaves hints on the loops, the new copies too, for LLVM to act on.
     pass!("unroll", unroll::run),
     // The hints of the pass above take precedence.
@@ -169,6 +177,8 @@ pub(crate) const OPTIMISE: Stage = Stage(&[
     // LLVM would break up the pattern.
     pass!("masks", masks::run),
     pass!("o3", |module, _, _| module.run("default<O3>")),
+    // The passes below look for checks as branches.
+    pass!("unfold-checks", many_checks::unfold),
     pass!("last-trips", streams::finish),
     // These two are for the arrays that LLVM has not put in registers.
     pass!("small-arrays", small_arrays::run),
@@ -242,6 +252,8 @@ pub(crate) const CHECK: Stage = Stage(&[
 /// Runs just before LLVM writes PTX. Errors and reports need the lines and names as they were.
 pub(crate) const EMIT: Stage = Stage(&[
     pass!("lines", lines::run),
+    // It is for the back end alone, and any pass above would take its assembly for an access to memory.
+    pass!("anchors", many_checks::anchors::run),
     pass!("private-names", |module, inputs, _| private_names::run(module, inputs.unit)),
 ]);
 

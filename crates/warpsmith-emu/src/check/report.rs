@@ -31,7 +31,9 @@ impl Launched {
 
     /// The kernel's name, without the suffix that marks one of its further entries.
     pub(super) fn name(&self) -> &str {
-        ["$wide", "$fitted", "$cautious"].iter().fold(&self.kernel.name, |name, it| name.trim_end_matches(it))
+        ["$wide", "$fitted", "$cautious"]
+            .iter()
+            .fold(&self.kernel.name, |name, it| name.trim_end_matches(it))
     }
 
     /// Describes one thread of a finding: the operation that it is at, and what it does there.

@@ -8,13 +8,12 @@ use std::collections::{HashMap, HashSet};
 use crate::analysis::loops::Loop;
 use crate::llvm::{Block, Builder, Context, Opcode, Value};
 
-/// Makes the way into the loop go to a copy of it unless `condition` holds. Returns the copy's blocks.
-pub(super) fn add_fallback(context: Context, each: &Loop, condition: Value) -> Vec<Block> {
+/// Makes the way into the loop go to a copy of it unless `condition` holds.
+pub(super) fn add_fallback(context: Context, each: &Loop, condition: Value) {
     let (twins, _) = copy(context, each);
     let jump = each.entries[0].terminator();
     Builder::before(context, jump).branch(condition, each.header, twins[&each.header]);
     jump.erase();
-    twins.into_values().collect()
 }
 
 /// Puts copies of the loop's first `trips` before it, each with all of its exits.
