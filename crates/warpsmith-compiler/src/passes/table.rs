@@ -139,6 +139,8 @@ pub(crate) const LOOPS: Stage = Stage(&[
     pass!("latches", latches::run),
     // It needs one jump back in each loop, as the rest of these do.
     pass!("single-trips", single_trips::run),
+    // The next pass already runs some of LLVM's that are slow on a loop with many exits.
+    pass!("fold-checks", many_checks::fold_as_written),
     // It may show where a range ends, for the next pass.
     pass!("short-loops", short_loops::run),
     // The passes above would make switches of its comparisons again.
@@ -163,8 +165,6 @@ pub(crate) const MERGE: Stage = Stage(&[pass!("merge-blocks", |module, inputs, r
 
 /// Runs on each copy.
 pub(crate) const OPTIMISE: Stage = Stage(&[
-    // The next pass already runs some of LLVM's that are slow on a loop with many exits.
-    pass!("fold-checks", many_checks::fold_as_written),
     // Each check is still one branch here, and a loop without them can then be unrolled.
     pass!("bounds", bounds::run),
     // These two count the checks that the pass above has left, and read the markers that `unroll` removes.

@@ -13,13 +13,19 @@ const UNROLL: &str = "function(loop-unroll<O3;no-partial;no-runtime;no-peeling;n
     full-unroll-max=16>,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
 /// One loop's length may be known only once another is gone.
 const ROUNDS: usize = 3;
+/// The most loops that a function may have. LLVM takes time as the square of their number here, and a
+/// kernel with more is too large for a fitted entry.
+const MOST_LOOPS: usize = 128;
 
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
     let mut count = usize::MAX;
     for _ in 0..ROUNDS {
         let all: Vec<_> = module.definitions().into_iter().map(|it| (it, Loops::new(it))).collect();
         let left = all.iter().map(|it| it.1.all.len()).sum();
-        if left == 0 || left >= std::mem::replace(&mut count, left) {
+        if left == 0
+            || all.iter().any(|it| it.1.all.len() > MOST_LOOPS)
+            || left >= std::mem::replace(&mut count, left)
+        {
             break;
         }
         // A later pass gives these loops the hints that their source asks for.

@@ -20,7 +20,7 @@ use crate::llvm::{Linkage, Module, Place, Value};
 
 /// The most checks that a loop may have, apart from those of inner loops, and show them to the passes
 /// that move checks out of loops. Those would not copy a loop so large.
-const MOST_AS_WRITTEN: usize = 256;
+const MOST_AS_WRITTEN: usize = 512;
 /// The most checks that it may have left, counting each copy that `unroll!` makes, and show them to LLVM.
 const MOST_UNROLLED: usize = 192;
 
