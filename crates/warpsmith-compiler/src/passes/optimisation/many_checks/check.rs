@@ -26,14 +26,15 @@ impl Check {
         let passes =
             passing_outcome(block).filter(|_| !block.flag().is_some_and(Value::is_constant))?;
         let code = block.successors()[usize::from(passes)].instructions();
-        let [ref preparation @ .., call, _] = code[..] else { return None };
+        let [ref preparation @ .., call, end] = code[..] else { return None };
         let callee = call.callee().filter(|callee| !callee.is_declaration())?;
         let is_pure =
             |it: &Value| matches!(it.opcode(), Some(Phi | Trunc | ZExt | SExt | BitCast | LShr));
         // The folded check will claim to read none of the kernel's variables, and to wait for no thread.
         let is_plain =
             |it: &Value| it.is_constant() || !(it.ty().is_pointer() || it.ty().is_aggregate());
-        (preparation.iter().all(is_pure)
+        (end.is(Opcode::Unreachable)
+            && preparation.iter().all(is_pure)
             && call.arguments().iter().all(is_plain)
             && !callee.has_attribute(Place::Function, "convergent"))
         .then(|| Self { block, passes, preparation: preparation.to_vec(), call })
