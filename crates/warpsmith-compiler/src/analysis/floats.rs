@@ -32,7 +32,7 @@ pub(crate) fn is_arithmetic(instruction: Value) -> bool {
 
 /// Whether `instruction` is a minimum or maximum, which may return either of two zeros.
 pub(crate) fn is_extreme(instruction: Value) -> bool {
-    instruction.calls(Intrinsic::FloatExtreme)
+    matches!(instruction.intrinsic(), Some(Intrinsic::FloatExtreme { .. }))
 }
 
 /// Whether `instruction` is one of the hardware's approximations, which a compiler may work out

@@ -142,6 +142,18 @@ impl Builder {
         )))
     }
 
+    /// An address that is a number of `bytes` from another, and may be outside its object.
+    pub(crate) fn moved(&self, address: Value, mut bytes: Value) -> Value {
+        Value(llvm!(core::LLVMBuildGEP2(
+            self.raw,
+            self.context.int(8).0,
+            address.0,
+            &raw mut bytes.0,
+            1,
+            UNNAMED
+        )))
+    }
+
     pub(crate) fn cast(&self, opcode: Opcode, value: Value, to: Type) -> Value {
         Value(llvm!(core::LLVMBuildCast(self.raw, opcode.into(), value.0, to.0, UNNAMED)))
     }

@@ -175,6 +175,33 @@ impl Value {
             && llvm!(core::LLVMGetFastMathFlags(self.0)) & !llvm_sys::LLVMFastMathNoSignedZeros != 0
     }
 
+    pub(crate) fn may_be_reordered(self) -> bool {
+        llvm!(core::LLVMGetFastMathFlags(self.0)) & llvm_sys::LLVMFastMathAllowReassoc != 0
+    }
+
+    /// The value of a float constant.
+    pub(crate) fn as_float(self) -> Option<f64> {
+        let mut is_rounded = 0;
+        let is_float = !llvm!(core::LLVMIsAConstantFP(self.0)).is_null();
+        is_float
+            .then(|| llvm!(core::LLVMConstRealGetDouble(self.0, &raw mut is_rounded)))
+            .filter(|_| is_rounded == 0)
+    }
+
+    /// What this `outcome` of a comparison of floats says, unless one is a NaN: the smaller, whether it is
+    /// strictly smaller, and the larger.
+    pub(crate) fn float_order(self, outcome: bool) -> Option<(Value, bool, Value)> {
+        // The predicate's low three bits say whether it holds for equal, greater and less.
+        let bits =
+            self.is(Opcode::FCmp).then(|| llvm!(number core::LLVMGetFCmpPredicate(self.0)))?;
+        let bits = if outcome { bits } else { !bits };
+        match bits & 0b110 {
+            0b100 => Some((self.operand(0), bits & 1 == 0, self.operand(1))),
+            0b010 => Some((self.operand(1), bits & 1 == 0, self.operand(0))),
+            _ => None,
+        }
+    }
+
     /// Lets a product and a sum be fused.
     pub(crate) fn allow_contraction(self) {
         self.add_float_flags(llvm_sys::LLVMFastMathAllowContract);

@@ -11,7 +11,13 @@ pub(crate) enum Intrinsic {
     Abs,
     CopySign,
     /// The lesser or greater of two floats, under any of the rules for NaNs.
-    FloatExtreme,
+    FloatExtreme {
+        is_least: bool,
+    },
+    /// Rounds a float to a whole number.
+    Rounding {
+        never_up: bool,
+    },
     Sqrt,
     /// A function such as `sin`, which LLVM turns into a call of a C library.
     MathLibrary(&'static str),
@@ -55,8 +61,11 @@ impl Value {
             ("nvvm", _) => Intrinsic::Target,
             ("fabs", _) => Intrinsic::Abs,
             ("copysign", _) => Intrinsic::CopySign,
-            ("minnum" | "minimum" | "minimumnum" | "maxnum" | "maximum" | "maximumnum", _) => {
-                Intrinsic::FloatExtreme
+            ("minnum" | "minimum" | "minimumnum", _) => Intrinsic::FloatExtreme { is_least: true },
+            ("maxnum" | "maximum" | "maximumnum", _) => Intrinsic::FloatExtreme { is_least: false },
+            ("floor", _) => Intrinsic::Rounding { never_up: true },
+            ("ceil" | "trunc" | "round" | "roundeven" | "rint", _) => {
+                Intrinsic::Rounding { never_up: false }
             }
             ("sqrt", _) => Intrinsic::Sqrt,
             ("fptosi", Some("sat")) => Intrinsic::SaturatingCast { signed: true },

@@ -17,10 +17,10 @@ use super::lowering::{
     wgmma,
 };
 use super::optimisation::{
-    barriers, block_shape, bounds, bytes, fills, fitted, grid_stride, halves, inclusive, inlining,
-    iterators, latches, many_checks, masks, overlap, own_panics, reductions, registers,
-    short_loops, single_trips, small_arrays, spaces, streams, switches, trip_counts, unroll,
-    widths, zeroing,
+    barriers, block_shape, bounds, bytes, fills, fitted, float_casts, grid_stride, halves,
+    inclusive, inlining, iterators, latches, many_checks, masks, overlap, own_panics,
+    pointer_steps, reductions, registers, short_loops, single_trips, small_arrays, spaces, streams,
+    switches, trip_counts, unroll, widths, zeroing,
 };
 use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, ptx};
@@ -152,6 +152,8 @@ pub(crate) const LOOPS: Stage = Stage(&[
 /// Runs on the copy for a fitted entry.
 pub(crate) const FIT: Stage = Stage(&[
     fitted_pass!("fit", fitted::checks::run),
+    // With the checks gone, fewer branches come between two loads.
+    fitted_pass!("neighbours", fitted::neighbours::run),
     fitted_pass!("aligned-records", fitted::alignment::of_records),
     // With the checks gone, more of the way to a barrier depends on the thread's index alone.
     pass!("zeroing", |module, inputs, _| zeroing::run(module, inputs.kernels[0])),
@@ -174,6 +176,8 @@ pub(crate) const OPTIMISE: Stage = Stage(&[
     pass!("unroll", unroll::run),
     // The hints of the pass above take precedence.
     pass!("streams", streams::run),
+    // It works on the loops that the pass above has marked, before they are unrolled.
+    pass!("pointer-steps", pointer_steps::run),
     // LLVM would break up the pattern.
     pass!("masks", masks::run),
     pass!("o3", |module, _, _| module.run("default<O3>")),
@@ -219,6 +223,7 @@ pub(crate) const FINISH: Stage = Stage(&[
     // LLVM would merge the panics again.
     pass!("own-panics", own_panics::run),
     // The rest of these write assembly, which would have hindered the optimiser.
+    pass!("float-casts", float_casts::run),
     pass!("grid-stride", grid_stride::run),
     pass!("overlap", overlap::run),
     pass!("nulls", nulls::run),

@@ -2,7 +2,7 @@
 //! `ptxas` cuts each narrower value out of one before it uses it, and packs the result into another.
 //!
 //! The least or greatest of extended numbers is the extended result, so the loops and choices that lead to
-//! one can keep their numbers extended throughout.
+//! one can keep their numbers extended throughout. The same goes for a comparison, or a cast to a float.
 
 use std::collections::HashMap;
 
@@ -17,6 +17,19 @@ pub(crate) fn run(module: &Module) {
         for extreme in function.instructions().into_iter().filter(is_narrow) {
             if widener.is_extreme(extreme) {
                 widener.widen(extreme);
+            }
+        }
+        for user in function.instructions() {
+            let reads_signed = match user.opcode() {
+                Some(Opcode::ICmp) => user.predicate().is_signed(),
+                Some(opcode @ (Opcode::UIToFP | Opcode::SIToFP)) => opcode == Opcode::SIToFP,
+                _ => continue,
+            };
+            if reads_signed == signed && is_narrow(&user.operand(0)) {
+                let wide: Vec<_> =
+                    user.operands().into_iter().map(|it| widener.widen_at(it, user)).collect();
+                wide.into_iter().zip(0..).for_each(|(wide, index)| user.set_operand(index, wide));
+                user.drop_promises();
             }
         }
         for narrow in widener.replaced {

@@ -4,6 +4,8 @@
 //! A loop in which the threads of a warp or block take turns is often short, so its last few trips are
 //! unrolled too. `early-loads` then starts their loads together.
 
+use std::collections::HashSet;
+
 use warpsmith_abi::operations::Position;
 
 use super::bounds::{exits, is_convergent, is_fallback, passing_outcome};
@@ -63,13 +65,26 @@ fn hints(loops: &Loops, each: &Loop, exit: Block) -> Option<[Hint; 3]> {
         && !code
             .iter()
             .any(|&it| is_convergent(it) || it.callee().is_some_and(|it| !it.is_declaration()));
-    let [left, right] = exit.flag().filter(|it| is_ordinary && it.is(Opcode::ICmp))?.operands()[..]
-    else {
+    let test = exit.flag().filter(|&it| is_ordinary && !waits_for_memory(each, it))?;
+    if code.iter().filter(is_stream).all(|it| waits_for_memory(each, it.operand(0))) {
+        return None;
+    }
+    let [left, right] = Some(test).filter(|it| it.is(Opcode::ICmp))?.operands()[..] else {
         return None;
     };
     let (tested, end) = if each.defines(left) { (left, right) } else { (right, left) };
     let is_tested = |it: &Counter| it.phi == tested || it.phi.operands().contains(&tested);
-    let counter = counters::all(loops, each).find(is_tested).filter(|_| !each.defines(end))?;
+    let Some(counter) = counters::all(loops, each).find(is_tested).filter(|_| !each.defines(end))
+    else {
+        // LLVM cannot count the trips, so each copy keeps its test.
+        return (code.len() <= SHORT && !end.is_constant()).then(|| {
+            [
+                Hint::Times(4),
+                Hint::Unrolled(Hint::NoMore.into()),
+                Hint::Remainder(Hint::Never.into()),
+            ]
+        });
+    };
     // LLVM does better with a loop whose trips it knows, and most threads go round the grid's once.
     if (end.is_constant() && (counter.start.is_constant() || takes_turns(counter)))
         || comes_from(counter.step, &|it| matches!(it, Position::GridShape(_)), 6)
@@ -88,6 +103,24 @@ fn hints(loops: &Loops, each: &Loop, exit: Block) -> Option<[Hint; 3]> {
         Hint::Unrolled(Hint::NoMore.into()),
         Hint::Remainder(last_trips.into()),
     ])
+}
+
+/// Whether `value` depends on something that the loop loads, in this trip or an earlier one.
+fn waits_for_memory(each: &Loop, value: Value) -> bool {
+    let (mut seen, mut stack) = (HashSet::new(), vec![value]);
+    while let Some(value) = stack.pop() {
+        if each.defines(value) && seen.insert(value) {
+            // What a branch has chosen may depend on anything.
+            if value.is(Opcode::Load)
+                || value.assembly().is_some()
+                || (value.is(Opcode::Phi) && value.block() != each.header)
+            {
+                return true;
+            }
+            stack.extend(value.operands());
+        }
+    }
+    false
 }
 
 fn takes_turns(counter: Counter) -> bool {

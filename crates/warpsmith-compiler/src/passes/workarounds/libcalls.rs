@@ -5,6 +5,11 @@ use crate::llvm::{Builder, Intrinsic, Module, Opcode, Value};
 use crate::rustc::library::builtins;
 
 pub(crate) fn run(module: &Module) {
+    // This would keep the loop that compares two slices from being inlined.
+    ["memcmp", "bcmp"]
+        .into_iter()
+        .filter_map(|name| module.function(name))
+        .for_each(|it| it.remove_option("no-builtins"));
     module.instructions().into_iter().for_each(|instruction| widen_half(module, instruction));
     for instruction in module.instructions() {
         let Some((name, operands)) = replacement(module, instruction) else { continue };

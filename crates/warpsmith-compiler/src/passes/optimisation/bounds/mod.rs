@@ -64,6 +64,7 @@ fn hoist(module: &Module, loops: &Loops, outer: &Loop, places: &HashMap<Block, u
     super::copies::add_fallback(module.context, outer, all_pass);
     for (block, passes) in proven {
         block.fix_flag(passes);
+        block.terminator().remove_tag(FALLBACK);
     }
 }
 

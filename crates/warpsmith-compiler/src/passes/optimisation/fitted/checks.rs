@@ -18,6 +18,19 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
     let function = kernel.function(module);
     let is_cautious = entry.is_cautious;
     let (passing, has_doubts, plan) = super::prove(module, kernel, entry, |prover, loops| {
+        // A check of the arguments alone, such as that a divisor is not 0, helps all other proofs.
+        for block in function.blocks_in_order() {
+            let (Some(outcome), Some(flag)) = (passing_outcome(block), block.flag()) else {
+                continue;
+            };
+            if !super::sources([flag]).iter().any(|it| it.is(Opcode::Phi) || it.is(Opcode::Call)) {
+                let facts = prover.facts(block);
+                let need = prover.outcome(flag, outcome, &facts);
+                _ = need.is_some_and(|it| {
+                    facts.are_complete && prover.guard.is_plain(it) && prover.guard.require(it)
+                });
+            }
+        }
         let offsets = function.instructions().into_iter().filter(|it| it.is(Opcode::GetElementPtr));
         let conditions = function.blocks().into_iter().filter_map(Block::condition);
         prover.find_invariants(&super::sources(offsets.chain(conditions)));

@@ -7,13 +7,16 @@
 
 pub(crate) mod alignment;
 pub(crate) mod arguments;
+mod buffers;
 pub(crate) mod checks;
 mod clamps;
+mod counting;
 pub(crate) mod cover;
 pub(crate) mod early_loads;
 mod guard;
 pub(crate) mod merge;
 pub(crate) mod narrow;
+pub(crate) mod neighbours;
 mod prover;
 pub(crate) mod reciprocals;
 

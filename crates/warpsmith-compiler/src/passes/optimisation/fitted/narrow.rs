@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use warpsmith_manifest::Fitted;
 
 use super::clamps::Clamp;
+use super::counting::Walk;
 use super::guard::{Need, range_of};
 use super::prover::{Number, Prover};
 use crate::analysis::counters;
@@ -14,6 +15,9 @@ use crate::llvm::{Builder, Intrinsic, Module, Opcode, Value};
 
 /// Truncates a value. LLVM would fold a plain truncation into the extension that follows it.
 const NARROWED: &str = "fitted.narrowed";
+
+const CAST: Intrinsic = Intrinsic::SaturatingCast { signed: false };
+const LEAST: Intrinsic = Intrinsic::Extreme { signed: false, is_least: true };
 
 /// Which types of 32 bits hold a number.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -41,6 +45,7 @@ struct Change {
 
 #[derive(Default)]
 pub(super) struct Plan {
+    walks: Vec<Walk>,
     clamps: Vec<Clamp>,
     changes: Vec<Change>,
     /// Sizes, and the steps of loops, with the least that each can be. Knowing that a step is not 0, LLVM
@@ -100,6 +105,7 @@ impl Plan {
             }
         }
         plan.changes.reverse();
+        plan.walks = loops.all.iter().filter_map(|each| Walk::find(loops, each, prover)).collect();
 
         for counter in loops.all.iter().flat_map(|each| counters::all(loops, each)) {
             let step = counter.step;
@@ -125,6 +131,12 @@ impl Plan {
     fn change(&mut self, instruction: Value, prover: &mut Prover<'_>) -> Option<Change> {
         use Opcode::{AShr, And, Call, ICmp, LShr, Or, Phi, SDiv, SRem, Select, UDiv, URem, Xor};
         let (opcode, numbers) = (instruction.opcode()?, numbers_of(instruction));
+        if instruction.calls(CAST) {
+            let result = Some(instruction)
+                .filter(|it| it.ty().int_bits() == Some(64))
+                .map(|it| self.fit(it, prover))?;
+            return result.unsigned.then_some(Change { instruction, result, operands: result });
+        }
         let bits = numbers.first()?.ty().int_bits().filter(|bits| [32, 64].contains(bits))?;
         let mut operands = |plan: &mut Self| {
             let all = Fit { signed: true, unsigned: true };
@@ -154,7 +166,15 @@ impl Plan {
                     SDiv | SRem | AShr => (true, false),
                     _ => return None,
                 };
-                let fit = operands(self);
+                // The least of a small number and a cast is the same if the cast saturates at 32 bits.
+                let fit = match numbers[..] {
+                    [cast, other] | [other, cast]
+                        if cast.calls(CAST) && instruction.calls(LEAST) =>
+                    {
+                        Some(self.fit(other, prover)).filter(|it| it.unsigned)?
+                    }
+                    _ => operands(self),
+                };
                 // Numbers that fit `i32` keep both their orders. Those of `u32` have no sign to keep.
                 let unsigned = fit.unsigned && (fit.signed || !signed || !is_comparison);
                 (
@@ -198,6 +218,7 @@ impl Plan {
     }
 
     pub(super) fn apply(self, module: &Module, function: Value) {
+        self.walks.into_iter().for_each(|walk| walk.apply(module));
         self.clamps.into_iter().for_each(|clamp| clamp.apply(module));
         // Or LLVM would widen much of it again.
         module.set_64_bits_native(false);
@@ -233,10 +254,20 @@ impl Change {
                 let [left, right] = pair();
                 return wide.replace(builder.compare(wide.predicate(), left, right));
             }
+            Opcode::Call if wide.calls(CAST) => {
+                narrow_call(module, &builder, wide, &wide.arguments())
+            }
             Opcode::Call => {
-                let name =
-                    wide.callee().expect("it is an intrinsic").name().replace(".i64", ".i32");
-                builder.call(module.declare(&name, word.function(&[word, word])), &pair())
+                let narrow = |it: Value| match it.calls(CAST) && wide.calls(LEAST) {
+                    true => narrow_call(module, &builder, it, &it.arguments()),
+                    false => low(&builder, it),
+                };
+                narrow_call(
+                    module,
+                    &builder,
+                    wide,
+                    &Vec::from_iter(wide.arguments().into_iter().map(narrow)),
+                )
             }
             Opcode::Select => {
                 let [yes, no] = pair();
@@ -288,6 +319,13 @@ impl Change {
         }
         wide.replace(extend(Builder::behind(context, wide)));
     }
+}
+
+/// Calls the intrinsic that gives 32 bits where that of `call` gives 64.
+fn narrow_call(module: &Module, builder: &Builder, call: Value, arguments: &[Value]) -> Value {
+    let name = call.callee().expect("it is an intrinsic").name().replace(".i64", ".i32");
+    let types: Vec<_> = arguments.iter().map(|it| it.ty()).collect();
+    builder.call(module.declare(&name, module.context.int(32).function(&types)), arguments)
 }
 
 /// Tells LLVM that `wide` is at least `least`, and small.

@@ -7,7 +7,6 @@
 //! A load need not wait for an earlier check if it is inside its buffer anyway, which the prover shows or
 //! a comparison finds.
 
-mod buffers;
 mod paths;
 mod plan;
 

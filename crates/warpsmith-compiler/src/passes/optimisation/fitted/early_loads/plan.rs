@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::super::buffers::{Buffers, Limit};
 use super::super::prover::Prover;
-use super::buffers::{Buffers, Limit};
 use super::paths::{Condition, Region};
 use crate::kernel::Kernel;
 use crate::llvm::{Context, Opcode, Place, Value};
@@ -24,6 +24,18 @@ pub(super) struct Move {
     pub(super) code: Vec<Value>,
     /// It may run in a thread that would have panicked first.
     pub(super) skips_checks: bool,
+}
+
+impl Move {
+    /// Whether the checks among its conditions are enough to keep it inside its buffer.
+    fn is_inside(&self, buffers: &Buffers, prover: &mut Prover<'_>) -> bool {
+        let (address, mut facts) =
+            (prover.number(self.load.operand(0)), prover.facts_of(self.load));
+        for check in self.conditions.iter().filter(|it| it.is_check) {
+            facts = prover.assume(&facts, check.flag, check.outcome);
+        }
+        buffers.is_inside(self.load, &address, &facts, prover)
+    }
 }
 
 /// Whether an instruction has no effect, whatever its operands are.
@@ -105,9 +117,7 @@ impl Planner<'_> {
                 !it.is_check || earlier.checked_sub(1).map(|less| earlier = less).is_none()
             });
             let Some(found) = with(conditions) else { continue };
-            let checks =
-                found.conditions.iter().filter(|it| it.is_check).map(|it| (it.flag, it.outcome));
-            if !found.skips_checks || buffers.is_inside(load, checks, prover) {
+            if !found.skips_checks || found.is_inside(buffers, prover) {
                 return Some(found);
             } else if let Some(limit) = buffers.limit(load) {
                 return Some(Move { limit: Some(limit), ..found });

@@ -105,6 +105,17 @@ impl Atoms {
         !polynomial.atoms().any(|atom| self.varies(atom))
     }
 
+    /// Narrows an atom's range, if a `margin` that every launch will meet is about that atom alone.
+    pub(super) fn learn(&mut self, margin: &Polynomial) {
+        let (Some(atom), constant) = (margin.atoms().next(), margin.constant()) else { return };
+        let (rest, [low, high]) = (margin + -constant, &mut self.all[atom.0 as usize - 1].1);
+        if rest == atom.into() {
+            *low = (-constant).clamp(*low, *high);
+        } else if -&rest == atom.into() {
+            *high = constant.clamp(*low, *high);
+        }
+    }
+
     /// Whether a fixed `margin` is at least 0 in every launch.
     pub(super) fn is_natural(&self, margin: &Polynomial) -> bool {
         // `4 * (x / 4)` is at most `x`.

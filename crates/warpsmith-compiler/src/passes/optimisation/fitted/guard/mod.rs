@@ -167,16 +167,22 @@ impl Guard {
 
     /// Whether `need` asks only for sums and products of the launch's numbers to be in order, and cheap things.
     pub(super) fn is_plain(&self, need: Need) -> bool {
-        self.is_cheap(need)
-            || match &self.conditions[need.0].condition {
-                Condition::Margin(margin) => {
-                    margin.atoms().all(|it| matches!(self.atoms.meaning(it), Meaning::Input(_)))
+        let (mut seen, mut stack) = (HashSet::new(), vec![need]);
+        while let Some(need) = stack.pop() {
+            if seen.insert(need) && !self.is_cheap(need) {
+                match &self.conditions[need.0].condition {
+                    Condition::Margin(margin)
+                        if margin
+                            .atoms()
+                            .all(|it| matches!(self.atoms.meaning(it), Meaning::Input(_))) => {}
+                    &(Condition::Both(left, right) | Condition::Either(left, right)) => {
+                        stack.extend([left, right])
+                    }
+                    _ => return false,
                 }
-                &(Condition::Both(left, right) | Condition::Either(left, right)) => {
-                    self.is_plain(left) && self.is_plain(right)
-                }
-                Condition::Invariant(_) => false,
             }
+        }
+        true
     }
 
     /// Turns away the launches that do not meet `need`. Returns false if the guard is too long for that.
@@ -192,6 +198,7 @@ impl Guard {
                 Condition::Margin(margin) if self.is_implied(&margin) => {}
                 Condition::Margin(margin) => {
                     self.steps.subtract(Op::Sub, &self.atoms, &margin);
+                    self.atoms.learn(&margin);
                     self.margins.push(margin);
                 }
                 Condition::Both(left, right) => stack.extend([right, left]),

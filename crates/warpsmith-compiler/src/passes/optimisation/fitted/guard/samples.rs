@@ -64,14 +64,14 @@ impl Atoms {
             Step::Grid(0) => 1 << 18,
             Step::Block(0) | Step::Grid(_) => 1 << 10,
             Step::Block(_) => 4,
-            _ => match self.range(&atom.into())[1] {
-                // A `u64` may be a seed, an address, or two fields of a struct.
-                most if most >= i64::MAX.into() => (1 << 40) + 1,
-                most => most.min((1 << 26) + 1),
-            },
+            // A `u64` may be a seed, an address, or two fields of a struct.
+            _ if self.range(&atom.into())[1] >= i64::MAX.into() => (1 << 40) + 1,
+            _ => (1 << 26) + 1,
         };
-        let small = |atom, step| match step {
-            Step::Field { signed: true, .. } => -large(atom, step),
+        let small = |atom: Atom, step| match step {
+            Step::Field { signed: true, .. } if self.range(&atom.into())[0] < 0 => {
+                -large(atom, step)
+            }
             _ => 1,
         };
         inputs.iter().map(Some).chain([None]).all(|odd| {
@@ -113,7 +113,10 @@ impl Atoms {
             for atom in product {
                 let value = match (self.meaning(atom), known.iter().find(|it| it.0 == atom)) {
                     (_, Some(&(_, value))) => value,
-                    (&Meaning::Input(step), _) => input(atom, step),
+                    (&Meaning::Input(step), _) => {
+                        let [low, high] = self.range(&atom.into());
+                        input(atom, step).clamp(low, high)
+                    }
                     (Meaning::Computed(op, left, right), _) => {
                         let left = self.evaluate(left, input, known)?;
                         let right = self.evaluate(right, input, known)?;

@@ -51,7 +51,7 @@ impl Fact {
 pub(in super::super) struct Facts {
     pub(super) all: Vec<Rc<Fact>>,
     /// They say all that the conditions do. If not, the worst case of a proof may never occur.
-    pub(super) are_complete: bool,
+    pub(in super::super) are_complete: bool,
 }
 
 impl Facts {

@@ -9,6 +9,7 @@
 //! `n - 1` and the worst `i` is `rows - 1`, so the proof needs `len - rows * n >= 0`.
 
 mod facts;
+mod floats;
 mod inputs;
 mod invariants;
 mod operations;
@@ -65,8 +66,8 @@ enum Source {
     /// A quotient or a remainder of these two. Its first two facts say that the first is
     /// `divisor * quotient + remainder`.
     Division(Polynomial, Polynomial),
-    /// The remainder of a number that may be negative.
-    Remainder,
+    /// Only its own facts limit it, as they do a signed remainder.
+    Limited,
     /// It is one of the cases, in each of which some more facts hold.
     Choice { cases: Vec<(Number, Facts)>, is_least: Option<bool> },
     /// It is this number, wherever that is within this range and so has not wrapped.

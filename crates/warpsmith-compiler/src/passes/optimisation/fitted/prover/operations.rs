@@ -38,10 +38,19 @@ impl Prover<'_> {
                 (self.read_cheaply(left, signed, &facts), power)
             }
             _ => {
-                (self.read_cheaply(left, signed, &facts), self.read_cheaply(right, signed, &facts))
+                (self.read_cheaply(left, signed, &facts), self.read_divisor(right, signed, &facts))
             }
         };
         self.quotient_or_remainder(value, opcode, [dividend, divisor], &facts)
+    }
+
+    /// A divisor that the host knows is a size, and one that varies may be anything.
+    pub(super) fn read_divisor(&mut self, value: Value, signed: bool, facts: &Facts) -> Number {
+        let number = self.number(value);
+        match self.guard.atoms.is_fixed(&number.is) {
+            true => self.read(value, signed, facts),
+            false => self.read_cheaply(value, signed, facts),
+        }
     }
 
     /// `value` is the result of dividing as `opcode` does.
@@ -57,8 +66,9 @@ impl Prover<'_> {
         // These two round toward zero, and an atom rounds down.
         if matches!(opcode, SDiv | SRem) {
             let positive = self.prove(&divisor.is, facts)?;
-            let Some(natural) =
-                self.prove(&dividend.is, facts).filter(|&it| self.guard.is_cheap(it))
+            let Some(natural) = self
+                .prove(&dividend.is, facts)
+                .filter(|&it| self.guard.is_cheap(it) || self.guard.atoms.is_fixed(&dividend.is))
             else {
                 let need = self.guard.both(divisor.need, positive);
                 return (opcode == SRem)
@@ -108,7 +118,7 @@ impl Prover<'_> {
         let facts =
             |it: &Polynomial| [&most - it, &most + it].map(|is| Number { is, ..divisor }).into();
         let range = super::range_of(super::bits(value).unwrap_or(64), true);
-        self.add_variable(self.ranks[&value], range, Source::Remainder, facts).into()
+        self.add_variable(self.ranks[&value], range, Source::Limited, facts).into()
     }
 
     /// The quotient, rounded down, and the remainder. The divisor is at least 1.

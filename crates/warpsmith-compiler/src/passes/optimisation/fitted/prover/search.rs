@@ -9,7 +9,8 @@ use super::facts::Trust;
 use super::ways::{Reduction, Split, Way};
 use super::{Facts, Number, Prover, Source};
 
-/// How many goals one proof may look at, and how long a chain of them may be.
+/// How many goals one proof may look at, of which at most half go to second ways, and how long a chain of
+/// them may be.
 const GOALS: u32 = 400;
 const DEPTH: u32 = 24;
 
@@ -95,7 +96,7 @@ impl Prover<'_> {
         let (mut found, mut has_cancelled) = (None, false);
         for (way, trust) in self.ways(&split, path) {
             if (has_cancelled && self.is_coarse(&split, &way))
-                || (trust == Trust::Spare && found.is_some())
+                || (found.is_some() && (trust == Trust::Spare || self.budget[1] < GOALS / 2))
             {
                 continue;
             }

@@ -57,8 +57,13 @@ impl Prover<'_> {
         let range = range_of(bits, signed);
         // The host can wrap a fixed number just as the kernel does.
         let host_wraps = bits < 64 && self.guard.atoms.is_fixed(&number.is);
+        // But a product of sizes is not meant to wrap, and says more as it is.
+        let is_of_sizes = number.is.terms().iter().all(|it| it.1.abs() <= 1 << 16)
+            && number.is.atoms().all(|it| self.guard.atoms.range(&it.into())[1] < 1 << 32);
         let need = self.within(&number, range, facts);
-        match need.filter(|&need| !(cheaply || host_wraps) || self.guard.is_cheap(need)) {
+        match need
+            .filter(|&need| !(cheaply || (host_wraps && !is_of_sizes)) || self.guard.is_cheap(need))
+        {
             Some(need) => Number { need, ..number },
             None if host_wraps => {
                 let (from_low, count) = (&number.is + -range[0], Polynomial::from(1_i128 << bits));
@@ -133,9 +138,14 @@ impl Prover<'_> {
                 None if is_narrowed(value) => Some(self.number(operands[0])),
                 None if is_quotient(value) => {
                     let facts = self.facts(value.block());
-                    let pair =
-                        [1, 2].map(|index| self.read_cheaply(operands[index], false, &facts));
+                    let pair = [
+                        self.read_cheaply(operands[1], false, &facts),
+                        self.read_divisor(operands[2], false, &facts),
+                    ];
                     self.quotient_or_remainder(value, Opcode::UDiv, pair, &facts)
+                }
+                None if value.calls(Intrinsic::SaturatingCast { signed: false }) => {
+                    self.cast_float(value)
                 }
                 None => self.extreme(value),
             },

@@ -128,7 +128,21 @@ impl Prover<'_> {
         ways.extend(has_cases.then_some((Way::Cases, Trust::Tight)));
         ways.push((Way::End, if is_end_tight { Trust::Tight } else { Trust::Loose }));
         ways.append(&mut detours);
-        ways.sort_by_key(|way| way.1);
+        // A fact that brings in more atoms is likely about something else.
+        let new_atoms = |way: &Way| match way {
+            Way::Subtract(fact) => {
+                let is_new = |&it: &Atom| {
+                    it != split.atom
+                        && self.guard.atoms.varies(it)
+                        && !split.rest.has(it)
+                        && !split.factor.has(it)
+                };
+                fact.margin.is.atoms().any(|it| is_new(&it))
+            }
+            _ => false,
+        };
+        let is_trip_count = matches!(variable.source, Source::Loop);
+        ways.sort_by_key(|way| (way.1, is_trip_count && new_atoms(&way.0)));
         ways
     }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use warpsmith_abi::{Class, Kind};
 
-use super::super::guard::Polynomial;
-use super::super::prover::{Number, Prover};
+use super::guard::Polynomial;
+use super::prover::{Facts, Number, Prover};
 use crate::analysis::pointers::origins;
 use crate::kernel::Kernel;
 use crate::llvm::{Builder, Context, Opcode, Predicate, Value};
@@ -155,25 +155,32 @@ impl Buffers {
         }
     }
 
-    /// Has the guard make sure that `load` stays inside its buffer, if it can, given that these checks pass.
+    pub(super) fn is_read_only(&self, load: Value) -> bool {
+        self.of(load).is_some_and(|it| it.1.is_read_only)
+    }
+
+    /// Whether two loads are from one buffer.
+    pub(super) fn is_same(&self, load: Value, other: Value) -> bool {
+        self.of(load).zip(self.of(other)).is_some_and(|(a, b)| a.0 == b.0)
+    }
+
+    /// Has the guard make sure, if it can, that `load` would stay inside its buffer at this `address`.
     pub(super) fn is_inside(
         &self,
         load: Value,
-        checks: impl Iterator<Item = (Value, bool)>,
+        address: &Number,
+        facts: &Facts,
         prover: &mut Prover<'_>,
     ) -> bool {
         let Some((pointer, Buffer { length: Some((length, extents)), .. })) = self.of(load) else {
             return false;
         };
-        let facts = prover.facts_of(load);
-        let facts =
-            checks.fold(facts, |facts, (flag, outcome)| prover.assume(&facts, flag, outcome));
-        let (start, address) = (prover.number(pointer), prover.number(load.operand(0)));
+        let start = prover.number(pointer);
         let last =
             Number::from(&(&start.is + length) + -i128::from(self.context.size_of(load.ty())));
         let mut needs =
-            vec![prover.at_most(&start, &address, &facts), prover.at_most(&address, &last, &facts)];
-        needs.extend(extents.iter().map(|extent| prover.at_most(&1.into(), extent, &facts)));
+            vec![prover.at_most(&start, address, facts), prover.at_most(address, &last, facts)];
+        needs.extend(extents.iter().map(|extent| prover.at_most(&1.into(), extent, facts)));
         // The launch that the guard has admitted so far must not be turned away for this.
         let need = needs.into_iter().collect::<Option<Vec<_>>>().map(|all| prover.guard.all(all));
         need.is_some_and(|need| prover.guard.is_cheap(need) && prover.guard.require(need))
