@@ -184,8 +184,8 @@ impl Builder {
         Value(llvm!(core::LLVMBuildFreeze(self.raw, value.0, UNNAMED)))
     }
 
-    pub(crate) fn branch(&self, condition: Value, yes: Block, no: Block) {
-        llvm!(core::LLVMBuildCondBr(self.raw, condition.0, yes.0, no.0));
+    pub(crate) fn branch(&self, condition: Value, yes: Block, no: Block) -> Value {
+        Value(llvm!(core::LLVMBuildCondBr(self.raw, condition.0, yes.0, no.0)))
     }
 
     pub(crate) fn jump(&self, to: Block) -> Value {

@@ -10,7 +10,8 @@ use crate::analysis::loops::Loops;
 use crate::llvm::{Hint, Module};
 
 const UNROLL: &str = "function(loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound;\
-    full-unroll-max=16>,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
+    full-unroll-max=16>,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,\
+    sroa,instsimplify)";
 /// One loop's length may be known only once another is gone.
 const ROUNDS: usize = 3;
 /// The most loops that a function may have. LLVM takes time as the square of their number here, and a

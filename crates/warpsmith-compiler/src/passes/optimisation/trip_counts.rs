@@ -35,9 +35,11 @@ fn count_down(module: &Module, loops: &Loops, each: &Loop) -> Option<()> {
     let less = hidden(module, builder.binary(Opcode::Sub, left, counter.step));
     left.add_incoming(distance, entry);
     left.add_incoming(less, latch);
-    let predicate = if goes_on_if { Predicate::Ne } else { Predicate::Eq };
-    latch
-        .terminator()
-        .replace_operand(latch.flag()?, builder.compare(predicate, less, next.ty().zero()));
+    // `ptxas` unrolls no loop that ends with one jump to leave it and another to go round.
+    let (old, exit) = (latch.terminator(), latch.successors()[usize::from(goes_on_if)]);
+    let new =
+        builder.branch(builder.compare(Predicate::Ne, less, next.ty().zero()), each.header, exit);
+    old.move_loop_hints(new);
+    old.erase();
     Some(())
 }

@@ -111,11 +111,12 @@ fn is_index(value: Value, depth: u32) -> bool {
 /// Makes `extend(x + 5)` into `extend(x) + 5`, if the two are equal.
 fn split_constant(module: &Module, extension: Value) {
     let builder = Builder::before(module.context, extension);
-    let (opcode, parts) = match extension.is(Opcode::ZExt) {
-        true => (Opcode::ZExt, unsigned_parts(&builder, extension.operand(0), DEPTH)),
-        false => (Opcode::SExt, signed_parts(extension.operand(0))),
-    };
-    if let Some((rest, constant)) = parts {
+    let (narrow, is_unsigned) = (extension.operand(0), extension.is(Opcode::ZExt));
+    let unsigned = is_unsigned.then(|| unsigned_parts(&builder, narrow, DEPTH)).flatten();
+    // The two extensions agree on a number that is not negative, such as a counter that goes down.
+    let signed = || signed_parts(narrow).filter(|_| !is_unsigned || extension.is_non_negative());
+    let opcode = if unsigned.is_some() { Opcode::ZExt } else { Opcode::SExt };
+    if let Some((rest, constant)) = unsigned.or_else(signed) {
         let wide = builder.cast(opcode, rest, extension.ty());
         let sum = builder.binary(Opcode::Add, wide, wide.ty().constant(constant));
         sum.forbid_wrapping(true, opcode == Opcode::ZExt);

@@ -47,6 +47,8 @@ struct Change {
 pub(super) struct Plan {
     walks: Vec<Walk>,
     clamps: Vec<Clamp>,
+    /// The masks that change nothing, such as that which Rust puts on the amount of a shift.
+    idle_masks: Vec<Value>,
     changes: Vec<Change>,
     /// Sizes, and the steps of loops, with the least that each can be. Knowing that a step is not 0, LLVM
     /// can count a loop's trips.
@@ -64,6 +66,15 @@ fn is_modular(value: Value) -> bool {
         Some(Opcode::Shl) => value.operand(1).as_int().is_some_and(|by| by < 31),
         _ => false,
     }
+}
+
+fn is_idle_mask(instruction: Value, prover: &mut Prover<'_>) -> bool {
+    let mask = instruction.is(Opcode::And).then(|| instruction.operand(1).as_int()).flatten();
+    mask.filter(|&it| it < 1 << 31 && (it + 1).is_power_of_two()).is_some_and(|mask| {
+        let (number, facts) = (prover.number(instruction.operand(0)), prover.facts_of(instruction));
+        let need = prover.within(&number, [0, mask.into()], &facts);
+        need.is_some_and(|need| prover.guard.is_cheap(need) && prover.guard.require(need))
+    })
 }
 
 fn numbers_of(instruction: Value) -> Vec<Value> {
@@ -98,6 +109,7 @@ impl Plan {
         for &instruction in instructions.iter().rev().filter(|it| wanted.contains(it)) {
             match Clamp::find(instruction, prover) {
                 Some(clamp) => plan.clamps.push(clamp),
+                None if is_idle_mask(instruction, prover) => plan.idle_masks.push(instruction),
                 None => {
                     let change = plan.change(instruction, prover);
                     plan.changes.extend(change);
@@ -219,6 +231,7 @@ impl Plan {
 
     pub(super) fn apply(self, module: &Module, function: Value) {
         self.walks.into_iter().for_each(|walk| walk.apply(module));
+        self.idle_masks.into_iter().for_each(|mask| mask.replace(mask.operand(0)));
         self.clamps.into_iter().for_each(|clamp| clamp.apply(module));
         // Or LLVM would widen much of it again.
         module.set_64_bits_native(false);

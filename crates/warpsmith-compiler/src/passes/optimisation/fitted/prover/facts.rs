@@ -366,7 +366,8 @@ impl Prover<'_> {
                 vec![self.at_most(&left, &right, facts)?, self.at_most(&right, &left, facts)?]
             }
             Shape::Unequal(left, right) => {
-                let most = range_of(bits(left)?, false)[1];
+                // A product of sizes, as a divisor is, will have to fit as a signed number too.
+                let most = range_of(bits(left)?, left.is(Opcode::Mul))[1];
                 let (left, right) = (self.number(left), self.number(right));
                 let difference = self.combine(Opcode::Sub, &left, &right)?;
                 let ways =
