@@ -1,7 +1,8 @@
 //! Runs the file tests in `tests/passes`. `docs/compiler.md` describes their format.
 //!
 //! A file is named after the pass that it tests. Its checks must hold for the output of the passes
-//! that it lists, and must fail when that one pass is left out.
+//! that it lists, and must fail when that one pass is left out. A file that ends in `.unchanged.ll` holds
+//! a case that the pass must leave alone, so its output must be the same without the pass.
 
 pub(crate) mod settings;
 
@@ -13,6 +14,7 @@ use serde::de::DeserializeOwned;
 use warpsmith_manifest::Static;
 use warpsmith_ptx::tree::Tree;
 
+use self::settings::Launch;
 use super::{Inputs, Results, table};
 use crate::Job;
 use crate::diagnostic::{Result, check};
@@ -42,6 +44,11 @@ impl FileTest {
     /// The pass under test, which the file's name starts with.
     fn subject(&self) -> &str {
         self.path.file_name().unwrap().to_str().unwrap().split('.').next().unwrap()
+    }
+
+    /// Whether the pass under test must do nothing to this file.
+    fn expects_no_change(&self) -> bool {
+        self.path.to_string_lossy().ends_with(".unchanged.ll")
     }
 
     /// What follows each comment that starts with `name:`.
@@ -104,6 +111,10 @@ impl FileTest {
         }
         let entry = results.entry.to_manifest(String::new());
         output += &format!("entry: {}\n", serde_json::to_string(&entry).unwrap());
+        for Launch { name, grid, block, params } in self.json("launch") {
+            let verdict = if entry.admits(grid, block, &params) { "admits" } else { "refuses" };
+            output += &format!("the guard {verdict} {name}\n");
+        }
         Ok(output + &format!("messages: {}\n", serde_json::to_string(&results.messages).unwrap()))
     }
 
@@ -139,8 +150,8 @@ impl FileTest {
         let checker = filecheck::CheckerBuilder::new().text(&self.text).unwrap().finish();
         let listed = self.settings("passes").flat_map(|names| names.split(", "));
         let mut passes: Vec<_> = listed.collect();
-        let (holds, report) =
-            checker.explain(&self.output(&passes), filecheck::NO_VARIABLES).unwrap();
+        let output = self.output(&passes);
+        let (holds, report) = checker.explain(&output, filecheck::NO_VARIABLES).unwrap();
         if env::var_os(ONLY).is_some() {
             println!("{report}");
         }
@@ -148,7 +159,12 @@ impl FileTest {
             return Some(report);
         }
         passes.retain(|&name| name != self.subject());
-        let holds_without = checker.check(&self.output(&passes), filecheck::NO_VARIABLES).unwrap();
+        let without = self.output(&passes);
+        if self.expects_no_change() {
+            return (output != without)
+                .then(|| format!("`{}` changed it:\n{output}", self.subject()));
+        }
+        let holds_without = checker.check(&without, filecheck::NO_VARIABLES).unwrap();
         holds_without.then(|| format!("the checks hold without `{}` too", self.subject()))
     }
 }
@@ -175,7 +191,8 @@ fn each_file_passes_with_its_pass_and_fails_without() {
 
 #[test]
 fn each_pass_has_a_file() {
-    let files = FileTest::all();
+    let mut files = FileTest::all();
+    files.retain(|file| !file.expects_no_change());
     let is_untested = |name: &&str| files.iter().all(|file| file.subject() != *name);
     assert_eq!(table::names().filter(is_untested).collect::<Vec<_>>(), [""; 0]);
 }

@@ -1,5 +1,5 @@
-//! Reads the parts of a file test's `kernel:` line whose types are in `warpsmith-abi`, which has no
-//! need of serde otherwise.
+//! Reads a file test's `launch:` lines, and the parts of its `kernel:` line whose types are in
+//! `warpsmith-abi`, which has no need of serde otherwise.
 
 use std::fmt::Debug;
 
@@ -9,6 +9,18 @@ use warpsmith_abi::description::Floats;
 use warpsmith_abi::{Class, Part};
 
 use crate::kernel::Input;
+
+/// A launch to try the entry's guard on. The output says whether the guard admits or refuses it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Launch {
+    /// What the output calls it.
+    pub(super) name: String,
+    pub(super) grid: [u32; 3],
+    pub(super) block: [u32; 3],
+    /// The value of each PTX parameter.
+    pub(super) params: Vec<u64>,
+}
 
 fn variant<T: Copy + Debug, E: Error>(all: &[T], name: &str) -> Result<T, E> {
     let found = all.iter().copied().find(|it| format!("{it:?}") == name);

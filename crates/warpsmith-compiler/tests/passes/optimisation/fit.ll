@@ -7,11 +7,11 @@ declare void @out_of_bounds() noreturn
 
 define ptx_kernel void @clear(ptr %out, i64 %length) {
   %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
-  %index = zext i32 %thread to i64
-  %is_inside = icmp ult i64 %index, %length
+  %i = zext i32 %thread to i64
+  %is_inside = icmp ult i64 %i, %length
   br i1 %is_inside, label %write, label %panic
 write:
-  %element = getelementptr i32, ptr %out, i64 %index
+  %element = getelementptr i32, ptr %out, i64 %i
   store i32 0, ptr %element
   ret void
 panic:
@@ -22,6 +22,7 @@ panic:
 ; not: br
 ; check: store i32 0
 ; not: call void @out_of_bounds
-; check: "fitted":{"symbol":"clear$$fitted"
-; sameln: {"block":0}
-; sameln: {"size":1}
+; launch: {"name": "an element for each thread", "grid": [1, 1, 1], "block": [128, 1, 1], "params": [0, 128]}
+; check: the guard admits an element for each thread
+; launch: {"name": "one element too few", "grid": [1, 1, 1], "block": [128, 1, 1], "params": [0, 127]}
+; check: the guard refuses one element too few

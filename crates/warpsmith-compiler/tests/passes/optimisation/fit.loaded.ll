@@ -1,27 +1,34 @@
-; No guard can vouch for an index that comes from memory, so its check stays in the fitted entry. The
-; question of whether the length is at most the block's extent is one that a guard can settle.
+; In `out[indices[i]]`, the check of `i` is gone. No guard can vouch for the index that comes from memory,
+; so its check stays.
 ; passes: fit
-; kernel: {"symbol": "scatter", "inputs": [["out", "Pointer", 4, 4], ["out", "Value", 8, 8]]}
+; kernel: {"symbol": "scatter", "inputs": [["indices", "ReadOnly", 4, 4], ["indices", "Value", 8, 8], ["out", "Exclusive", 4, 4], ["out", "Value", 8, 8]]}
 
 declare void @out_of_bounds() noreturn
-declare i1 @warpsmith.known_at_most(i64, i64)
 
-define ptx_kernel void @scatter(ptr %out, i64 %length) {
-  %extent = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
-  %threads = zext i32 %extent to i64
-  %fits = call i1 @warpsmith.known_at_most(i64 %length, i64 %threads)
-  %index = load i64, ptr %out
+define ptx_kernel void @scatter(ptr %indices, i64 %count, ptr %out, i64 %length) {
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %i = zext i32 %thread to i64
+  %has_index = icmp ult i64 %i, %count
+  br i1 %has_index, label %read, label %panic
+read:
+  %place = getelementptr i32, ptr %indices, i64 %i
+  %loaded = load i32, ptr %place
+  %index = zext i32 %loaded to i64
   %is_inside = icmp ult i64 %index, %length
   br i1 %is_inside, label %write, label %panic
 write:
-  %element = getelementptr i8, ptr %out, i64 %index
-  store i1 %fits, ptr %element
+  %element = getelementptr i32, ptr %out, i64 %index
+  store i32 0, ptr %element
   ret void
 panic:
   call void @out_of_bounds()
   unreachable
 }
-; check: br i1 %is_inside
-; check: store i1 true
+; check: @scatter
+; not: br
+; check: %loaded = load i32
+; check: br i1
+; check: store i32 0
 ; check: call void @out_of_bounds()
-; check: "fitted":{"symbol":"scatter$$fitted","guard":[{"block":0},{"size":1},{"op":["sub",0,1]}]}
+; launch: {"name": "a short output", "grid": [1, 1, 1], "block": [128, 1, 1], "params": [0, 128, 0, 1]}
+; check: the guard admits a short output
