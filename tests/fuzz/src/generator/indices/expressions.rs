@@ -3,7 +3,7 @@
 use super::{Generator, PLANE};
 
 // In a template, `$` is an index, `U` a value that all threads share, `C` a small constant, `B` a
-// large one, `M` a mask, `S` a number of bits, `?` a condition, and `L` the length of an input.
+// large one, `M` a mask, `S` a number of bits, `?` a condition, `F` a float, and `L` the length of an input.
 #[rustfmt::skip]
 const USUAL: &[&str] = &[
     "($ + $)", "($ + $)", "($ + C)", "($ + U)", "($ * C)", "($ * U)", "($ * U + $)", "($ * C + $)", "($ / C)",
@@ -32,18 +32,37 @@ const CASTS: &[&str] = &[
     "(($ as i32 / s) as usize)", "(($ as u8 + 250) as usize)", "(($ as u32 & 0xffff_fff8) as usize)",
     "(($ as isize + s as isize) as usize)", "((($ as u32) << 28 >> 26) as usize)",
 ];
+/// Clamps, casts from floats that may be NaN or huge, and divisions by what the host knows.
+#[rustfmt::skip]
+const LIMITED: &[&str] = &[
+    "$.clamp(C, U + C)", "$.clamp(k, n)", "(($ as i32 - s).clamp(0, L as i32 - 1) as usize)",
+    "(($ as i32 - C as i32).clamp(s, w as i32) as usize)", "(($ as u32).clamp(w, U as u32) as usize)",
+    "(F as usize).min(L - 1)", "(F.min((L - 1) as f32) as usize)", "(F.max(0.0).min(U as f32 - 1.0) as usize)",
+    "(F.clamp(0.0, U as f32).ceil() as usize)", "(F.min(U as f32).floor() as u32 as usize)", "(F as u8 as usize)",
+    "({ let f = F; if f < U as f32 { f as usize } else { 0 } })", "((F as i32).clamp(0, U as i32) as usize)",
+    "({ let f = F; if f >= L as f32 { 0 } else { f.round() as usize } })", "((F as f64 * 0.5) as i16 as u8 as usize)",
+    "((($ as i32 - C as i32) % s + s) as usize)", "((($ as i32 - 9) / s + 9) as usize)", "(($ as i32 - 9).rem_euclid(s) as usize)",
+    "((($ as i64 - 9) / n as i64 + 9) as usize)", "((($ as i64 - 9) % k as i64).unsigned_abs() as usize)",
+    "((a[$] % w) as usize)", "((a[$] / w % 64) as usize)", "(a[$] as usize % L)", "((a[$] as usize * B) % U)",
+    "((a[$] as usize * B) / U % 64)", "((a[$] as i32 % s).unsigned_abs() as usize)",
+];
+#[rustfmt::skip]
+const FLOATS: &[&str] = &[
+    "f32::from_bits(a[$])", "($ as f32 * 0.75)", "($ as f32 / s as f32)", "(($ as f32 - 3.0) / (k - 1) as f32)",
+    "($ as f32 * n as f32 - 2.5)",
+];
 #[rustfmt::skip]
 const CONDITIONS: &[&str] = &[
     "($ < U)", "($ < U)", "($ < L)", "($ < $)", "($ <= U)", "($ >= C)", "($ > $)", "($ >= U)", "($ != 0)",
     "($ == 0)", "($ != U)", "($ == U)", "(? && ?)", "(? || ?)", "(($ as i32) < s)", "(($ as u32) < w)",
-    "($ as i32 - s >= 0)", "($ - C < U)",
+    "($ as i32 - s >= 0)", "($ - C < U)", "(b[$] > 100)", "(a[$] & 1 == 0)",
 ];
 #[rustfmt::skip]
 const PLACES: &[&str] = &[
     "(thread::index().x as usize)", "(thread::index().y as usize)", "(thread::rank() as usize)",
     "(block::index().x as usize)", "(block::index().y as usize)", "block::rank()", "thread::global_rank()",
     "thread::global_index().x", "thread::global_index().y", "thread::global_index().z",
-    "((block::index().x * block::shape().x + thread::index().x) as usize)", "(b[x] as usize)",
+    "((block::index().x * block::shape().x + thread::index().x) as usize)", "(b[x] as usize)", "p[x]",
 ];
 #[rustfmt::skip]
 const SIZES: &[&str] = &[
@@ -58,7 +77,7 @@ impl Generator {
         if depth == 0 || self.dice.one_in(5) {
             return self.leaf();
         }
-        let templates = self.dice.pick(&[USUAL, USUAL, USUAL, USUAL, RARE, CASTS]);
+        let templates = self.dice.pick(&[USUAL, USUAL, USUAL, USUAL, RARE, CASTS, LIMITED]);
         let template = self.dice.pick(templates);
         self.fill(template, depth - 1)
     }
@@ -85,6 +104,10 @@ impl Generator {
             'M' => self.dice.pick(&[1, 3, 7, 31, 255, 6, 0xffff]).to_string(),
             'S' => self.dice.rng.u8(1..=4).to_string(),
             'L' => self.dice.pick(&["a.len()", "a.len()", "a.len()", "m.shape()[1]"]).to_owned(),
+            'F' => {
+                let template = self.dice.pick(FLOATS);
+                self.fill(template, depth.min(1))
+            }
             '?' => {
                 let template = self.dice.pick(CONDITIONS);
                 self.fill(template, depth.min(1))

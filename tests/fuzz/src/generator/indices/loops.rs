@@ -25,6 +25,13 @@ const HEADS: &[&str] = &[
     "for (#, &item) in @[<<<..>>>].iter().enumerate() { h ^= item as u32;",
     "for (#, items) in @[..>>>].chunks(k).enumerate() { h ^= items[0] as u32;",
     "for (#, items) in @[..>>>].windows(2).enumerate() { h ^= items[1] as u32;",
+    "for (#, &item) in @[<<<..>>>].iter().enumerate().rev() { h = h * 31 ^ item as u32;",
+    "for &# in b[<<<..>>>].iter() {", "for &# in b[<<<..>>>].iter().rev() {", "for &# in &p[<<<..>>>] {",
+    "for &# in p[<<<..>>>].iter().rev().step_by(C) {", "for (&#, &item) in p[<<<..].iter().zip(&@[..>>>]) { h ^= item as u32;",
+    "for (#, items) in @[<<<..>>>].chunks_exact(4).enumerate() { h ^= (items[0] ^ items[1] ^ items[2] ^ items[3]) as u32;",
+    "for # in !(>>> as u8)..=!(s as u8) {", "for # in !(>>> as u32)..=!(s as u32) { let # = !#;", "for # in !>>>..=!<<< { let # = !#;",
+    "for # in 0x7fff_ffff_i32 - >>> as i32..=0x7fff_ffff_i32 - s { let # = 0x7fff_ffff_i32 - #;", "for # in w - C as u32..=w { let # = # % 64;",
+    "for # in (!0x7fff_ffff_i32 + s..=!0x7fff_ffff_i32 + >>> as i32).rev() { let # = # - !0x7fff_ffff_i32;",
 ];
 
 /// The first value and the bound of a loop, where `^` stands for the first value.

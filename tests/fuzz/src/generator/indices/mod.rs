@@ -5,6 +5,7 @@
 //! so the native side must be built without overflow checks, as a kernel is.
 
 mod expressions;
+mod gathers;
 mod loops;
 mod statements;
 
@@ -12,7 +13,8 @@ use std::fmt::Write;
 
 use super::dice::Dice;
 
-const INPUTS: &str = "a: &[u32], b: &[u8], m: Matrix<u32>, n: usize, k: usize, w: u32, s: i32";
+const INPUTS: &str =
+    "a: &[u32], b: &[u8], p: &[usize], m: Matrix<u32>, n: usize, k: usize, w: u32, s: i32";
 
 /// A variant of `differential_case::native::grid::Layout`, the type of the kernel's output, and the
 /// kernel's code, in which `@` stands for the start of a call of the body.
@@ -36,9 +38,14 @@ pub(crate) fn index_programs(seeds: impl IntoIterator<Item = u64>) -> String {
         let (layout, output, code) = generator.layout;
         let block = generator.declared_block();
         let options = block.map_or(String::new(), |[x, y, _]| format!("(block = ({x}, {y}))"));
-        let code = code.replace('@', "body(a, b, &m, n, k, w, s, ");
+        let code = code.replace('@', "body(a, b, p, &m, n, k, w, s, ");
         let count = generator.dice.rng.u8(1..=3);
-        let statements = generator.statements(count, 2);
+        let is_short = generator.dice.one_in(5);
+        let statements = if is_short {
+            generator.statements(count / 2, 0)
+        } else {
+            generator.statements(count, 2)
+        };
         let _ = writeln!(
             modules,
             r#"pub mod p{seed} {{
@@ -56,7 +63,7 @@ pub fn seed_{seed}({INPUTS}, out: {output}) {{ {code} }}
         );
         let _ = writeln!(
             list,
-            "Program {{ seed: {seed}, layout: Layout::{layout}, block: {block:?}, body: p{seed}::body }},"
+            "Program {{ seed: {seed}, layout: Layout::{layout}, block: {block:?}, is_short: {is_short}, body: p{seed}::body }},"
         );
     }
     format!(

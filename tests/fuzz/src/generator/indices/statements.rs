@@ -87,6 +87,9 @@ impl Generator {
     }
 
     fn access(&mut self) -> String {
+        if self.dice.one_in(3) {
+            return self.several_accesses();
+        }
         if self.layout == ROWS && self.dice.one_in(3) {
             let template = self.dice.pick(&["$", "$ % out.len()", "$.min(out.len() - 1)"]);
             return format!("out[{}] += h;\n", self.fill(template, 0));

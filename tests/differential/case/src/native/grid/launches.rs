@@ -8,7 +8,9 @@ use super::threads::{passes, run};
 use super::{Expected, Launch, Layout, Program};
 
 /// Lengths that leave room for most indices, and fit in the large table.
-const ROOMY: [usize; 4] = [1 << 18, 1 << 20, 500, 512];
+const ROOMY: [usize; 4] = [(1 << 18) - 4, 1 << 20, 500, 512];
+/// Enough threads for the emulator to take an entry that merges four blocks.
+const MANY_THREADS: usize = 100_000;
 #[rustfmt::skip]
 const BLOCKS: &[[u32; 3]] = &[[32, 1, 1], [16, 1, 1], [7, 1, 1], [64, 1, 1], [1, 1, 1], [4, 4, 1], [8, 2, 1], [3, 2, 2]];
 /// Numbers near which a size, or a product of sizes, stops fitting in some width.
@@ -26,6 +28,10 @@ pub(super) fn choose(program: &Program) -> Vec<Expected> {
             launches.extend(just_fitting(program, roomy, &mut rng));
         }
         launches.extend((0..4).map(|_| at_an_edge(program, roomy, &mut rng)));
+    }
+    if program.is_short {
+        let mut draws = std::iter::repeat_with(|| large(program, &mut rng)).take(3);
+        launches.extend(draws.find(|&launch| passes(program, launch)));
     }
     launches.into_iter().filter_map(|launch| run(program, launch)).collect()
 }
@@ -54,7 +60,24 @@ fn ordinary(program: &Program, rng: &mut Rng) -> Launch {
     let most = if rng.bool() { 12 } else { 50 };
     let signed = rng.isize(-2..8) as usize;
     let numbers = [rng.usize(1..=most), rng.usize(1..=8), rng.usize(1..=12), signed];
-    Launch { grid, block, lengths: ROOMY, numbers, output }
+    let skipped = if rng.u8(..4) == 0 { rng.usize(1..4) } else { 0 };
+    Launch { grid, block, lengths: ROOMY, skipped, numbers, output }
+}
+
+/// A grid of any number of blocks, so that the last merged one is mostly ragged. It covers the output.
+fn large(program: &Program, rng: &mut Rng) -> Launch {
+    let is_plane = program.layout == Layout::Plane;
+    let block = program.block.unwrap_or(if is_plane { [16, 4, 1] } else { [64, 1, 1] });
+    let (len, [height, width]) =
+        (MANY_THREADS + rng.usize(..500), [rng.usize(330..350), rng.usize(310..330)]);
+    let cover = |len: usize, axis: usize| (len as u32).div_ceil(block[axis]);
+    let (output, grid) = match program.layout {
+        Layout::Line => ([1, len], [cover(len, 0), 1, 1]),
+        Layout::Threads => ([1, (cover(len, 0) * block[0]) as usize], [cover(len, 0), 1, 1]),
+        Layout::Rows => ([len, 1], [cover(len, 0), 1, 1]),
+        Layout::Plane => ([height, width], [cover(width, 0), cover(height, 1), 1]),
+    };
+    Launch { grid, block, output, ..ordinary(program, rng) }
 }
 
 /// The launch with two inputs as short as they can be, and then with either of them one shorter.

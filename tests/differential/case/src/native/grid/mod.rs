@@ -10,6 +10,7 @@ mod threads;
 use std::collections::BTreeSet;
 use std::io;
 use std::prelude::rust_2024::*;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
@@ -32,7 +33,8 @@ pub enum Layout {
 
 /// What a thread does for one part of the output. It takes the kernel's inputs, the part's `[y, x]`,
 /// and the part.
-pub type Body = fn(&[u32], &[u8], &Matrix<'_, u32>, usize, usize, u32, i32, [usize; 2], &mut [u32]);
+pub type Body =
+    fn(&[u32], &[u8], &[usize], &Matrix<'_, u32>, usize, usize, u32, i32, [usize; 2], &mut [u32]);
 
 /// One kernel under test.
 #[derive(Debug)]
@@ -43,11 +45,13 @@ pub struct Program {
     pub layout: Layout,
     /// The block that it declares.
     pub block: Option<[u32; 3]>,
+    /// Whether its code is short and has no loop, so that a large launch may take a wide entry.
+    pub is_short: bool,
     /// Its code.
     pub body: Body,
 }
 
-/// The shape and arguments of a launch. Every input starts at the start of the large table.
+/// The shape and arguments of a launch. The inputs are parts of the large table, and of the [`links`].
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Launch {
     /// The number of blocks along each axis.
@@ -56,6 +60,8 @@ pub struct Launch {
     pub block: [u32; 3],
     /// The lengths of the slices `a` and `b`, and the rows and columns of the matrix `m`.
     pub lengths: [usize; 4],
+    /// How many words of the table come before `a`. Unless it is 0, `a` is not aligned to 16 bytes.
+    pub skipped: usize,
     /// The arguments `n`, `k`, `w` and `s`. The last two are the low 32 bits.
     pub numbers: [usize; 4],
     /// The rows and columns of the output. There is one row unless the layout has more.
@@ -65,6 +71,25 @@ pub struct Launch {
 impl Launch {
     /// The distance between the rows of the matrix.
     pub const STRIDE: usize = 515;
+
+    /// The length of the slice of indices, `p`, which is that of `b` as far as the [`links`] go.
+    pub fn links(&self) -> usize {
+        self.lengths[1].min(links().len())
+    }
+}
+
+/// Indices to gather through. They are small, but for one in 32 from the 24th on, which is near the top of
+/// 32 or 64 bits.
+pub fn links() -> &'static [usize] {
+    static LINKS: LazyLock<Vec<usize>> = LazyLock::new(|| {
+        let link = |index: usize| match (index % 64, crate::tables::word(index) as usize % 61) {
+            (23, small) => u32::MAX as usize - small,
+            (55, small) => usize::MAX - small,
+            (_, small) => small,
+        };
+        (0..1 << 12).map(link).collect()
+    });
+    &LINKS
 }
 
 /// A launch, and what native Rust makes of it.

@@ -5,7 +5,7 @@ use std::prelude::rust_2024::*;
 use std::{thread_local, vec};
 
 use super::device::Matrix;
-use super::{Expected, Launch, Layout, Program, fingerprint};
+use super::{Expected, Launch, Layout, Program, fingerprint, links};
 use crate::native::{catch, table};
 
 /// The most trips round loops that all the threads of a launch may make.
@@ -64,7 +64,8 @@ pub(super) fn run(program: &Program, launch: Launch) -> Option<Expected> {
 fn run_until(program: &Program, launch: Launch, first_panic_ends: bool) -> Option<Expected> {
     let ([a, b, rows, columns], [n, k, w, s]) = (launch.lengths, launch.numbers);
     let words = table().view::<u32, { 1 << 18 }>();
-    let (a, b) = (&words[..a], &table().view::<u8, { 1 << 20 }>()[..b]);
+    let (a, b) = (&words[launch.skipped..][..a], &table().view::<u8, { 1 << 20 }>()[..b]);
+    let p = &links()[..launch.links()];
     let matrix = Matrix { elements: words, shape: [rows, columns] };
     let extent = [0, 1, 2].map(|axis| (launch.grid[axis] * launch.block[axis]) as usize);
     let (threads, [height, width]) = (extent.iter().product(), launch.output);
@@ -77,7 +78,7 @@ fn run_until(program: &Program, launch: Launch, first_panic_ends: bool) -> Optio
         PLACE.set(Place::new(&launch, rank));
         let mut visit = |y: usize, x: usize, start: usize, len: usize| {
             let part = &mut expected.output[start..][..len];
-            (program.body)(a, b, &matrix, n, k, w as u32, s as i32, [y, x], part);
+            (program.body)(a, b, p, &matrix, n, k, w as u32, s as i32, [y, x], part);
         };
         let panic = catch(|| match program.layout {
             Layout::Line | Layout::Threads => {
