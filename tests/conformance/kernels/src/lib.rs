@@ -6,6 +6,7 @@
 pub mod agreement;
 pub mod atomics;
 pub mod collectives;
+pub mod early_loads;
 pub mod entries;
 pub mod fitted;
 pub mod floats;

@@ -5,6 +5,7 @@ mod agreement;
 mod atomics;
 mod collectives;
 mod debug;
+mod early_loads;
 mod entries;
 mod fitted;
 mod floats;

@@ -1,0 +1,36 @@
+//! Kernels in which the compiler may start a load before the checks that come first in the source.
+
+use warpsmith_device::*;
+
+macro_rules! cases {
+    (|$table:ident, $links:ident, $i:ident, $n:ident| $($name:ident: $link:ty $body:block)*) => {$(
+        pub mod $name {
+            use super::*;
+
+            #[inline(always)]
+            pub fn native($table: &[u32], $links: &[$link], $i: usize, $n: u32) -> u32 $body
+
+            #[kernel]
+            pub fn run(table: &[u32], links: &[$link], n: u32, out: Disjoint<u32>) {
+                for (i, out) in out {
+                    *out = native(table, links, i, n);
+                }
+            }
+        }
+    )*};
+}
+
+cases! { |table, links, i, n|
+    checked_dividend: u32 {
+        let (first, second) = (links[i], links[i + 1]);
+        table[first as usize] ^ table[second as usize] ^ table[(first % n) as usize]
+    }
+    checked_divisor: u32 {
+        if links[i] == 0 {
+            return 7;
+        }
+        let pair = links[links[i + 1] as usize] ^ links[links[i + 2] as usize];
+        pair ^ table[i % (table.len() / n as usize)]
+    }
+    long_indices: usize { (0..n as usize).fold(0, |all, k| all ^ table[links[i + k]]) }
+}
