@@ -5,7 +5,10 @@
 //!                      |
 //! each unit          ANALYSE, LOWER
 //!                      |
-//! each copy of it    SPECIALISE, then GENERAL or FIT, then OPTIMISE
+//! each copy of it    SPECIALISE, then for each kind of entry
+//!                      general:          GENERAL, LOOPS,             OPTIMISE,               FINISH
+//!                      fitted, cautious: COVER,   LOOPS, FIT,        OPTIMISE,        REFIT, FINISH
+//!                      wide:             COVER,   LOOPS, FIT, MERGE, OPTIMISE, WIDEN, REFIT, FINISH
 //!                      |
 //! the copies, merged CHECK, EMIT, then LLVM writes its text, PTX
 //! ```

@@ -16,7 +16,8 @@ pub(crate) fn with_copies(device: &Device) -> Result<Module> {
         format!(".visible .entry {name}({}\n}}\n", rest.split_once("\n}").unwrap().0)
     };
     let ptx = fixture::with_manifest(|manifest| {
-        manifest.kernels[0].fitted = Some(Fitted { symbol: "add$fitted".into(), guard: vec![] });
+        manifest.kernels[0].fitted =
+            Some(Fitted { symbol: "add$fitted".into(), ..Fitted::default() });
     });
     // SAFETY: each copy does what the manifest says of its original.
     unsafe { device.load_ptx(&(ptx + &copy("add", "add$fitted") + &copy("fail", "fail_too"))) }

@@ -23,8 +23,9 @@ struct Buffer {
 /// A test of whether a load is inside a slice.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Limit {
-    /// The index is below the length.
-    Index(Value, Value),
+    /// The index in the address of this `element` is below the `length`. The index itself is not kept
+    /// here, since it may be a load that is replaced when it moves.
+    Index { element: Value, length: Value },
     /// From `start` to the `address` is less than `length` elements of `size` bytes. The load is of one.
     Address { address: Value, start: Value, length: Value, size: u64 },
 }
@@ -33,14 +34,16 @@ impl Limit {
     pub(super) fn holds(self, context: Context, builder: &Builder) -> Value {
         let (word, long) = (context.int(32), context.int(64));
         let (smaller, larger) = match self {
-            // A length is below 2^31, so a negative index fails either way.
-            Self::Index(index, length)
-                if (index.is(Opcode::ZExt) || index.is(Opcode::SExt))
-                    && index.operand(0).ty() == word =>
-            {
-                (index.operand(0), builder.cast(Opcode::Trunc, length, word))
-            }
-            Self::Index(index, length) => (index, length),
+            Self::Index { element, length } => match element.operand(1) {
+                // A length is below 2^31, so a negative index fails either way.
+                index
+                    if (index.is(Opcode::ZExt) || index.is(Opcode::SExt))
+                        && index.operand(0).ty() == word =>
+                {
+                    (index.operand(0), builder.cast(Opcode::Trunc, length, word))
+                }
+                index => (index, length),
+            },
             Self::Address { address, start, length, size } => {
                 let [address, start] =
                     [address, start].map(|it| builder.cast(Opcode::PtrToInt, it, long));
@@ -123,10 +126,13 @@ impl Buffers {
     }
 
     /// A test that passes wherever the program would run `load`, and only where that is inside its slice.
-    pub(super) fn limit(&self, load: Value) -> Option<Limit> {
+    pub(super) fn limit(&self, load: Value, prover: &mut Prover<'_>) -> Option<Limit> {
         let (start, &Buffer { slice: Some((length, size)), .. }) = self.of(load)? else {
             return None;
         };
+        // The guard keeps a length below 2^31 only once it has a step for it.
+        let small = prover.number(length);
+        prover.guard.value(&small.is);
         let (address, width) = (load.operand(0), self.context.size_of(load.ty()));
         let parts = |it: Value| {
             let index =
@@ -143,7 +149,7 @@ impl Buffers {
             Some((first, (index, stride)))
                 if (first, stride) == (start, size) && offset + width <= size =>
             {
-                Some(Limit::Index(index, length)).filter(|_| index.ty() == length.ty())
+                Some(Limit::Index { element, length }).filter(|_| index.ty() == length.ty())
             }
             // An aligned element that starts inside the slice ends inside it.
             _ => (width == size && load.alignment() >= size).then_some(Limit::Address {

@@ -14,8 +14,8 @@ use crate::llvm::{Block, Builder, Module, Opcode, Value};
 use crate::operations;
 use crate::passes::optimisation::bounds::is_fallback;
 
-/// The most versions of loops that a function may have and let LLVM unroll them unasked.
-const MOST_VERSIONS: usize = 96;
+/// The most fallbacks that a function may have and let LLVM unroll them unasked.
+const MOST_VERSIONS: usize = 48;
 /// The count with which `unroll!` keeps a loop as it is.
 const ROLLED: u64 = 1;
 
@@ -34,12 +34,12 @@ pub(crate) fn keep_rolled(module: &Module) {
 fn spare_long_fallbacks(function: Value, loops: &Loops, markers: &[Value]) {
     let copies = Copies::asked_for(function, loops);
     let has_arrays = function.instructions().iter().any(|it| it.is(Opcode::Alloca));
-    // The other version has the same tags, on branches whose flags are now constants.
-    let is_kept =
-        |it: &&Block| is_fallback(**it) && it.flag().is_some_and(|flag| !flag.is_constant());
     for marker in markers {
         let blocks = loops.innermost(marker.block()).into_iter().flat_map(|each| &each.blocks);
-        let checks = blocks.filter(is_kept).map(|&it| copies.of(it)).fold(0, usize::saturating_add);
+        let checks = blocks
+            .filter(|&&it| is_fallback(it))
+            .map(|&it| copies.of(it))
+            .fold(0, usize::saturating_add);
         // An array can be in registers only if every loop that indexes it is unrolled fully.
         let count = marker.operand(0);
         if checks > MOST_UNROLLED && !(has_arrays && count.as_int() == Some(0)) {

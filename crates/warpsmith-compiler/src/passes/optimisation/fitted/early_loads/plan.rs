@@ -119,7 +119,7 @@ impl Planner<'_> {
             let Some(found) = with(conditions) else { continue };
             if !found.skips_checks || found.is_inside(buffers, prover) {
                 return Some(found);
-            } else if let Some(limit) = buffers.limit(load) {
+            } else if let Some(limit) = buffers.limit(load, prover) {
                 return Some(Move { limit: Some(limit), ..found });
             }
         }

@@ -130,7 +130,7 @@ impl Prover<'_> {
         ways.append(&mut detours);
         // A fact that brings in more atoms is likely about something else.
         let new_atoms = |way: &Way| match way {
-            Way::Subtract(fact) => {
+            Way::Subtract(fact) | Way::Divide(fact) => {
                 let is_new = |&it: &Atom| {
                     it != split.atom
                         && self.guard.atoms.varies(it)
