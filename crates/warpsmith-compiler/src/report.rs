@@ -91,8 +91,15 @@ fn is_about_bounds(message: &Message) -> bool {
 
 /// How often the branches that lead to a panic run.
 fn frequency(loops: &Loops, panic: Value) -> &'static str {
-    let branches = || loops.predecessors(panic.block());
-    if branches().all(bounds::is_fallback) && branches().next().is_some() {
+    // Each copy of a check may have a block of its own on the way to the panic.
+    let (mut found, mut stack) = (Vec::new(), vec![panic.block()]);
+    while let Some(block) = stack.pop() {
+        for before in loops.predecessors(block) {
+            if before.successors().len() == 1 { stack.push(before) } else { found.push(before) }
+        }
+    }
+    let branches = || found.iter().copied();
+    if branches().all(bounds::is_fallback) && !found.is_empty() {
         ", only if a test before its loop fails"
     } else if branches().any(|branch| loops.innermost(branch).is_some()) {
         ", in a loop"

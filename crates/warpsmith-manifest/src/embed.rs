@@ -72,7 +72,7 @@ mod tests {
     #[test]
     fn absent_later_and_damaged_manifests_are_told_apart() {
         assert!(matches!(Manifest::from_ptx(".version 6.3"), Ok(None)));
-        assert!(matches!(Manifest::from_ptx("// warpsmith-manifest 2 {}"), Err(Error::Version(_))));
+        assert!(matches!(Manifest::from_ptx("// warpsmith-manifest 3 {}"), Err(Error::Version(_))));
         assert!(matches!(
             Manifest::from_ptx("// warpsmith-manifest 1 {\"s"),
             Err(Error::Damaged(_))

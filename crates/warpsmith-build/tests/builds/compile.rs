@@ -212,5 +212,5 @@ static TABLE: [u8; 3] = [71, 72, 73];
 #[kernel] pub fn one(out: Disjoint<u8>) { for (i, out) in out { *out = TABLE[i % 3] } }
 #[kernel(fma)] pub fn two(out: Disjoint<u8>) { for (i, out) in out { *out = TABLE[i / 2 % 3] } }";
     let ptx = Fixture::new("once", DEVICE, lib).ptx();
-    assert_eq!([".entry ", "my_word", "{71, 72, 73}"].map(|it| ptx.matches(it).count()), [4, 1, 1]);
+    assert_eq!([".entry ", "my_word", "{71, 72, 73}"].map(|it| ptx.matches(it).count()), [6, 1, 1]);
 }

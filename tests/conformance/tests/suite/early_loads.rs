@@ -49,6 +49,14 @@ fn a_remainder_is_in_bounds_only_once_its_divisor_has_passed_its_check() -> Resu
 }
 
 #[test]
+fn a_float_is_in_bounds_only_once_it_has_passed_its_assertion() -> Result<()> {
+    for first in [5.0_f32, 1e9] {
+        compare!(checked_float, 32, Vec::from_iter([first.to_bits()].into_iter().chain(0..17)), 0);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_loaded_usize_may_be_an_index() -> Result<()> {
     for link in [3, 32, usize::MAX] {
         compare!(long_indices, 32, Vec::from_iter((0..20).chain([link]).chain(0..8)), 9);

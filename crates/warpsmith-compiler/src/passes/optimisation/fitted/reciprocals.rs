@@ -16,7 +16,7 @@ use crate::kernel::Kernel;
 use crate::llvm::{Block, Builder, Module, Opcode, Predicate, Value};
 
 /// With a width after it, names a function that returns its first argument, which is the quotient of the
-/// other two. Later proofs need to know that.
+/// other two unless the divisor is 0. Later proofs need to know that.
 const QUOTIENT: &str = "fitted.quotient.i";
 
 pub(super) fn is_quotient(call: Value) -> bool {
@@ -42,6 +42,8 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
         return Ok(());
     }
     let divisions = super::prove(module, kernel, entry, |prover, _| {
+        // `early-loads` may move what replaces a division up past a check, and it must be right there too.
+        prover.ignore_checks();
         let flags = kernel.function(module).blocks().into_iter().filter_map(Block::flag);
         prover.find_invariants(&super::sources(flags.chain(found.iter().copied())));
         found.iter().filter_map(|&it| plan(prover, it)).collect::<Vec<_>>()

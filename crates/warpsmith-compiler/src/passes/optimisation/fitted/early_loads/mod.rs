@@ -36,11 +36,26 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
     if plans.is_empty() {
         return Ok(());
     }
-    for (head, moves) in plans {
-        Mover { context: module.context, end: head.terminator(), moved: HashSet::new() }
-            .run(&moves);
+    for (head, moves) in &plans {
+        Mover { context: module.context, end: head.terminator(), moved: HashSet::new() }.run(moves);
+    }
+    let skipping = plans.iter().flat_map(|it| &it.1).filter(|it| it.skips_checks);
+    let mut seen = HashSet::new();
+    for &instruction in skipping.flat_map(|it| &it.code).filter(|&&it| seen.insert(it)) {
+        forget_checks(module.context, instruction);
     }
     module.run("function(early-cse,dce)")
+}
+
+/// LLVM may have known that an instruction cannot wrap only from a check that it now precedes. The same
+/// goes for an `or` with no common bits, which the prover has taken for a sum.
+fn forget_checks(context: Context, instruction: Value) {
+    if instruction.is(Opcode::Or) && instruction.is_disjoint() {
+        let [left, right] = [0, 1].map(|index| instruction.operand(index));
+        instruction.replace(Builder::before(context, instruction).binary(Opcode::Add, left, right));
+    } else {
+        instruction.drop_promises();
+    }
 }
 
 /// Adds code to the end of a region's head.
@@ -56,15 +71,9 @@ impl Mover {
         for group in moves
             .chunk_by(|a, b| (a.level, &a.conditions, a.limit) == (b.level, &b.conditions, b.limit))
         {
-            for each in group {
-                for &instruction in &each.code {
-                    if self.moved.insert(instruction) {
-                        Builder::before(self.context, self.end).take(instruction);
-                    }
-                    // LLVM may have known that it cannot wrap only from a check that it now precedes.
-                    if each.skips_checks {
-                        instruction.drop_promises();
-                    }
+            for &instruction in group.iter().flat_map(|it| &it.code) {
+                if self.moved.insert(instruction) {
+                    Builder::before(self.context, self.end).take(instruction);
                 }
             }
             self.add_loads(group);

@@ -168,7 +168,7 @@ impl Prover<'_> {
         let (before, successors) = (self.facts(from), from.successors());
         let mut facts = match (from.flag(), &successors[..]) {
             (_, [_]) => return before,
-            _ if !self.trusts_checks && passing_outcome(from).is_some() => return before,
+            _ if self.ignores(from) => return before,
             (Some(flag), &[yes, no]) if yes != no => self.assume(&before, flag, yes == to),
             _ => self.switch(before.clone(), from, to),
         };

@@ -22,6 +22,7 @@ impl Prover<'_> {
         for block in self.loops.dominators(call.block()).take(16) {
             if let Some((before, flag)) =
                 self.loops.only_predecessor(block).and_then(|it| Some((it, it.flag()?)))
+                && !self.ignores(before)
             {
                 let successors = before.successors();
                 conditions.extend(

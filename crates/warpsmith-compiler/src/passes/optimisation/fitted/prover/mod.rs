@@ -29,6 +29,7 @@ use super::guard::{Atom, Guard, Need, Polynomial, Range, range_of};
 use crate::analysis::loops::Loops;
 use crate::kernel::Kernel;
 use crate::llvm::{Block, Context, Value};
+use crate::passes::optimisation::bounds::passing_outcome;
 
 /// How many goals the proofs for one kernel may look at. Any proof after that fails.
 const BUDGET: u32 = 40_000;
@@ -143,6 +144,11 @@ impl<'a> Prover<'a> {
     /// Makes the proofs hold even for a thread that goes on past a check which it has failed.
     pub(super) fn ignore_checks(&mut self) {
         (self.trusts_checks, self.known) = (false, Known::default());
+    }
+
+    /// Whether the branch that ends `block` is a check from which nothing may be concluded.
+    fn ignores(&self, block: Block) -> bool {
+        !self.trusts_checks && passing_outcome(block).is_some()
     }
 
     /// Whether the instructions of `block` can run at all. Nothing may be asked of other blocks.

@@ -138,11 +138,11 @@ impl Prover<'_> {
                 None if is_narrowed(value) => Some(self.number(operands[0])),
                 None if is_quotient(value) => {
                     let facts = self.facts(value.block());
-                    let pair = [
-                        self.read_cheaply(operands[1], false, &facts),
-                        self.read_divisor(operands[2], false, &facts),
-                    ];
-                    self.quotient_or_remainder(value, Opcode::UDiv, pair, &facts)
+                    let dividend = self.read_cheaply(operands[1], false, &facts);
+                    let mut divisor = self.read_divisor(operands[2], false, &facts);
+                    // Unlike a division, it may run before the check of its divisor.
+                    divisor.need = self.at_most(&1.into(), &divisor, &facts)?;
+                    self.quotient_or_remainder(value, Opcode::UDiv, [dividend, divisor], &facts)
                 }
                 None if value.calls(Intrinsic::SaturatingCast { signed: false }) => {
                     self.cast_float(value)
