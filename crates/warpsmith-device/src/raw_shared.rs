@@ -20,7 +20,7 @@ param!(
     DynamicShared of T,
     [Part::dynamic_shared::<T>(), Part::value::<u32>(), Part::value::<u32>()],
     |args| {
-        let start = args.pointer::<u8>().add(args.value::<u32>() as usize).cast();
+        let start = args.pointer::<u8>().add(crate::shared::offset(args.value())).cast();
         RawShared { start, len: args.value::<u32>() as usize, claim: PhantomData }
     }
 );

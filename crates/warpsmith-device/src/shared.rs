@@ -80,7 +80,7 @@ param!(
     DynamicShared of T,
     [Part::dynamic_shared::<T>(), Part::value::<u32>(), Part::value::<u32>()],
     |args| {
-        let start = args.pointer::<u8>().add(args.value::<u32>() as usize);
+        let start = args.pointer::<u8>().add(offset(args.value()));
         let len = args.value::<u32>() as usize;
         let bytes = len * size_of::<T>();
         zero::<u128>(start, bytes / 16);
@@ -88,6 +88,13 @@ param!(
         Shared { start, len, claim: PhantomData }
     }
 );
+
+/// Where an array that is sized at launch starts. The host passes a multiple of 16, and the compiler can join
+/// neighbouring accesses only if it sees that.
+#[inline(always)]
+pub(crate) fn offset(bytes: u32) -> usize {
+    (bytes & !15) as usize
+}
 
 /// The barrier that starts the first phase makes these writes visible.
 ///

@@ -1,5 +1,6 @@
 //! Recognises loop counters, and the conditions that limit them.
 
+use super::checks::passing_outcome;
 use super::loops::{Loop, Loops};
 use crate::llvm::{Block, Opcode, Predicate, Value};
 
@@ -70,9 +71,11 @@ fn counter(loops: &Loops, owner: &Loop, phi: Value) -> Option<Counter> {
         _ => return None,
     };
     let on_the_way = loops.dominators(latch).take_while(|&block| block != owner.header);
+    // The check of `b[k]` limits `k` too, but says nothing about the code before it.
     let limit = on_the_way
         .filter_map(|block| limit(loops, phi, block))
-        .find(|limit| !owner.defines(limit.bound));
+        .filter(|limit| !owner.defines(limit.bound))
+        .min_by_key(|limit| loops.only_predecessor(limit.from).and_then(passing_outcome).is_some());
     (!owner.defines(step)).then_some(Counter { phi, start, step, limit })
 }
 

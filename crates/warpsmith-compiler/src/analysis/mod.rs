@@ -7,6 +7,7 @@
 mod addresses;
 pub(crate) mod calls;
 mod cfg;
+pub(crate) mod checks;
 pub(crate) mod conditions;
 pub(crate) mod counters;
 mod dataflow;

@@ -125,6 +125,13 @@ impl Value {
         if attribute.is_null() { 1 } else { llvm!(core::LLVMGetEnumAttributeValue(attribute)) }
     }
 
+    /// The alignment that a function promises for its parameter `index`.
+    pub(crate) fn param_alignment(self, index: usize) -> u64 {
+        let place = Place::Param(index).index();
+        let attribute = llvm!(core::LLVMGetEnumAttributeAtIndex(self.0, place, kind("align")));
+        if attribute.is_null() { 1 } else { llvm!(core::LLVMGetEnumAttributeValue(attribute)) }
+    }
+
     pub(crate) fn remove_option(self, key: &str) {
         llvm!(core::LLVMRemoveStringAttributeAtIndex(
             self.0,

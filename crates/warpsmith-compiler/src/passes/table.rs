@@ -20,10 +20,10 @@ use super::lowering::{
     wgmma,
 };
 use super::optimisation::{
-    barriers, block_shape, bounds, bytes, fills, fitted, float_casts, grid_stride, halves,
-    inclusive, inlining, iterators, latches, many_checks, masks, overlap, own_panics,
-    pointer_steps, reductions, registers, short_loops, single_trips, small_arrays, spaces, streams,
-    switches, trip_counts, unroll, widths, zeroing,
+    alignments, barriers, block_shape, bounds, bytes, fitted, float_casts, grid_stride, halves,
+    inclusive, inlining, iterators, latches, locals, many_checks, masks, overlap, own_panics,
+    pointer_steps, reductions, registers, short_loops, single_trips, spaces, streams, switches,
+    trip_counts, unroll, widths, zeroing,
 };
 use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, ptx};
@@ -154,6 +154,8 @@ pub(crate) const LOOPS: Stage = Stage(&[
 
 /// Runs on the copy for a fitted entry.
 pub(crate) const FIT: Stage = Stage(&[
+    // The next pass can follow a stack's length only once it is in a register.
+    fitted_pass!("fields", fitted::fields::run),
     fitted_pass!("fit", fitted::checks::run),
     // With the checks gone, fewer branches come between two loads.
     fitted_pass!("neighbours", fitted::neighbours::run),
@@ -187,9 +189,10 @@ pub(crate) const OPTIMISE: Stage = Stage(&[
     // The passes below look for checks as branches.
     pass!("unfold-checks", many_checks::unfold),
     pass!("last-trips", streams::finish),
-    // These two are for the arrays that LLVM has not put in registers.
-    pass!("small-arrays", small_arrays::run),
-    pass!("fills", fills::run),
+    // These three are for the arrays that LLVM has not put in registers.
+    pass!("small-arrays", locals::small_arrays::run),
+    pass!("stacks", locals::stacks::run),
+    pass!("fills", locals::fills::run),
 ]);
 
 /// Runs next on the copy whose blocks are merged. If there is none, it runs on a copy of the fitted entry,
@@ -198,6 +201,8 @@ pub(crate) const WIDEN: Stage = Stage(&[fitted_pass!("aligned-runs", fitted::ali
 
 /// Runs next on the copies for fitted and wide entries.
 pub(crate) const REFIT: Stage = Stage(&[
+    // LLVM has now unrolled the nests of loops that were too long for `short-loops`.
+    fitted_pass!("late-checks", fitted::checks::remove_plain),
     // LLVM knows more about a division than about what replaces it.
     fitted_pass!("reciprocals", fitted::reciprocals::run),
     // It needs the loops unrolled, and cannot move a division.
@@ -211,6 +216,8 @@ pub(crate) const REFIT: Stage = Stage(&[
 /// Runs last on each copy.
 pub(crate) const FINISH: Stage = Stage(&[
     pass!("widths", widths::run),
+    // It is for the back end, which joins neighbouring accesses, so it needs the loops unrolled.
+    pass!("alignments", alignments::run),
     // LLVM reasons better about the arrays while they are in the generic address space.
     pass!("shared", shared::place),
     // It needs to see which pointers lead to shared memory.

@@ -36,5 +36,10 @@ pub(crate) fn powi(x: F, n: i32) -> F {
         square *= square;
         bits >>= 1;
     }
-    if n < 0 { 1.0 / product } else { product }
+    if n < 0 {
+        // Otherwise every call would divide, and then choose a result.
+        core::hint::cold_path();
+        return 1.0 / product;
+    }
+    product
 }

@@ -1,11 +1,11 @@
 //! Passes that only make code faster. The PTX is right without any of them.
 
+pub(crate) mod alignments;
 pub(crate) mod barriers;
 pub(crate) mod block_shape;
 pub(crate) mod bounds;
 pub(crate) mod bytes;
 mod copies;
-pub(crate) mod fills;
 pub(crate) mod fitted;
 pub(crate) mod float_casts;
 pub(crate) mod grid_stride;
@@ -14,6 +14,7 @@ pub(crate) mod inclusive;
 pub(crate) mod inlining;
 pub(crate) mod iterators;
 pub(crate) mod latches;
+pub(crate) mod locals;
 pub(crate) mod many_checks;
 pub(crate) mod masks;
 pub(crate) mod overlap;
@@ -23,7 +24,6 @@ pub(crate) mod reductions;
 pub(crate) mod registers;
 pub(crate) mod short_loops;
 pub(crate) mod single_trips;
-pub(crate) mod small_arrays;
 pub(crate) mod spaces;
 pub(crate) mod streams;
 pub(crate) mod switches;

@@ -3,7 +3,7 @@
 //!
 //! So the panic's side gets one: it sleeps for the value's lowest bit, in nanoseconds.
 
-use super::bounds::passing_outcome;
+use crate::analysis::checks::passing_outcome;
 use crate::llvm::{Builder, Module, Opcode, Value};
 
 const USE: &str = "{ .reg .b32 %bit; and.b32 %bit, $0, 1; nanosleep.u32 %bit; }";

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::bounds::passing_outcome;
+use crate::analysis::checks::passing_outcome;
 use crate::analysis::loops::Loops;
 use crate::llvm::{Builder, Module, Opcode};
 

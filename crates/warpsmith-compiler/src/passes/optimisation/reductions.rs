@@ -3,7 +3,7 @@
 
 use warpsmith_abi::operations::Op;
 
-use super::bounds::panics;
+use crate::analysis::checks::panics;
 use crate::llvm::{Builder, Module, Opcode, Value};
 use crate::operations;
 

@@ -8,8 +8,9 @@ use std::collections::HashSet;
 
 use warpsmith_abi::operations::Position;
 
-use super::bounds::{exits, is_convergent, is_fallback, passing_outcome};
+use super::bounds::{is_convergent, is_fallback};
 use crate::Error;
+use crate::analysis::checks::{exits, passing_outcome};
 use crate::analysis::counters::{self, Counter};
 use crate::analysis::loops::{Loop, Loops};
 use crate::analysis::pointers::origins;

@@ -9,8 +9,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::analysis::checks::panics;
 use crate::llvm::{Builder, Module, Opcode, Value};
-use crate::passes::optimisation::bounds::panics;
 use crate::passes::optimisation::streams;
 use crate::{Error, operations};
 

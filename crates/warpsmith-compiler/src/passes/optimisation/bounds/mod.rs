@@ -11,6 +11,7 @@ use std::collections::HashMap;
 
 use self::ranges::Ranges;
 use crate::Error;
+use crate::analysis::checks::passing_outcome;
 use crate::analysis::counters;
 use crate::analysis::loops::{Loop, Loops};
 use crate::llvm::{Block, Module, Opcode, Place, Value};
@@ -88,26 +89,4 @@ pub(crate) fn is_convergent(call: Value) -> bool {
 fn passing_side(loops: &Loops, block: Block) -> Option<bool> {
     let latches = &loops.innermost(block)?.latches;
     passing_outcome(block).filter(|_| latches.iter().all(|&latch| loops.dominates(block, latch)))
-}
-
-/// If `block` ends in a check, the value of its condition that does not panic.
-pub(crate) fn passing_outcome(block: Block) -> Option<bool> {
-    let [yes, no] = block.successors()[..] else { return None };
-    (block.flag().is_some() && panics(yes) != panics(no)).then(|| panics(no))
-}
-
-/// Whether a thread that enters `block` goes straight to a panic. Copies of a check share their panic, and
-/// each may have a block of its own on the way there.
-pub(crate) fn panics(block: Block) -> bool {
-    let next =
-        |block: &Block| Some(block.successors()).filter(|all| all.len() == 1).map(|all| all[0]);
-    std::iter::successors(Some(block), next)
-        .take(3)
-        .any(|it| it.terminator().is(Opcode::Unreachable))
-}
-
-/// The blocks from which a thread can leave a loop, other than by a panic.
-pub(crate) fn exits(each: &Loop) -> Vec<Block> {
-    let leaves = |next: &Block| !each.blocks.contains(next) && !panics(*next);
-    each.blocks.iter().copied().filter(|block| block.successors().iter().any(leaves)).collect()
 }

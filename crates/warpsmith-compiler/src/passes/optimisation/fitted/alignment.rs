@@ -43,10 +43,6 @@ fn natural(size: usize) -> i128 {
     if size == 0 { 1 } else { WIDEST.min(1 << size.trailing_zeros()) }
 }
 
-/// The most basic blocks that a kernel may have, once unrolled, and be searched for runs. The proofs take
-/// time as the square of their number.
-const MOST_BLOCKS: usize = 1000;
-
 /// Aligns the first of each run of neighbouring accesses, which LLVM's back end then joins. A launch whose
 /// rows have an odd length fails that, so it is only for a wide entry.
 pub(crate) fn of_runs(module: &Module, kernel: &Kernel, entry: &mut Entry) {
@@ -63,7 +59,7 @@ pub(crate) fn of_runs(module: &Module, kernel: &Kernel, entry: &mut Entry) {
     };
     let blocks: Vec<_> =
         function.blocks_in_order().into_iter().map(accesses).filter(|it| it.len() > 1).collect();
-    if blocks.is_empty() || function.blocks().len() > MOST_BLOCKS {
+    if blocks.is_empty() || function.blocks().len() > super::MOST_BLOCKS {
         return;
     }
     // A launch must not lose what merging gains for the sake of a row's length.

@@ -16,6 +16,8 @@ struct Buffer {
     is_read_only: bool,
     /// Its length in bytes, if it is known, and the extents that must not be 0 for that to hold.
     length: Option<(Polynomial, Vec<Number>)>,
+    /// The size of its elements, if it is a slice or a view.
+    element: Option<i128>,
     /// The parameter that has the length of a slice, and the size of its element.
     slice: Option<(Value, u64)>,
 }
@@ -79,10 +81,11 @@ impl Buffers {
                     .then(|| (sizes[0].1, input.part.size as u64));
                 let sizes = is_array.then(|| sizes.iter().map(|it| prover.number(it.1)).collect());
                 let length = sizes.and_then(|sizes| length(sizes, input.part.size));
-                by_pointer.insert(
-                    *pointer,
-                    Buffer { is_read_only: input.part.class == Class::ReadOnly, length, slice },
+                let (is_read_only, element) = (
+                    input.part.class == Class::ReadOnly,
+                    is_array.then_some(input.part.size as i128),
                 );
+                by_pointer.insert(*pointer, Buffer { is_read_only, length, element, slice });
             }
         }
         Self { context, by_pointer }
@@ -168,6 +171,27 @@ impl Buffers {
     /// Whether two loads are from one buffer.
     pub(super) fn is_same(&self, load: Value, other: Value) -> bool {
         self.of(load).zip(self.of(other)).is_some_and(|(a, b)| a.0 == b.0)
+    }
+
+    /// Whether `load` would read from the same element as another load does, which is at `near` and
+    /// `distance` bytes before it.
+    pub(super) fn is_in_same_element(
+        &self,
+        load: Value,
+        near: &Number,
+        distance: i128,
+        prover: &mut Prover<'_>,
+    ) -> bool {
+        let Some((pointer, &Buffer { element: Some(size), .. })) = self.of(load) else {
+            return false;
+        };
+        // An address is known only modulo 2^64, which leaves its remainder by a power of two alone.
+        let offset = (size.count_ones() == 1)
+            .then(|| (&near.is - &prover.number(pointer).is).modulo(size).as_constant());
+        let last = size - i128::from(self.context.size_of(load.ty()));
+        offset.flatten().is_some_and(|it| (0..=last).contains(&(it + distance)))
+            && prover.guard.is_cheap(near.need)
+            && prover.guard.require(near.need)
     }
 
     /// Has the guard make sure, if it can, that `load` would stay inside its buffer at this `address`.

@@ -1,11 +1,12 @@
 //! Without this, a fitted entry would check each index in every thread and every trip of a loop, where
 //! the host can check them all at once. A stencil takes 1.4 times as long as in C.
 
-use super::super::bounds::passing_outcome;
+use super::super::bounds::is_fallback;
 use super::super::inclusive;
 use super::Entry;
 use super::narrow::Plan;
 use crate::Error;
+use crate::analysis::checks::passing_outcome;
 use crate::kernel::Kernel;
 use crate::llvm::{Block, Module, Opcode};
 
@@ -58,6 +59,36 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
     }
     plan.apply(module, function);
     module.run("function(instcombine<no-verify-fixpoint>,simplifycfg)")
+}
+
+/// Removes the checks that have become easy to prove since [`run`], where that turns away no sound launch.
+pub(crate) fn remove_plain(
+    module: &Module,
+    kernel: &Kernel,
+    entry: &mut Entry,
+) -> Result<(), Error> {
+    let function = kernel.function(module);
+    let mut checks = function.blocks_in_order();
+    let is_small = checks.len() <= super::MOST_BLOCKS;
+    checks.retain(|&it| is_small && passing_outcome(it).is_some() && !is_fallback(it));
+    // No proof is plain if the check depends on memory.
+    checks.retain(|it| !super::sources(it.flag()).iter().any(|it| it.is(Opcode::Load)));
+    if checks.is_empty() {
+        return Ok(());
+    }
+    let passing = super::prove(module, kernel, entry, |prover, _| {
+        let prove = |block: Block| {
+            let (outcome, facts) = (passing_outcome(block)?, prover.facts(block));
+            let need = prover
+                .are_plain(&facts)
+                .then(|| prover.outcome(block.flag()?, outcome, &facts))??;
+            (prover.guard.is_plain(need) && prover.guard.require(need)).then_some((block, outcome))
+        };
+        // The later ones often imply the earlier, which then add nothing to the guard.
+        checks.into_iter().rev().filter_map(prove).collect::<Vec<_>>()
+    });
+    passing.iter().for_each(|&(block, outcome)| block.fix_flag(outcome));
+    if passing.is_empty() { Ok(()) } else { module.run("function(simplifycfg,dce)") }
 }
 
 /// Has the guard make sure that no inclusive range ends at its type's last value, where it can. Such a

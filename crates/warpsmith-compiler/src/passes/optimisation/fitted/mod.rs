@@ -13,6 +13,7 @@ mod clamps;
 mod counting;
 pub(crate) mod cover;
 pub(crate) mod early_loads;
+pub(crate) mod fields;
 mod guard;
 pub(crate) mod merge;
 pub(crate) mod narrow;
@@ -33,6 +34,10 @@ use crate::llvm::{Module, Opcode, Value};
 
 /// The most instructions that a kernel may have, once inlined, and be compiled twice.
 const LARGEST: usize = 2500;
+
+/// The most basic blocks that a kernel may have, once unrolled, and be searched for more to prove. The
+/// proofs take time as the square of their number.
+const MOST_BLOCKS: usize = 1000;
 
 /// What the passes have assumed so far of the entry that they work on.
 #[derive(Clone, Default)]

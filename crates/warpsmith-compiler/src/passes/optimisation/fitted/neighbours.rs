@@ -67,8 +67,9 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
                         Some(address.need).filter(|&it| is_aligned && prover.guard.is_cheap(it))?;
                     let facts = prover.facts_of(other);
                     let there = Number { is: &near.is + distance, ..near };
-                    (buffers.is_inside(load, &there, &facts, prover) && prover.guard.require(need))
-                        .then_some((load, other, distance))
+                    let is_inside = buffers.is_in_same_element(load, &near, distance, prover)
+                        || buffers.is_inside(load, &there, &facts, prover);
+                    (is_inside && prover.guard.require(need)).then_some((load, other, distance))
                 });
             moves.extend(found);
         }

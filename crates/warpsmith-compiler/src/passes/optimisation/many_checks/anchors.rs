@@ -3,8 +3,8 @@
 //!
 //! In a function with very many checks, assembly with no text uses such values where they are computed.
 
+use crate::analysis::checks::passing_outcome;
 use crate::llvm::{Block, Builder, Context, Module, Opcode, Type, Value};
-use crate::passes::optimisation::bounds::passing_outcome;
 
 /// The most checks that a function may have and be left alone.
 const MOST_CHECKS: usize = 512;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
+use crate::analysis::checks::passing_outcome;
 use crate::llvm::{Block, Builder, Linkage, Module, Opcode, Place, Value};
-use crate::passes::optimisation::bounds::passing_outcome;
 
 /// How the name starts of each function that takes a check's flag and the arguments of its panic.
 pub(super) const FOLDED: &str = "warpsmith.check.";

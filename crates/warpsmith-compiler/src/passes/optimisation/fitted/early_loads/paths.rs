@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use warpsmith_abi::operations::Memory;
 
-use super::super::super::bounds::{is_convergent, is_fallback, panics, passing_outcome};
+use super::super::super::bounds::{is_convergent, is_fallback};
+use crate::analysis::checks::{panics, passing_outcome};
 use crate::analysis::loops::Loops;
 use crate::llvm::{Block, Opcode, Value};
 use crate::operations;

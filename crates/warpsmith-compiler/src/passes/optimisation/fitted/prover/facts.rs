@@ -7,9 +7,9 @@ use warpsmith_manifest::Op;
 
 use super::super::guard::{Need, Polynomial, range_of};
 use super::{Number, Prover, Source, bits};
+use crate::analysis::checks::{exits, passing_outcome};
 use crate::analysis::counters::negated;
 use crate::llvm::{Block, Intrinsic, Opcode, Predicate, Value};
-use crate::passes::optimisation::bounds::{exits, passing_outcome};
 
 /// How close a fact comes to what the threads really do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -11,9 +11,9 @@ use super::super::guard::{Atom, Need, Polynomial, range_of};
 use super::facts::{Fact, Trust};
 use super::values::looks_signed;
 use super::{Facts, Key, Number, Prover, Source, bits};
+use crate::analysis::checks::passing_outcome;
 use crate::analysis::loops::Loop;
 use crate::llvm::{Block, Opcode, Value};
-use crate::passes::optimisation::bounds::passing_outcome;
 
 /// A limit on a counter that leaves room to add a little to it in 32 bits.
 const SMALL: i128 = (1 << 31) - (1 << 12);

@@ -26,10 +26,10 @@ pub(super) use self::facts::Facts;
 use self::facts::{Fact, Trust};
 use self::invariants::Guess;
 use super::guard::{Atom, Guard, Need, Polynomial, Range, range_of};
+use crate::analysis::checks::passing_outcome;
 use crate::analysis::loops::Loops;
 use crate::kernel::Kernel;
 use crate::llvm::{Block, Context, Value};
-use crate::passes::optimisation::bounds::passing_outcome;
 
 /// How many goals the proofs for one kernel may look at. Any proof after that fails.
 const BUDGET: u32 = 40_000;

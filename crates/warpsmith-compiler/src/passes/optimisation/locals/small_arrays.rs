@@ -1,22 +1,14 @@
 //! Without this, `point[axis]` puts the whole of a small array in local memory, and each use of any of its
 //! elements then waits for the cache. A few selects among registers are quicker.
 
+use super::accesses::{Access, Accesses};
 use crate::Error;
-use crate::llvm::{Builder, Context, Intrinsic, Module, Opcode, Predicate, Value};
+use crate::llvm::{Builder, Context, Module, Opcode, Predicate, Value};
 
 /// The most elements to choose among.
 const MOST_ELEMENTS: u64 = 8;
 /// The most selects that one array may cost, for each access to it.
 const SELECTS_FOR_EACH_ACCESS: usize = 3;
-
-/// A load or a store at `offset + index * stride` bytes into an array.
-#[derive(Clone, Copy)]
-struct Access {
-    instruction: Value,
-    offset: u64,
-    /// The offset that adds the index, and the stride.
-    variable: Option<(Value, u64)>,
-}
 
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
     let (context, mut has_changed) = (module.context, false);
@@ -24,12 +16,7 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
     slots.retain(|it| it.is(Opcode::Alloca));
     for slot in slots {
         let size = context.size_of(slot.allocated_type());
-        let mut all = Vec::new();
-        if slot.operand(0).as_int() != Some(1)
-            || accesses(context, slot, 0, None, &mut all).is_none()
-        {
-            continue;
-        }
+        let Some(Accesses { single: all, .. }) = Accesses::of(context, slot) else { continue };
         let indexed: Vec<_> = all.iter().filter(|it| it.variable.is_some()).collect();
         let choices: Option<Vec<_>> = indexed.iter().map(|it| it.choices(context, size)).collect();
         let is_cheap = |choices: &Vec<Vec<_>>| {
@@ -49,57 +36,7 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
     }
 }
 
-/// Adds the accesses through `pointer` to `all`. `None` if it is used in any other way.
-fn accesses(
-    context: Context,
-    pointer: Value,
-    offset: u64,
-    variable: Option<(Value, u64)>,
-    all: &mut Vec<Access>,
-) -> Option<()> {
-    for user in pointer.users() {
-        match user.opcode()? {
-            Opcode::GetElementPtr => match (context.single_index(user)?, variable) {
-                ((index, size), _) if index.is_constant() => {
-                    let bytes = index.as_signed()?.cast_unsigned().wrapping_mul(size);
-                    accesses(context, user, offset.wrapping_add(bytes), variable, all)?;
-                }
-                ((index, size @ 1..), None)
-                    if index.ty().int_bits() == Some(64) && user.stays_in_bounds() =>
-                {
-                    accesses(context, user, offset, Some((user, size)), all)?;
-                }
-                _ => return None,
-            },
-            Opcode::Load | Opcode::Store
-                if user.is_plain_access()
-                    && (user.is(Opcode::Load) || user.operand(0) != pointer) =>
-            {
-                all.push(Access { instruction: user, offset, variable });
-            }
-            Opcode::Call if user.calls(Intrinsic::Lifetime) => {}
-            Opcode::Call
-                if variable.is_none()
-                    && (user.calls_plain("memset") || user.calls_plain("memcpy")) =>
-            {
-                user.operand(2).as_int()?;
-            }
-            _ => return None,
-        }
-    }
-    Some(())
-}
-
 impl Access {
-    /// What it loads or stores.
-    fn value(self) -> Value {
-        if self.instruction.is(Opcode::Load) {
-            self.instruction
-        } else {
-            self.instruction.operand(0)
-        }
-    }
-
     /// Each index that keeps it inside an array of `size` bytes, with the offset that this gives.
     fn choices(self, context: Context, size: u64) -> Option<Vec<(i64, u64)>> {
         let (stride, width) =

@@ -26,7 +26,13 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
         {
             continue;
         }
-        let alignments = pointers.iter().enumerate().map(|(index, &it)| alignment(call, index, it));
+        if !copies {
+            split_head(module, call);
+        }
+        let arguments = call.arguments();
+        let (pointers, length) = (&arguments[..pointers.len()], arguments[2]);
+        let alignments =
+            pointers.iter().enumerate().map(|(index, &it)| alignment(module, call, index, it));
         let word = alignments.fold(WIDEST, u64::min);
         let is_unrolled = length.as_int().is_some_and(|it| it <= UNROLLED * word);
         if word > 1 {
@@ -48,13 +54,39 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
     )
 }
 
-/// The alignment of the pointer that is a call's argument `index`. A stack slot can be given more.
-fn alignment(call: Value, index: usize, pointer: Value) -> u64 {
+/// The stack slot that `pointer` is a constant number of bytes into, and that number.
+fn place(module: &Module, pointer: Value) -> Option<(Value, u64)> {
     if pointer.is(Opcode::Alloca) {
-        pointer.set_alignment(pointer.alignment().max(WIDEST));
-        return WIDEST;
+        return Some((pointer, 0));
     }
-    call.argument_alignment(index)
+    let (index, size) =
+        module.context.single_index(Some(pointer).filter(|it| it.is(Opcode::GetElementPtr))?)?;
+    let (slot, offset) = place(module, pointer.operand(0))?;
+    Some((slot, offset.wrapping_add(index.as_int()?.wrapping_mul(size))))
+}
+
+/// If a long fill starts between two words of a stack slot, as it does after `stack[0] = root`, this gives
+/// the odd bytes a fill of their own.
+fn split_head(module: &Module, call: Value) -> Option<()> {
+    let ((slot, offset), length) = (place(module, call.operand(0))?, call.operand(2));
+    let head = Some(offset.wrapping_neg() % WIDEST).filter(|&it| it > 0)?;
+    let rest = length.as_int()? - head;
+    let builder = Builder::before(module.context, call);
+    builder.copy_of(call).set_operand(2, length.ty().constant(head));
+    call.set_operand(0, builder.offset(slot, offset + head));
+    call.set_operand(2, length.ty().constant(rest));
+    Some(())
+}
+
+/// The alignment of the pointer that is a call's argument `index`. A stack slot can be given more.
+fn alignment(module: &Module, call: Value, index: usize, pointer: Value) -> u64 {
+    match place(module, pointer) {
+        Some((slot, offset)) => {
+            slot.set_alignment(slot.alignment().max(WIDEST));
+            1 << (offset | WIDEST).trailing_zeros()
+        }
+        None => call.argument_alignment(index),
+    }
 }
 
 /// A function that fills or copies in words of this many bytes, and then does the odd bytes.
