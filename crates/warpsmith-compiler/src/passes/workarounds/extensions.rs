@@ -21,6 +21,7 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
     for extension in extensions(module).filter(|&it| is_index(it, DEPTH)) {
         split_constant(module, extension);
     }
+    extensions(module).for_each(|extension| share_sign(module, extension));
     // Neighbours must have the same value under their extensions before it is hidden.
     module.run("function(early-cse,dce)")?;
     extensions(module).for_each(|extension| copy_to_users(module, extension));
@@ -121,6 +122,19 @@ fn split_constant(module: &Module, extension: Value) {
         let sum = builder.binary(Opcode::Add, wide, wide.ty().constant(constant));
         sum.forbid_wrapping(true, opcode == Opcode::ZExt);
         extension.replace(sum);
+    }
+}
+
+/// Extends a number that is not negative by its sign, if a neighbouring index does. The two then share an address.
+fn share_sign(module: &Module, extension: Value) {
+    let narrow = extension.operand(0);
+    if extension.is(Opcode::ZExt)
+        && extension.is_non_negative()
+        && narrow.is_instruction()
+        && narrow.users().iter().any(|it| it.is(Opcode::SExt) && it.block() == extension.block())
+    {
+        let builder = Builder::before(module.context, extension);
+        extension.replace(builder.cast(Opcode::SExt, narrow, extension.ty()));
     }
 }
 

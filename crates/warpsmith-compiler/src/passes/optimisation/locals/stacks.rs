@@ -26,6 +26,9 @@ struct Count {
 impl Count {
     fn new(mut value: Value, mut plus: i64) -> Option<Self> {
         for _ in 0..DEPTH {
+            if let Some((wide, amount)) = narrowed_sum(value) {
+                (value, plus) = (wide, plus.checked_add(amount)?);
+            }
             let adds = value.is(Opcode::Add) || (value.is(Opcode::Or) && value.is_disjoint());
             let Some(amount) = adds.then(|| value.operand(1).as_signed()).flatten() else { break };
             (value, plus) = (value.operand(0), plus.checked_add(amount)?);
@@ -38,6 +41,16 @@ impl Count {
             None => Some(Self { base: Some(value), plus }),
         }
     }
+}
+
+/// If `value` is a wide number plus a constant, added in fewer bits with no wrapping, those two.
+fn narrowed_sum(value: Value) -> Option<(Value, i64)> {
+    let is_exact =
+        |it: &Value, opcode| it.is(opcode) && it.is_instruction() && it.never_wraps_unsigned();
+    let sum =
+        value.is(Opcode::ZExt).then(|| value.operand(0)).filter(|it| is_exact(it, Opcode::Add))?;
+    let wide = Some(sum.operand(0)).filter(|it| is_exact(it, Opcode::Trunc))?.operand(0);
+    (wide.ty() == value.ty()).then_some((wide, sum.operand(1).as_int()?.try_into().ok()?))
 }
 
 /// The elements that may be read before they are written again.

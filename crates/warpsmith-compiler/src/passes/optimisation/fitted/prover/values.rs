@@ -187,15 +187,30 @@ impl Prover<'_> {
         if !incoming.iter().all(is_before) {
             return self.loop_phi(phi);
         }
-        match incoming[..] {
+        let mut arms = Vec::<(Value, Vec<Block>)>::new();
+        for (value, from) in incoming.into_iter().filter(|it| self.reaches(it.1)) {
+            match arms.iter_mut().find(|arm| arm.0 == value) {
+                Some(arm) => arm.1.push(from),
+                None => arms.push((value, vec![from])),
+            }
+        }
+        match arms[..] {
             [(only, _)] => Some(self.number(only)),
-            _ if phi.ty().is_pointer() || incoming.len() > 6 => None,
+            _ if phi.ty().is_pointer() || arms.len() > 6 => None,
             _ => {
-                let reached =
-                    incoming.into_iter().filter(|it| self.reaches(it.1)).collect::<Vec<_>>();
-                let cases =
-                    reached.into_iter().map(|(arm, from)| (arm, self.edge(from, phi.block())));
-                let cases = cases.collect();
+                let case = |(arm, ways): (Value, Vec<Block>)| match ways[..] {
+                    [from] => (arm, self.edge(from, phi.block())),
+                    // Each `continue` brings the same value, and what holds on all their ways must do.
+                    _ => {
+                        let precedes_all = |&block: &Block| {
+                            ways.iter().all(|&way| self.loops.dominates(block, way))
+                        };
+                        let common = self.loops.dominators(ways[0]).find(precedes_all);
+                        let facts = common.map_or(Facts::NONE, |block| self.facts(block));
+                        (arm, Facts { are_complete: false, ..facts })
+                    }
+                };
+                let cases = arms.into_iter().map(case).collect();
                 Some(self.choice(phi, cases))
             }
         }
