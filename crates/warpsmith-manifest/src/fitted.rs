@@ -1,4 +1,4 @@
-//! A kernel's second entry, which is faster but right only for some launches, and the test for them.
+//! A kernel's further entries, which are faster but right only for some launches, and the test for those.
 
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;

@@ -72,10 +72,10 @@ pub struct Kernel {
     /// A faster entry for some launches. A host need not use it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fitted: Option<Fitted>,
-    /// One that is faster still for fewer launches, with more bytes under way in each thread.
+    /// An entry that is faster still for fewer launches, with more bytes under way in each thread.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wide: Option<Fitted>,
-    /// One that keeps more of its bounds checks than the fitted entry, and so serves more launches.
+    /// An entry that keeps more of its bounds checks than the fitted entry, and so serves more launches.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cautious: Option<Fitted>,
 }

@@ -83,6 +83,11 @@ fn item(text: &str) -> Result<(Kind, &str, usize)> {
         Some("section") if cursor.eat_token(Token::Dotted("debug_str")) => {
             return Ok((Kind::Directive, "", end_of_braces(text, &cursor)?));
         }
+        Some("section") if cursor.eat_token(Token::Dotted("debug_macinfo")) && cursor.eat('{') => {
+            if !cursor.eat('}') {
+                return cursor.expected("an empty section");
+            }
+        }
         _ => return cursor.error("this is no variable, function or plain directive"),
     }
     Ok((Kind::Directive, "", cursor.consumed))

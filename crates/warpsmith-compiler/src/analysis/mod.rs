@@ -74,6 +74,12 @@ pub(crate) fn run<'a>(
         // Less can be proved of segments, so their failure is final only if the whole is out of reach.
         match outcome {
             Err(_) if size(kernel) <= LARGEST_KERNEL => whole.push(kernel),
+            Ok(Verdict { may_wait: true, .. })
+                if size(kernel) <= LARGEST_KERNEL
+                    && !waiting::surely_waits(kernel.function(module)) =>
+            {
+                whole.push(kernel)
+            }
             Err(error) => outcomes.push((kernel, Err(error.because(TOO_LARGE)))),
             proved => outcomes.push((kernel, proved)),
         }

@@ -40,6 +40,13 @@ impl Sources for RacyReads<'_> {
     }
 }
 
+/// Whether a `kernel` has an operation that waits, such as a barrier, so that a closer look would not help.
+pub(super) fn surely_waits(kernel: Value) -> bool {
+    code(kernel)
+        .filter_map(effects::of)
+        .any(|it| !matches!(it, Effect::RacyRead | Effect::ActiveMask))
+}
+
 pub(super) fn may_wait(segments: &Segments) -> bool {
     let is_unseen = |instruction: Value| !segments.has(instruction.function());
     let may_wait_unseen = |instruction: Value| match effects::of(instruction) {

@@ -17,7 +17,8 @@ struct Draft<'a> {
     entry: Entry,
 }
 
-/// Adds those of the one kernel in `inputs` to the `whole` module. The `source` is not yet optimised.
+/// Adds the fitted, cautious and wide entries of the one kernel in `inputs` to the `whole` module. The
+/// `source` is not yet optimised.
 pub(super) fn add(
     whole: &Module,
     source: &Module,
@@ -32,7 +33,7 @@ pub(super) fn add(
     if fitted.entry.steps() == 0 {
         return Ok(());
     }
-    if fitted.entry.has_doubts {
+    if fitted.entry.may_ask_too_much {
         cautious.entry.is_cautious = true;
         cautious.run(&[table::FIT, table::OPTIMISE], results)?;
         results.of(inputs.kernels[0]).cautious = Some(cautious.finish(whole, results)?);

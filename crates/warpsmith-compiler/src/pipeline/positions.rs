@@ -1,7 +1,7 @@
 //! Stand-ins for a unit's positions in the source, so that moving its lines does not change its text.
 //!
-//! A unit is always compiled with stand-ins, and the true positions are put back when the units are
-//! joined, or when an error is shown. There are two kinds.
+//! Every unit that becomes PTX is compiled with stand-ins, and the true positions are put back when the
+//! units are joined, or when an error is shown. There are two kinds.
 //!
 //! - A line in the line tables becomes a large number. LLVM only asks whether two lines are equal.
 //! - The line and column of a `panic::Location` become the address of a variable, whose name the
@@ -54,7 +54,24 @@ impl Positions {
         number.checked_sub(FIRST_LINE).and_then(restore).unwrap_or(number)
     }
 
+    /// A message of LLVM's, with the true line in each `file:line:column`.
+    pub(super) fn restore(&self, message: &str) -> String {
+        let restore = |part: &str| match part.parse() {
+            Ok(number @ FIRST_LINE..) => self.line(number).to_string(),
+            _ => part.to_owned(),
+        };
+        Vec::from_iter(message.split(':').map(restore)).join(":")
+    }
+
     pub(super) fn place(&self, index: usize) -> Option<u64> {
         self.places.get(index).copied()
     }
+}
+
+#[test]
+fn a_message_of_llvms_gets_its_true_line() {
+    let mut positions = Positions::default();
+    let stand_in = [3, 41].map(|line| positions.add_line(line));
+    let message = format!("src/lib.rs:{}:5: unsupported", stand_in[1]);
+    assert_eq!(positions.restore(&message), "src/lib.rs:41:5: unsupported");
 }

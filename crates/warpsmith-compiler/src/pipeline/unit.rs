@@ -45,10 +45,12 @@ pub(super) fn compile(job: &Job, unit: &Unit<'_>) -> Result<Option<Compiled>> {
         let module = context.parse(&unit.text)?;
         let restore = |error: Diagnostic| error.with_lines(|line| unit.positions.line(line));
         let (refusal, root) = (restore(llvm_refusal(unit, &module)), job.source_root.clone());
-        let last_words = refusal.clone();
-        explain_aborts(move |reason| last_words.because(reason).render(&root));
+        let (last_words, positions) = (refusal.clone(), unit.positions.clone());
+        explain_aborts(move |reason| last_words.because(&positions.restore(reason)).render(&root));
         compile_module(job, unit, module).map_err(|failure| match failure {
-            Failure::Other(Error::Llvm(reason)) => refusal.because(&reason).into(),
+            Failure::Other(Error::Llvm(reason)) => {
+                refusal.because(&unit.positions.restore(&reason)).into()
+            }
             Failure::Source(errors) => Failure::Source(errors.into_iter().map(restore).collect()),
             other => other,
         })

@@ -23,7 +23,7 @@ pub(crate) struct Guarded {
     /// The fastest comes first.
     pub entries: Vec<(LazyEntry, Fitted)>,
     /// A kernel is mostly launched again with the same sizes, and evaluating a guard each time would
-    /// add a third to the runtime's cost for a launch.
+    /// add a third to the runtime's cost for a launch. Its lock is also held while a launch compiles an entry.
     last: Mutex<Verdict>,
 }
 
@@ -36,6 +36,8 @@ struct Verdict {
     entry: Option<usize>,
     /// Why the launch does not take the entry before that.
     reason: Option<Reason>,
+    /// The values of the guard that has failed, up to the step that has none. The memory is reused.
+    failed: Vec<i128>,
     /// What the entry takes after the kernel's own parameters.
     arguments: Vec<u64>,
 }
@@ -54,8 +56,14 @@ impl Guarded {
             entries.iter().flat_map(|it| &it.1.guard).filter_map(read).collect();
         params.sort_unstable();
         params.dedup();
-        let last =
-            Verdict { launch: None, params, entry: None, reason: None, arguments: Vec::new() };
+        let last = Verdict {
+            launch: None,
+            params,
+            entry: None,
+            reason: None,
+            failed: Vec::new(),
+            arguments: Vec::new(),
+        };
         Some(Self { entries, last: Mutex::new(last) })
     }
 }
@@ -115,7 +123,8 @@ impl Prepared {
             // A damaged manifest may name a step that its guard lacks.
             let is_whole = spec.arguments.iter().all(|&step| step < values.len());
             verdict.reason = if values.len() < spec.guard.len() || !is_whole {
-                Some(Reason::Guard(index, values.to_vec()))
+                values[..].clone_into(&mut verdict.failed);
+                Some(Reason::Guard(index))
             } else if !entry.get(self)?.holds(shape.threads_per_block(), shared_bytes) {
                 Some(Reason::Resources)
             } else {
@@ -145,14 +154,25 @@ impl Prepared {
     }
 
     fn taken(&self, guarded: &Guarded, verdict: &Verdict) -> EntryTaken {
-        let reason =
-            || verdict.reason.as_ref().map(|it| it.describe(self, guarded)).unwrap_or_default();
+        let reason = || {
+            verdict
+                .reason
+                .as_ref()
+                .map(|it| it.describe(self, guarded, &verdict.failed))
+                .unwrap_or_default()
+        };
         match verdict.entry.map(|index| Some(&guarded.entries[index].1)) {
             Some(entry) if entry == self.spec.wide.as_ref() => EntryTaken::Wide,
             Some(entry) if entry == self.spec.fitted.as_ref() => EntryTaken::Fitted,
             Some(_) => EntryTaken::Cautious { reason: reason() },
             None => EntryTaken::General { reason: reason() },
         }
+    }
+
+    /// Compiles every entry that a launch could take.
+    pub(super) fn compile(&self) -> Result<()> {
+        let guarded = self.guarded.iter().flat_map(|it| &it.entries).map(|it| &it.0);
+        guarded.chain([&self.general]).try_for_each(|entry| entry.get(self).map(drop))
     }
 
     /// The entry that the latest launch took, or that every launch takes.

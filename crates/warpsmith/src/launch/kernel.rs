@@ -64,8 +64,16 @@ impl<P, S> Kernel<P, S> {
         kernel.last_entry().map(|it| it.0).or_else(first)?.get(kernel).ok()?.function.registers
     }
 
-    /// Which entry the latest launch of this kernel took, and why if it was the slowest. It is `None` if
-    /// that depends on the launch, and there has been none.
+    /// Compiles all of the kernel's entries now, so that no launch has to.
+    ///
+    /// Otherwise each is compiled by the first launch that takes it, which may wait for the kernels that
+    /// are running.
+    pub fn compile(&self) -> Result<()> {
+        self.prepared.compile()
+    }
+
+    /// Which entry the latest launch of this kernel took, and why if it was a slower one. It is `None`
+    /// if that depends on the launch, and there has been none.
     ///
     /// With `WARPSMITH_EXPLAIN=1` in the environment, the runtime prints the same the first time that a
     /// kernel takes each of its entries.

@@ -7,6 +7,7 @@ mod choice;
 mod dim;
 mod entry;
 mod explain;
+mod guard_text;
 mod kernel;
 mod raw;
 mod shape;

@@ -34,7 +34,7 @@ cases! { |table, links, i, n|
     }
     checked_float: u32 {
         let (first, second) = (table[links[i + 1] as usize], f32::from_bits(links[i]));
-        assert!(second < table.len() as f32, "too far");
+        assert!(second < (table.len() - n as usize) as f32, "too far");
         first ^ table[second as usize] ^ table[links[i + 2] as usize]
     }
     long_indices: usize { (0..n as usize).fold(0, |all, k| all ^ table[links[i + k]]) }

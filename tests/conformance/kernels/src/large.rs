@@ -61,6 +61,25 @@ pub fn spins_on_a_tree(counts: &[atomic::Atomic<u32>]) {
     while to_atomic::call(0, thread::rank(), counts) < 3 {}
 }
 
+fn count_blindly(x: u32, _: u32, counts: &[atomic::Atomic<u32>]) -> u32 {
+    counts[x as usize].fetch_add(1, Relaxed);
+    x
+}
+
+mod to_blind_atomic {
+    use super::*;
+    tree!(&[atomic::Atomic<u32>]; count_blindly a b c d e f g h i j call);
+}
+
+/// The loop does not depend on what other threads write, which shows only once every call is followed.
+#[kernel]
+pub fn loops_on_a_tree(counts: &[atomic::Atomic<u32>]) {
+    let mut x = 0;
+    while x < 9 {
+        x = to_blind_atomic::call(x, 1, counts);
+    }
+}
+
 #[track_caller]
 fn here() -> &'static Location<'static> {
     Location::caller()

@@ -42,6 +42,8 @@ fn a_panic_in_a_deep_call_tree_ends_the_device_only_if_threads_may_wait() -> Res
     kernels.get(large::atomics_in_a_tree)?.grid(1).block(8).launch(&mut counts)?;
     assert!(!is_lost());
     assert_eq!(counts.to_vec()?, [1, 3, 3]);
+    kernels.get(large::loops_on_a_tree)?.grid(1).block(8).launch(&mut counts)?;
+    assert!(!is_lost());
     kernels.get(large::spins_on_a_tree)?.grid(1).block(8).launch(&mut counts)?;
     assert!(is_lost());
     Ok(())

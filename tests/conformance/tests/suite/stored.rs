@@ -62,6 +62,7 @@ fn only_the_entry_that_a_launch_takes_is_compiled() -> Result<()> {
         let (device, module) = open(&ptx.replacen("ret; ld.param", "nonsense; ld.param", 1))?;
         let (kernel, input) = (module.get(kernels::add_offset)?, device.upload(&[1; 100])?);
         let mut out = device.zeros(100)?;
+        assert_refused(kernel.compile(), "rejected the PTX");
         kernel.grid(blocks_for_other).block(32).launch(&input, 2, &mut out)?;
         let refused = kernel.grid(blocks_for_broken).block(32).launch(&input, 5, &mut out);
         assert_refused(refused, "rejected the PTX");

@@ -21,3 +21,15 @@ define void @copy(ptr %to, ptr %from, i64 %length) {
 ; check: ld.b32
 ; not: ld$WIDE
 ; check: st.b8
+
+; So is the rest of a stack slot whose first element has been set.
+define void @rest(i64 %index) {
+  %array = alloca [256 x i8], align 4
+  %second = getelementptr i8, ptr %array, i64 4
+  call void @llvm.memset.p0.i64(ptr align 4 %second, i8 0, i64 252, i1 false)
+  %place = getelementptr i32, ptr %array, i64 %index
+  %value = load volatile i32, ptr %place
+  ret void
+}
+; check: rest(
+; check: st.local$WIDE

@@ -67,7 +67,6 @@ impl Groups {
     fn find_leaders(&self, source: &Source) -> HashMap<usize, usize> {
         let members = (0..source.symbols.len()).filter(|&it| self.has_one_part(source, it));
         let members: Vec<_> = members.map(|it| (it, self.ties(source, it))).collect();
-        let has_pointers = members.iter().any(|(_, ties)| ties.contains(&Tie::Pointers));
         // An `unsafe` kernel may be given a `dyn Display`, which any kernel that formats may have made.
         let shares_formatters = members.iter().any(|(member, ties)| {
             let formats_object = |it: &usize| is_for_trait_object(&source.symbols[*it].name);
@@ -78,9 +77,9 @@ impl Groups {
         });
         let mut groups: Vec<(BTreeSet<Tie>, Vec<usize>)> = Vec::new();
         for (member, mut ties) in members {
-            // An `unsafe` kernel's own `Display` may also call a `dyn Shape` that it was given.
+            // An `unsafe` kernel may be given any address, also one that it calls while it formats.
             if ties.remove(&Tie::Formatters)
-                && (shares_formatters || has_pointers && self.is_unsafe_entry(source, member))
+                && (shares_formatters || self.is_unsafe_entry(source, member))
             {
                 ties.insert(Tie::Pointers);
             }

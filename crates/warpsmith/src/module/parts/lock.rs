@@ -7,6 +7,8 @@
 use warpsmith_manifest::record::LOCK_SYMBOL;
 use warpsmith_ptx::tree::{Kind, Node, Tree};
 
+use crate::{Error, Result};
+
 /// Whether the module names the lock only to declare it, and as the address in an instruction.
 pub(super) fn can_redirect(ptx: &str) -> bool {
     let is_address =
@@ -15,12 +17,17 @@ pub(super) fn can_redirect(ptx: &str) -> bool {
 }
 
 /// Appends the statement that declares or defines `symbol` to a part.
-pub(super) fn redirect(symbol: &str, statement: &str, part: &mut String) {
+pub(super) fn redirect(symbol: &str, statement: &str, part: &mut String) -> Result<()> {
     if symbol == LOCK_SYMBOL {
-        return part.push_str(&format!(".visible .global .align 8 .u64 {LOCK_SYMBOL};"));
+        part.push_str(&format!(".visible .global .align 8 .u64 {LOCK_SYMBOL};"));
+        return Ok(());
+    } else if !statement.contains(LOCK_SYMBOL) {
+        part.push_str(statement);
+        return Ok(());
     }
-    let tree = statement.contains(LOCK_SYMBOL).then(|| Tree::parse(statement).ok()).flatten();
-    let Some(mut tree) = tree else { return part.push_str(statement) };
+    let unreadable =
+        |error| Error::manifest(format!("`{symbol}` reports panics, but cannot be read: {error}"));
+    let mut tree = Tree::parse(statement).map_err(unreadable)?;
     let operand = format!("[{LOCK_SYMBOL}]");
     tree.for_each_mut(&mut |node| {
         if matches!(node.kind(), Kind::Instruction(_) | Kind::Opaque)
@@ -32,4 +39,5 @@ pub(super) fn redirect(symbol: &str, statement: &str, part: &mut String) {
         }
     });
     part.push_str(&tree.to_string());
+    Ok(())
 }

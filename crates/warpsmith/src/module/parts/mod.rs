@@ -98,8 +98,11 @@ impl Parts {
     fn compile(&self, Rest { source, groups, .. }: &Rest, members: &[usize]) -> Result<Handle> {
         let (context, reached) = (&self.resource.context, source.reach(members));
         let name = |symbol: usize| source.symbols[symbol].name.as_str();
-        let ptx =
-            source.cut(&reached, |symbol, text, part| lock::redirect(name(symbol), text, part));
+        let mut outcomes = Vec::new();
+        let ptx = source.cut(&reached, |symbol, text, part| {
+            outcomes.push(lock::redirect(name(symbol), text, part))
+        });
+        outcomes.into_iter().collect::<Result<()>>()?;
         let part = context.call(|backend| backend.load_module(&ptx, &self.manifest, false))?;
 
         let mut loaded = self.loaded.lock();

@@ -113,7 +113,7 @@ impl Source {
     pub(super) fn cut(
         &self,
         kept: &BTreeSet<usize>,
-        write: impl Fn(usize, &str, &mut String),
+        mut write: impl FnMut(usize, &str, &mut String),
     ) -> String {
         let (mut module, mut line) = (String::new(), 0);
         for Statement { symbol, span, lines: (first, last) } in &self.statements {

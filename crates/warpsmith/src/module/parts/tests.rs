@@ -63,7 +63,10 @@ fn entries_go_together_if_a_function_pointer_may_pass_between_them() {
     let (takes, calls) = ("mov.u64 %rd1, area;", "call %rd1, prototype;");
     assert_eq!(part(&[("calls", calls), ("prints", prints), ("takes", takes)]), ["calls", "takes"]);
     assert_eq!(part(&[("a", prints), ("b", prints), ("calls", calls)]), ["a"]);
-    assert_eq!(part(&[("unsafe_a", prints), ("unsafe_b", prints), ("c", prints)]), ["unsafe_a"]);
+    assert_eq!(
+        part(&[("unsafe_a", prints), ("unsafe_b", prints), ("c", prints)]),
+        ["unsafe_a", "unsafe_b"]
+    );
     let with_pointers = [("unsafe_a", prints), ("b", prints), ("takes", takes)];
     assert_eq!(part(&with_pointers), ["unsafe_a", "takes"]);
     let prints_object = &*format!("mov.u64 %rd1, {OBJECT_FORMATTER}; call {PRINT};");
@@ -81,4 +84,9 @@ fn a_cut_keeps_what_is_reached_on_its_lines() {
         source.cut(&kept, |_, text, part| part.push_str(text)),
         "\n.version 8.0\n.func f();\n\n\n.entry b() {\ncall f; }\n.func f() {}\n.file 1 \"a\"\n"
     );
+}
+
+#[test]
+fn the_empty_section_that_the_first_release_wrote_can_be_cut() {
+    assert!(Source::new(".entry a() { ret; }\n.section\t.debug_macinfo\t{\t}").is_some());
 }

@@ -18,7 +18,7 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
     module.run("function(loop-mssa(licm),instsimplify)")?;
     let function = kernel.function(module);
     let is_cautious = entry.is_cautious;
-    let (passing, has_doubts, plan) = super::prove(module, kernel, entry, |prover, loops| {
+    let (passing, may_ask_too_much, plan) = super::prove(module, kernel, entry, |prover, loops| {
         // A check of the arguments alone, such as that a divisor is not 0, helps all other proofs.
         for block in function.blocks_in_order() {
             let (Some(outcome), Some(flag)) = (passing_outcome(block), block.flag()) else {
@@ -45,15 +45,15 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
         let mut proofs: Vec<_> = function.blocks_in_order().into_iter().filter_map(prove).collect();
         // For the other checks, the worst case of the proof may never occur: a flag from memory may be what
         // keeps an index in bounds. A launch that fails the guard for that takes the cautious entry.
-        let mut has_doubts = false;
+        let mut may_ask_too_much = false;
         proofs.retain(|&(_, _, need, is_required)| {
-            let is_doubtful = !is_required && !prover.guard.is_cheap(need);
-            has_doubts |= is_doubtful;
-            !(is_doubtful && is_cautious) && (is_required || prover.guard.require(need))
+            let is_strict = !is_required && !prover.guard.is_cheap(need);
+            may_ask_too_much |= is_strict;
+            !(is_strict && is_cautious) && (is_required || prover.guard.require(need))
         });
-        (proofs, has_doubts, Plan::new(function, loops, prover))
+        (proofs, may_ask_too_much, Plan::new(function, loops, prover))
     });
-    entry.has_doubts = has_doubts;
+    entry.may_ask_too_much = may_ask_too_much;
     for (block, outcome, ..) in passing {
         block.fix_flag(outcome);
     }

@@ -47,8 +47,8 @@ pub(crate) struct Entry {
     guard: Guard,
     /// It keeps the checks that a guard could stand in for only by turning away some sound launches.
     pub(crate) is_cautious: bool,
-    /// It has had such checks.
-    pub(crate) has_doubts: bool,
+    /// The kernel has such checks, so it needs a cautious entry too.
+    pub(crate) may_ask_too_much: bool,
 }
 
 impl Entry {
