@@ -67,6 +67,11 @@ impl Context {
     pub(crate) fn size_of(self, ty: Type) -> u64 {
         llvm!(target::LLVMABISizeOfType(self.layout, ty.0))
     }
+
+    /// How many bytes a load or a store of this type touches. That is 3 for an `i24`, whose size is 4.
+    pub(crate) fn bytes_accessed(self, ty: Type) -> u64 {
+        llvm!(target::LLVMStoreSizeOfType(self.layout, ty.0))
+    }
 }
 
 impl Type {

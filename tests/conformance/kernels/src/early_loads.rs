@@ -8,6 +8,7 @@ macro_rules! cases {
             use super::*;
 
             #[inline(always)]
+            #[allow(unused_variables)]
             pub fn native($table: &[u32], $links: &[$link], $i: usize, $n: u32) -> u32 $body
 
             #[kernel]

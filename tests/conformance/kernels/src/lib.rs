@@ -13,6 +13,7 @@ pub mod floats;
 pub mod heap;
 pub mod large;
 pub mod layouts;
+pub mod locals;
 pub mod loops;
 pub mod naming;
 pub mod operands;

@@ -12,6 +12,7 @@ mod floats;
 mod heap;
 mod large;
 mod layouts;
+mod locals;
 mod loops;
 mod naming;
 mod operands;

@@ -84,7 +84,7 @@ impl Access {
     pub(super) fn width(self, context: Context) -> u64 {
         match self.instruction.is(Opcode::Call) {
             true => self.instruction.operand(2).as_int().expect("its length is a constant"),
-            false => context.size_of(self.value().ty()),
+            false => context.bytes_accessed(self.value().ty()),
         }
     }
 }

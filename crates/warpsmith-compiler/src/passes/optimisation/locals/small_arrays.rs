@@ -39,8 +39,7 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
 impl Access {
     /// Each index that keeps it inside an array of `size` bytes, with the offset that this gives.
     fn choices(self, context: Context, size: u64) -> Option<Vec<(i64, u64)>> {
-        let (stride, width) =
-            (i64::try_from(self.variable?.1).ok()?, context.size_of(self.value().ty()));
+        let (stride, width) = (i64::try_from(self.variable?.1).ok()?, self.width(context));
         let start = self.offset.cast_signed();
         let offsets = (start.rem_euclid(stride).cast_unsigned()..=size.checked_sub(width)?)
             .step_by(stride as usize);

@@ -127,7 +127,7 @@ impl<'a> Threads<'a> {
                 && value.ty().int_bits().is_none_or(u32::is_power_of_two);
             Some((
                 self.node(address, DEPTH).filter(|_| is_whole)?,
-                self.context.size_of(value.ty()) as usize,
+                self.context.bytes_accessed(value.ty()) as usize,
             ))
         });
         let stores = stores.collect();
