@@ -146,7 +146,8 @@ cases! { |data, i, n|
             if node % 8 != 0 {
                 stack.push(node / 3);
             }
-            if node % 5 != 0 {
+            if node % 5 == 0 {
+                stack.push(hash);
                 stack.push(node.rotate_right(5) ^ hash);
             }
         }

@@ -17,6 +17,12 @@ write:
   store i32 7, ptr %place
   %again = load i64, ptr %length
   store volatile i64 %again, ptr %out
+  %next = add i64 %again, 1
+  %has_room = icmp ult i64 %next, 8
+  br i1 %has_room, label %second, label %panic
+second:
+  %above = getelementptr inbounds i32, ptr %stack, i64 %next
+  store i32 9, ptr %above
   %bottom = load i32, ptr %stack
   store volatile i32 %bottom, ptr %out
   ret void

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Entry;
-use super::prover::{Number, Prover};
+use super::prover::{Facts, Number, Prover};
 use crate::Error;
 use crate::analysis::pointers::origins;
 use crate::kernel::Kernel;
@@ -108,8 +108,8 @@ impl Uses {
             [at, bytes] != field && at < end && start < at.saturating_add(bytes)
         };
         let misses = |&(access, address): &Access| {
-            let (address, facts) = (prover.number(address), prover.facts_of(access));
-            let offset = Number { is: &address.is - &prover.number(self.slot).is, ..address };
+            let facts = prover.facts_of(access);
+            let offset = self.offset(context, address, &facts, prover);
             let before = [0, i128::from(start) - i128::from(size(context, access))];
             [before, [end.into(), whole.into()]].into_iter().any(|range| {
                 let need = prover.within(&offset, range, &facts);
@@ -117,6 +117,34 @@ impl Uses {
             })
         };
         end <= whole && !self.fixed.keys().any(overlaps) && self.indexed.iter().all(misses)
+    }
+
+    /// How many bytes into the slot an `address` is. An index is read as its check reads it, since the prover
+    /// may know no more of it than that it has passed.
+    fn offset(
+        &self,
+        context: Context,
+        address: Value,
+        facts: &Facts,
+        prover: &mut Prover<'_>,
+    ) -> Number {
+        let mut by_parts = || {
+            let (index, size) =
+                context.single_index(Some(address).filter(|it| it.is(Opcode::GetElementPtr))?)?;
+            index.ty().int_bits().filter(|&bits| bits == 64)?;
+            let index = if index.is_constant() {
+                prover.number(index)
+            } else {
+                prover.read(index, false, facts)
+            };
+            let bytes = prover.combine(Opcode::Mul, &index, &i128::from(size).into())?;
+            let start = self.offset(context, address.operand(0), facts, prover);
+            prover.combine(Opcode::Add, &start, &bytes)
+        };
+        by_parts().unwrap_or_else(|| {
+            let whole = prover.number(address);
+            Number { is: &whole.is - &prover.number(self.slot).is, ..whole }
+        })
     }
 
     /// The field is copied to its old place before each fill or copy, and back after it.

@@ -9,8 +9,6 @@ pub(crate) mod alignment;
 pub(crate) mod arguments;
 mod buffers;
 pub(crate) mod checks;
-mod clamps;
-mod counting;
 pub(crate) mod cover;
 pub(crate) mod early_loads;
 pub(crate) mod fields;

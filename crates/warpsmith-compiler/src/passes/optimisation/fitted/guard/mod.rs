@@ -4,6 +4,7 @@
 //! A pass that acts on the proof has the guard [require](Guard::require) that.
 
 mod atoms;
+mod costs;
 mod polynomial;
 mod samples;
 mod steps;
@@ -12,10 +13,9 @@ use std::collections::{HashMap, HashSet};
 
 use warpsmith_manifest::{Op, Step};
 
-use self::atoms::Meaning;
 pub(super) use self::atoms::{Atoms, Range, quotients, range_of};
 pub(super) use self::polynomial::{Atom, Polynomial, Product};
-use self::samples::{LAUNCHES, Margins, Odds};
+use self::samples::{Margins, Odds};
 use self::steps::Steps;
 
 /// A guard takes on no more once it is this long, since a launch with new sizes pays for each step.
@@ -134,57 +134,6 @@ impl Guard {
         }
     }
 
-    /// Whether requiring this would turn away hardly any more launches.
-    pub(super) fn is_cheap(&self, need: Need) -> bool {
-        self.is_cheap_within(need, &mut HashMap::new())
-    }
-
-    fn is_cheap_within(&self, need: Need, known: &mut HashMap<Need, bool>) -> bool {
-        if need == Need::NOTHING
-            || self.conditions[need.0].odds == Odds::NearlyCertain
-            || self.required.contains(&need)
-        {
-            return true;
-        }
-        if self.chosen.iter().any(|&other| self.seems_the_same(need, other)) {
-            return true;
-        }
-        if let Some(&answer) = known.get(&need) {
-            return answer;
-        }
-        // An invariant's proof comes back to the invariant.
-        known.insert(need, true);
-        let mut is_cheap = |need| self.is_cheap_within(need, known);
-        let answer = match &self.conditions[need.0].condition {
-            Condition::Margin(margin) => self.is_implied(margin),
-            &Condition::Both(left, right) => is_cheap(left) && is_cheap(right),
-            &Condition::Either(left, right) => is_cheap(left) || is_cheap(right),
-            &Condition::Invariant(index) => self.invariants[index].is_none_or(is_cheap),
-        };
-        known.insert(need, answer);
-        answer
-    }
-
-    /// Whether `need` asks only for sums and products of the launch's numbers to be in order, and cheap things.
-    pub(super) fn is_plain(&self, need: Need) -> bool {
-        let (mut seen, mut stack) = (HashSet::new(), vec![need]);
-        while let Some(need) = stack.pop() {
-            if seen.insert(need) && !self.is_cheap(need) {
-                match &self.conditions[need.0].condition {
-                    Condition::Margin(margin)
-                        if margin
-                            .atoms()
-                            .all(|it| matches!(self.atoms.meaning(it), Meaning::Input(_))) => {}
-                    &(Condition::Both(left, right) | Condition::Either(left, right)) => {
-                        stack.extend([left, right])
-                    }
-                    _ => return false,
-                }
-            }
-        }
-        true
-    }
-
     /// Turns away the launches that do not meet `need`. Returns false if the guard is too long for that.
     #[must_use]
     pub(super) fn require(&mut self, need: Need) -> bool {
@@ -266,19 +215,6 @@ impl Guard {
             (_, &Condition::Either(left, right)) => left == strong || right == strong,
             _ => false,
         }
-    }
-
-    fn seems_no_stricter(&self, need: Need, other: Need) -> bool {
-        let [need, other] = [need, other].map(|it| &self.conditions[it.0]);
-        need.odds != Odds::Remote
-            && need.margins.iter().zip(other.margins).all(|(&margin, other)| margin >= other)
-    }
-
-    /// Two proofs of one thing often end in needs that differ only in form.
-    fn seems_the_same(&self, need: Need, required: Need) -> bool {
-        let pairs = self.conditions[need.0].margins.iter().zip(self.conditions[required.0].margins);
-        self.seems_no_stricter(need, required)
-            && pairs.filter(|&(&a, b)| a == b).count() > LAUNCHES / 2
     }
 
     /// Whether each launch meets one of the two, as with `len >= 1` and `len <= 0`.

@@ -8,6 +8,8 @@
 //! For `a[i * n + k]` under `i < rows` and `k < n`, the goal is `len - 1 - i * n - k >= 0`. The worst `k` is
 //! `n - 1` and the worst `i` is `rows - 1`, so the proof needs `len - rows * n >= 0`.
 
+mod conditions;
+mod divisions;
 mod facts;
 mod floats;
 mod inputs;

@@ -159,7 +159,7 @@ impl Prover<'_> {
     }
 
     /// A sum, a difference or a product.
-    pub(super) fn combine(
+    pub(in super::super) fn combine(
         &mut self,
         opcode: Opcode,
         left: &Number,

@@ -1,8 +1,8 @@
 //! Finds the loops that walk a pointer to a slice's end. Counting their trips takes 64-bit arithmetic, and
 //! so does each trip's test, where a counter of 32 bits would do.
 
-use super::guard::range_of;
-use super::prover::{Number, Prover};
+use super::super::guard::range_of;
+use super::super::prover::{Number, Prover};
 use crate::analysis::counters;
 use crate::analysis::loops::{Loop, Loops};
 use crate::llvm::{Block, Builder, Module, Opcode, Predicate, Value};

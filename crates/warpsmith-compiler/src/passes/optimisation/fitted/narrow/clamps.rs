@@ -1,7 +1,7 @@
 //! Finds `x.clamp(low, high)`, which LLVM leaves as a comparison, a minimum and a select: it cannot tell
 //! that `low <= high`. Given that, a maximum and a minimum do the same.
 
-use super::prover::Prover;
+use super::super::prover::Prover;
 use crate::llvm::{Builder, Intrinsic, Module, Opcode, Predicate, Value};
 
 pub(super) struct Clamp {
