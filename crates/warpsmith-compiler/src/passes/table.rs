@@ -22,10 +22,10 @@ use super::lowering::{
 use super::optimisation::{
     alignments, barriers, block_shape, bounds, bytes, fitted, float_casts, grid_stride, halves,
     inclusive, inlining, iterators, latches, locals, many_checks, masks, overlap, own_panics,
-    pointer_steps, reductions, registers, short_loops, single_trips, spaces, streams, switches,
-    trip_counts, unroll, widths, zeroing,
+    pointer_steps, reductions, registers, short_loops, single_trips, spaces, spare_pointers,
+    streams, switches, trip_counts, unroll, widths, zeroing,
 };
-use super::workarounds::{atomics, extensions, libcalls, nulls, signs};
+use super::workarounds::{aligned_statics, atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, ptx};
 
 /// Makes a pass of a function that takes the module alone, or of a closure that also takes the
@@ -216,6 +216,8 @@ pub(crate) const REFIT: Stage = Stage(&[
 /// Runs last on each copy.
 pub(crate) const FINISH: Stage = Stage(&[
     pass!("widths", widths::run),
+    // The next pass can then see where each address comes from.
+    pass!("spare-pointers", spare_pointers::run),
     // It is for the back end, which joins neighbouring accesses, so it needs the loops unrolled.
     pass!("alignments", alignments::run),
     // LLVM reasons better about the arrays while they are in the generic address space.
@@ -249,6 +251,8 @@ pub(crate) const FINISH: Stage = Stage(&[
 /// Runs on the optimised copies, linked into one module again.
 pub(crate) const CHECK: Stage = Stage(&[
     pass!("unshare-statics", statics::unshare),
+    // Each static is one variable again, and the optimiser has read what it could from it.
+    pass!("aligned-statics", |module, inputs, _| aligned_statics::run(module, inputs)),
     // LLVM optimises a plain division better than the approximation that replaces it.
     pass!("rust-cuda-floats", |module, inputs, _| rust_cuda::relax_floats(
         module,

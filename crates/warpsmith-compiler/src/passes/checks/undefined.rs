@@ -25,7 +25,7 @@ pub(crate) fn check(module: &Module) -> Vec<Diagnostic> {
 }
 
 /// An instruction that uses `value`, perhaps through constant expressions.
-pub(super) fn first_use(value: Value) -> Option<Value> {
+pub(crate) fn first_use(value: Value) -> Option<Value> {
     let mut users = value.users().into_iter().rev().filter(|user| !user.is_variable());
     users.find_map(|user| if user.is_instruction() { Some(user) } else { first_use(user) })
 }

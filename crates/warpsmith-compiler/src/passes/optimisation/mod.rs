@@ -25,6 +25,7 @@ pub(crate) mod registers;
 pub(crate) mod short_loops;
 pub(crate) mod single_trips;
 pub(crate) mod spaces;
+pub(crate) mod spare_pointers;
 pub(crate) mod streams;
 pub(crate) mod switches;
 pub(crate) mod trip_counts;

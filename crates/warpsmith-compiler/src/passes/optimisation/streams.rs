@@ -146,8 +146,15 @@ pub(crate) fn finish(module: &Module) -> Result<(), Error> {
         module.definitions().into_iter().filter(|it| it.blocks().into_iter().any(has_hint))
     {
         module.run_on(Some(function), "loop-simplify,lcssa")?;
-        for each in &Loops::new(function).all {
+        let loops = Loops::new(function);
+        let turns: Vec<_> =
+            loops.all.iter().map(|it| counters::all(&loops, it).any(takes_turns)).collect();
+        for (each, takes_turns) in loops.all.iter().zip(turns) {
             if let Some(trips) = each.latches[0].terminator().trips_to_peel() {
+                // LLVM has given this loop a new test, which lacks the mark.
+                if takes_turns {
+                    each.latches[0].terminator().set_tag(EXIT);
+                }
                 super::copies::peel(module.context, each, trips);
                 module.context.set_loop_hints(each.latches[0].terminator(), &[Hint::Never]);
             }

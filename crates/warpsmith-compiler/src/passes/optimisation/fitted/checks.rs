@@ -4,11 +4,13 @@
 use super::super::bounds::is_fallback;
 use super::super::inclusive;
 use super::Entry;
+use super::guard::Need;
 use super::narrow::Plan;
+use super::prover::{Facts, Prover};
 use crate::Error;
 use crate::analysis::checks::passing_outcome;
 use crate::kernel::Kernel;
-use crate::llvm::{Block, Module, Opcode};
+use crate::llvm::{Block, Module, Opcode, Value};
 
 /// Removes the checks that a guard can stand in for, and does the arithmetic of indices in 32 bits.
 /// One prover serves both, since most of its work is the same.
@@ -39,7 +41,7 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
         let prove = |block: Block| {
             let (outcome, facts) = (passing_outcome(block)?, prover.facts(block));
             let need = prover.outcome(block.flag()?, outcome, &facts)?;
-            let is_plain = prover.are_plain(&facts) && prover.guard.is_plain(need);
+            let is_plain = is_plain(block, need, &facts, prover);
             Some((block, outcome, need, is_plain && prover.guard.require(need)))
         };
         let mut proofs: Vec<_> = function.blocks_in_order().into_iter().filter_map(prove).collect();
@@ -82,13 +84,21 @@ pub(crate) fn remove_plain(
             let need = prover
                 .are_plain(&facts)
                 .then(|| prover.outcome(block.flag()?, outcome, &facts))??;
-            (prover.guard.is_plain(need) && prover.guard.require(need)).then_some((block, outcome))
+            (is_plain(block, need, &facts, prover) && prover.guard.require(need))
+                .then_some((block, outcome))
         };
         // The later ones often imply the earlier, which then add nothing to the guard.
         checks.into_iter().rev().filter_map(prove).collect::<Vec<_>>()
     });
     passing.iter().for_each(|&(block, outcome)| block.fix_flag(outcome));
     if passing.is_empty() { Ok(()) } else { module.run("function(simplifycfg,dce)") }
+}
+
+/// Whether a launch that fails this `need` of the check that ends `block` would panic there.
+fn is_plain(block: Block, need: Need, facts: &Facts, prover: &mut Prover<'_>) -> bool {
+    let operands =
+        block.flag().filter(|it| it.is_instruction()).map(Value::operands).unwrap_or_default();
+    prover.are_plain(facts) && prover.guard.is_plain(need) && !prover.has_choices(operands)
 }
 
 /// Has the guard make sure that no inclusive range ends at its type's last value, where it can. Such a

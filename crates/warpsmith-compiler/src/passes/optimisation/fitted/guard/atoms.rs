@@ -105,6 +105,12 @@ impl Atoms {
         !polynomial.atoms().any(|atom| self.varies(atom))
     }
 
+    /// A polynomial with the same sign, without the atoms that are at least 1 and divide it.
+    pub(crate) fn without_positive_factors(&self, polynomial: &Polynomial) -> Polynomial {
+        let positive = polynomial.atoms().map(Polynomial::from).filter(|it| self.range(it)[0] >= 1);
+        positive.fold(polynomial.clone(), |rest, atom| rest.over(&atom).unwrap_or(rest))
+    }
+
     /// Narrows an atom's range, if a `margin` that every launch will meet is about that atom alone.
     pub(super) fn learn(&mut self, margin: &Polynomial) {
         let (Some(atom), constant) = (margin.atoms().next(), margin.constant()) else { return };

@@ -22,7 +22,11 @@ pub(super) const LAUNCHES: usize = 16;
 impl Atoms {
     pub(super) fn margins(&self, margin: &Polynomial) -> Margins {
         std::array::from_fn(|launch| {
-            let input = |atom: Atom, _| {
+            let input = |atom: Atom, step| {
+                // Many launches have only one dimension.
+                if launch % 4 >= 2 && matches!(step, Step::Grid(1..) | Step::Block(1..)) {
+                    return 1;
+                }
                 let mixed =
                     (u64::from(atom.0) << 8 | launch as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
                 let mixed = (mixed ^ mixed >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -49,6 +53,8 @@ impl Atoms {
         let inputs = self.inputs(margin);
         inputs.iter().map(Some).chain([None]).any(|large| {
             self.holds(margin, &|atom, step| match step {
+                // This is an address.
+                Step::Param(_) => 1 << 40,
                 Step::Block(_) if large == Some(&atom) => 1024,
                 _ if large == Some(&atom) => 3 << 28,
                 Step::Grid(2) | Step::Block(2) => 1,

@@ -279,6 +279,19 @@ impl Prover<'_> {
             })
     }
 
+    /// Whether one of these integers is a choice, such as a minimum. A proof may then miss the limit that
+    /// keeps it in bounds, and take a worse case than any that occurs.
+    pub(in super::super) fn has_choices(
+        &mut self,
+        values: impl IntoIterator<Item = Value>,
+    ) -> bool {
+        values.into_iter().filter(|it| bits(*it) > Some(1)).any(|value| {
+            let number = self.number(value);
+            let mut variables = number.is.atoms().filter_map(|it| self.known.variables.get(&it));
+            variables.any(|it| matches!(it.source, Source::Choice { .. }))
+        })
+    }
+
     fn has_data(&self, polynomial: &Polynomial) -> bool {
         let mut variables = polynomial.atoms().filter_map(|atom| self.known.variables.get(&atom));
         variables.any(|variable| matches!(variable.source, Source::Data | Source::Wrapped(..)))

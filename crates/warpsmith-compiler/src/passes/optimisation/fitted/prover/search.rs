@@ -20,6 +20,8 @@ pub(super) struct Path {
     pub(super) facts: Rc<Facts>,
     /// The marks of the facts that have brought in atoms of higher rank, and may not be used again.
     pub(super) detours: Vec<Rc<()>>,
+    /// Factors that the host knows, and that this case of the proof takes to be at least 0.
+    pub(super) signs: Vec<Polynomial>,
     /// The facts from this index on are new to this goal.
     first_new: usize,
     depth: u32,
@@ -27,7 +29,13 @@ pub(super) struct Path {
 
 impl Path {
     fn new(facts: &Facts) -> Self {
-        Self { facts: Rc::new(facts.clone()), detours: Vec::new(), first_new: 0, depth: 0 }
+        Self {
+            facts: Rc::new(facts.clone()),
+            detours: Vec::new(),
+            signs: Vec::new(),
+            first_new: 0,
+            depth: 0,
+        }
     }
 
     pub(super) fn deeper(&self) -> Self {
@@ -92,7 +100,22 @@ impl Prover<'_> {
     fn search_ways(&mut self, goal: &Polynomial, path: &Path) -> Option<Need> {
         let Some(atom) = self.top(goal) else { return self.guard.at_least_zero(goal) };
         self.may_go_on(path).then_some(())?;
-        let split = self.split(goal, atom, path)?;
+        let likely = self.split(goal, atom, path, false)?;
+        if self.guard.is_cheap(likely.need) || !self.guard.atoms.is_fixed(&likely.factor) {
+            return self.search_split(likely, path);
+        }
+        // Nothing says whether `256 - 2 * halo` is positive, as `width - 256` would be. So both signs are tried.
+        let splits = [Some(likely), self.split(goal, atom, path, true)].into_iter().flatten();
+        let needs: Vec<_> = splits
+            .filter_map(|split| {
+                let path = self.with_sign(&split, path);
+                self.search_split(split, &path)
+            })
+            .collect();
+        needs.into_iter().reduce(|a, b| self.guard.either(a, b))
+    }
+
+    fn search_split(&mut self, split: Split, path: &Path) -> Option<Need> {
         let (mut found, mut has_cancelled) = (None, false);
         for (way, trust) in self.ways(&split, path) {
             if (has_cancelled && self.is_coarse(&split, &way))
@@ -139,7 +162,7 @@ impl Prover<'_> {
     pub(super) fn least(&mut self, polynomial: &Polynomial, path: &Path) -> Option<Number> {
         let Some(atom) = self.top(polynomial) else { return Some(polynomial.clone().into()) };
         self.may_go_on(path).then_some(())?;
-        let split = self.split(polynomial, atom, path)?;
+        let split = self.split(polynomial, atom, path, false)?;
         let (mut best, mut has_cancelled) = (None::<Number>, false);
         for (way, trust) in self.ways(&split, path) {
             if (has_cancelled && self.is_coarse(&split, &way)) || trust == Trust::Spare {

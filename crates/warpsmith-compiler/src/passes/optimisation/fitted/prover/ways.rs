@@ -15,7 +15,7 @@ const DETOURS: usize = 2;
 /// A polynomial, as `factor * atom + rest`.
 pub(super) struct Split {
     pub(super) atom: Atom,
-    factor: Polynomial,
+    pub(super) factor: Polynomial,
     rest: Polynomial,
     /// The factor is at most 0, so the atom's upper limit is the worst. Otherwise it is at least 0.
     is_falling: bool,
@@ -44,12 +44,36 @@ pub(super) struct Reduction {
 }
 
 impl Prover<'_> {
-    pub(super) fn split(&mut self, goal: &Polynomial, atom: Atom, path: &Path) -> Option<Split> {
+    /// Takes the factor to have its likely sign, or with `is_unlikely` the other.
+    pub(super) fn split(
+        &mut self,
+        goal: &Polynomial,
+        atom: Atom,
+        path: &Path,
+        is_unlikely: bool,
+    ) -> Option<Split> {
         let (factor, rest) = goal.split(atom)?;
-        let is_falling = self.leans_negative(&factor);
+        // A factor with the sign of one before it has already been through both cases.
+        let core = self.guard.atoms.without_positive_factors(&factor);
+        let known = path
+            .signs
+            .iter()
+            .find_map(|it| (*it == core).then_some(false).or((*it == -&core).then_some(true)));
+        if let Some(is_falling) = known {
+            return Some(Split { atom, factor, rest, is_falling, need: Need::NOTHING });
+        }
+        let is_falling = self.leans_negative(&factor) != is_unlikely;
         let need =
             self.search(&if is_falling { -&factor } else { factor.clone() }, &path.deeper())?;
         Some(Split { atom, factor, rest, is_falling, need })
+    }
+
+    /// The `path`, on which the factor of a `split` has the sign that its need asks for.
+    pub(super) fn with_sign(&self, split: &Split, path: &Path) -> Path {
+        let (mut path, core) =
+            (path.clone(), self.guard.atoms.without_positive_factors(&split.factor));
+        path.signs.push(if split.is_falling { -&core } else { core });
+        path
     }
 
     /// The sign that `polynomial` has in ordinary launches, in which sizes outweigh constants.
@@ -141,8 +165,8 @@ impl Prover<'_> {
             }
             _ => false,
         };
-        let is_trip_count = matches!(variable.source, Source::Loop);
-        ways.sort_by_key(|way| (way.1, is_trip_count && new_atoms(&way.0)));
+        let has_plain_limits = matches!(variable.source, Source::Loop | Source::Choice { .. });
+        ways.sort_by_key(|way| (way.1, has_plain_limits && new_atoms(&way.0)));
         ways
     }
 
