@@ -115,7 +115,7 @@ fn settle_ranges(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result<
         tests.retain(|&test| {
             let facts = prover.facts_of(test);
             let need = prover.outcome(test, false, &facts);
-            need.is_some_and(|need| prover.guard.require(need))
+            need.is_some_and(|need| prover.guard.is_limit(need) && prover.guard.require(need))
         });
     });
     tests.into_iter().for_each(|test| test.replace(test.ty().zero()));

@@ -4,15 +4,21 @@ use std::collections::{HashMap, HashSet};
 
 use super::atoms::Meaning;
 use super::samples::{LAUNCHES, Odds};
-use super::{Condition, Guard, Need};
+use super::{Condition, Guard, Need, Polynomial};
 
 impl Guard {
     /// Whether requiring this would turn away hardly any more launches.
     pub(in super::super) fn is_cheap(&self, need: Need) -> bool {
-        self.is_cheap_within(need, &mut HashMap::new())
+        self.is_within(need, &|_| false, &mut HashMap::new())
     }
 
-    fn is_cheap_within(&self, need: Need, known: &mut HashMap<Need, bool>) -> bool {
+    /// Whether `need` is cheap but for the margins that are `allowed`.
+    fn is_within(
+        &self,
+        need: Need,
+        allowed: &dyn Fn(&Polynomial) -> bool,
+        known: &mut HashMap<Need, bool>,
+    ) -> bool {
         if need == Need::NOTHING
             || self.conditions[need.0].odds == Odds::NearlyCertain
             || self.required.contains(&need)
@@ -27,9 +33,9 @@ impl Guard {
         }
         // An invariant's proof comes back to the invariant.
         known.insert(need, true);
-        let mut is_cheap = |need| self.is_cheap_within(need, known);
+        let mut is_cheap = |need| self.is_within(need, allowed, known);
         let answer = match &self.conditions[need.0].condition {
-            Condition::Margin(margin) => self.is_implied(margin),
+            Condition::Margin(margin) => allowed(margin) || self.is_implied(margin),
             &Condition::Both(left, right) => is_cheap(left) && is_cheap(right),
             &Condition::Either(left, right) => is_cheap(left) || is_cheap(right),
             &Condition::Invariant(index) => self.invariants[index].is_none_or(is_cheap),
@@ -56,6 +62,12 @@ impl Guard {
             }
         }
         true
+    }
+
+    /// Whether `need` asks only for cheap things, and for numbers to stay below some huge constant. A launch that
+    /// fails that is too large for 32-bit indices.
+    pub(in super::super) fn is_limit(&self, need: Need) -> bool {
+        self.is_within(need, &|margin| margin.constant() >= 1 << 24, &mut HashMap::new())
     }
 
     pub(super) fn seems_no_stricter(&self, need: Need, other: Need) -> bool {

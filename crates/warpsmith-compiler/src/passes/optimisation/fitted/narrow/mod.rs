@@ -75,6 +75,11 @@ fn is_idle_mask(instruction: Value, prover: &mut Prover<'_>) -> bool {
     })
 }
 
+/// Whether 32 bits are worth this `need`. Any other could turn away a launch of ordinary size, for nothing.
+fn is_worth(prover: &Prover<'_>, need: Need, is_index: bool) -> bool {
+    if is_index { prover.guard.is_limit(need) } else { prover.guard.is_cheap(need) }
+}
+
 fn numbers_of(instruction: Value) -> Vec<Value> {
     match instruction.opcode() {
         Some(Opcode::Select) => instruction.operands().split_off(1),
@@ -211,7 +216,7 @@ impl Plan {
                 [smaller, larger].map(|it| Number { need: Need::NOTHING, ..it.clone() });
             prover
                 .at_most(&smaller, &larger, &facts)
-                .filter(|&need| is_index || prover.guard.is_cheap(need))
+                .filter(|&need| is_worth(prover, need, is_index))
         };
         let ([least, most], [_, largest]) = (range_of(32, true), range_of(32, false));
         let natural = ensure(&0.into(), &number, false);
@@ -220,7 +225,7 @@ impl Plan {
         let below = small.or_else(|| natural.and_then(|_| ensure(&number, &largest.into(), false)));
         let need =
             above.zip(below).map(|(above, below)| prover.guard.all([number.need, above, below]));
-        let is_met = (is_index || prover.guard.is_cheap(number.need))
+        let is_met = is_worth(prover, number.need, is_index)
             && need.is_some_and(|it| prover.guard.require(it));
         let fit = Fit { signed: is_met && small.is_some(), unsigned: is_met && natural.is_some() };
         self.fits.insert(value, fit);
