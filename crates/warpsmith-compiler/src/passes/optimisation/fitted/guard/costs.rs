@@ -50,6 +50,7 @@ impl Guard {
         while let Some(need) = stack.pop() {
             if seen.insert(need) && !self.is_cheap(need) {
                 match &self.conditions[need.0].condition {
+                    _ if self.hasty.contains(&need) => return false,
                     Condition::Margin(margin)
                         if margin
                             .atoms()

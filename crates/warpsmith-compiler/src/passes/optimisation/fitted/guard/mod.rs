@@ -57,6 +57,8 @@ pub(super) struct Guard {
     needs: HashMap<Condition, Need>,
     /// What the proof of each invariant needs, once there is one.
     invariants: Vec<Option<Need>>,
+    /// The needs of proofs that ran short of their budget.
+    pub(super) hasty: HashSet<Need>,
     required: HashSet<Need>,
     /// The polynomials that are at least 0 in every launch that passes.
     margins: Vec<Polynomial>,

@@ -56,7 +56,12 @@ impl Prover<'_> {
             return Some(Need::NOTHING);
         }
         self.budget[1] = GOALS;
-        self.search(goal, &Path::new(facts))
+        let need = self.search(goal, &Path::new(facts))?;
+        // It has left some ways untried, and one of those may have asked for less.
+        if self.budget[1] < GOALS / 2 {
+            self.guard.hasty.insert(need);
+        }
+        Some(need)
     }
 
     /// A number that the host knows, and that `number` does not exceed where the `facts` hold.
