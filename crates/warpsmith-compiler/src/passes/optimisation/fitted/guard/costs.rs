@@ -35,6 +35,7 @@ impl Guard {
         known.insert(need, true);
         let mut is_cheap = |need| self.is_within(need, allowed, known);
         let answer = match &self.conditions[need.0].condition {
+            _ if self.without_cases.get(&need).is_some_and(|&both| is_cheap(both)) => true,
             Condition::Margin(margin) => allowed(margin) || self.is_implied(margin),
             &Condition::Both(left, right) => is_cheap(left) && is_cheap(right),
             &Condition::Either(left, right) => is_cheap(left) || is_cheap(right),
@@ -51,6 +52,10 @@ impl Guard {
             if seen.insert(need) && !self.is_cheap(need) {
                 match &self.conditions[need.0].condition {
                     _ if self.hasty.contains(&need) => return false,
+                    // Its cases have used up the budget of the proof all the sooner.
+                    _ if self.without_cases.contains_key(&need) && !self.is_limit(need) => {
+                        return false;
+                    }
                     Condition::Margin(margin)
                         if margin
                             .atoms()

@@ -59,6 +59,8 @@ pub(super) struct Guard {
     invariants: Vec<Option<Need>>,
     /// The needs of proofs that ran short of their budget.
     pub(super) hasty: HashSet<Need>,
+    /// For a need that has two cases, what it would cost to meet both without asking which applies.
+    without_cases: HashMap<Need, Need>,
     required: HashSet<Need>,
     /// The polynomials that are at least 0 in every launch that passes.
     margins: Vec<Polynomial>,
@@ -112,6 +114,16 @@ impl Guard {
             _ if self.implies(right, left) => left,
             _ => self.add(Condition::Either(left, right)),
         }
+    }
+
+    /// Each launch is in one of two cases. Each has what makes it apply, and what it then needs.
+    pub(super) fn in_each_case(&mut self, cases: [[Need; 2]; 2]) -> Need {
+        let [first, second] = cases.map(|case| self.all(case));
+        let (need, both) = (self.either(first, second), self.both(cases[0][1], cases[1][1]));
+        if need != Need::NOTHING && need != both {
+            self.without_cases.insert(need, both);
+        }
+        need
     }
 
     /// As [`Self::either`], for two proofs of one goal. One that never seems to help is left out.

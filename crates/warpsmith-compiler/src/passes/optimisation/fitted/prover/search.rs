@@ -107,38 +107,41 @@ impl Prover<'_> {
         self.may_go_on(path).then_some(())?;
         let likely = self.split(goal, atom, path, false)?;
         if self.guard.is_cheap(likely.need) || !self.guard.atoms.is_fixed(&likely.factor) {
-            return self.search_split(likely, path);
+            let need = self.search_split(&likely, path)?;
+            return Some(self.guard.both(need, likely.need));
         }
         // Nothing says whether `256 - 2 * halo` is positive, as `width - 256` would be. So both signs are tried.
         let splits = [Some(likely), self.split(goal, atom, path, true)].into_iter().flatten();
-        let needs: Vec<_> = splits
-            .filter_map(|split| {
-                let path = self.with_sign(&split, path);
-                self.search_split(split, &path)
-            })
-            .collect();
-        needs.into_iter().reduce(|a, b| self.guard.either(a, b))
+        let case = |split: Split| {
+            Some([split.need, self.search_split(&split, &self.with_sign(&split, path))?])
+        };
+        match splits.filter_map(case).collect::<Vec<_>>()[..] {
+            [first, second] => Some(self.guard.in_each_case([first, second])),
+            [only] => Some(self.guard.all(only)),
+            _ => None,
+        }
     }
 
-    fn search_split(&mut self, split: Split, path: &Path) -> Option<Need> {
+    /// What the goal needs, given that its factor has the sign that the `split` assumes.
+    fn search_split(&mut self, split: &Split, path: &Path) -> Option<Need> {
         let (mut found, mut has_cancelled) = (None, false);
-        for (way, trust) in self.ways(&split, path) {
-            if (has_cancelled && self.is_coarse(&split, &way))
+        for (way, trust) in self.ways(split, path) {
+            if (has_cancelled && self.is_coarse(split, &way))
                 || (found.is_some() && (trust == Trust::Spare || self.budget[1] < GOALS / 2))
             {
                 continue;
             }
-            let Some(reduction) = self.reduce(&split, &way, path) else { continue };
+            let Some(reduction) = self.reduce(split, &way, path) else { continue };
             let Some(need) = self.search_cases(&reduction) else { continue };
             if self.guard.is_cheap(need) {
                 found = Some(need);
                 break;
             } else if trust.max(reduction.trust) < Trust::Loose {
-                has_cancelled |= self.cancels_more(&split, &reduction);
+                has_cancelled |= self.cancels_more(split, &reduction);
                 found = Some(found.map_or(need, |other| self.guard.better(other, need)));
             }
         }
-        Some(self.guard.both(found?, split.need))
+        found
     }
 
     fn search_cases(&mut self, reduction: &Reduction) -> Option<Need> {
