@@ -45,6 +45,22 @@ pub(super) fn peel(context: Context, each: &Loop, trips: u64) {
     }
 }
 
+/// Makes one trip of the loop out of `count` of its old ones, each with all of its exits.
+pub(super) fn unroll(context: Context, each: &Loop, count: u64) {
+    let (&[entry], &[latch]) = (&each.entries[..], &each.latches[..]) else { return };
+    let way_in =
+        entry.successors().iter().position(|&it| it == each.header).expect("it is an edge");
+    peel(context, each, count - 1);
+    let first = entry.successors()[way_in];
+    for (copy, phi) in first.phis().into_iter().zip(each.header.phis()) {
+        let (back, edges): (Vec<_>, Vec<_>) =
+            phi.incoming().into_iter().partition(|it| it.1 == latch);
+        copy.add_incoming(back[0].0, latch);
+        context.set_incoming(phi, &edges);
+    }
+    latch.redirect(each.header, first);
+}
+
 /// Returns the copy of each block, and of each instruction. Nothing leads to them yet.
 fn copy(context: Context, each: &Loop) -> (HashMap<Block, Block>, HashMap<Value, Value>) {
     let function = each.header.terminator().function();

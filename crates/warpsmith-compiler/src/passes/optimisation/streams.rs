@@ -107,7 +107,7 @@ fn hints(loops: &Loops, each: &Loop, exit: Block) -> Option<[Hint; 3]> {
 }
 
 /// Whether `value` depends on something that the loop loads, in this trip or an earlier one.
-fn waits_for_memory(each: &Loop, value: Value) -> bool {
+pub(super) fn waits_for_memory(each: &Loop, value: Value) -> bool {
     let (mut seen, mut stack) = (HashSet::new(), vec![value]);
     while let Some(value) = stack.pop() {
         if each.defines(value) && seen.insert(value) {

@@ -16,6 +16,7 @@ mod guard;
 pub(crate) mod merge;
 pub(crate) mod narrow;
 pub(crate) mod neighbours;
+pub(crate) mod phased_loops;
 mod prover;
 pub(crate) mod reciprocals;
 

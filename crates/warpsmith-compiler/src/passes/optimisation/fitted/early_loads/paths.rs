@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use warpsmith_abi::operations::Memory;
 
 use super::super::super::bounds::{is_convergent, is_fallback};
+use super::super::phased_loops::PASSABLE;
 use crate::analysis::checks::{panics, passing_outcome};
 use crate::analysis::loops::Loops;
 use crate::llvm::{Block, Opcode, Value};
@@ -29,7 +30,8 @@ pub(super) struct Path {
     pub(super) hides_checks: bool,
 }
 
-/// Blocks that one block dominates, with no loop and no barrier on the way to any of them.
+/// Blocks that one block dominates, with no loop on the way to any of them, and no barrier but those
+/// that `phased-loops` has marked.
 pub(super) struct Region {
     pub(super) head: Block,
     pub(super) paths: HashMap<Block, Path>,
@@ -102,6 +104,7 @@ impl Region {
                 false
             }
             Some(Load | Store | AtomicRMW | AtomicCmpXchg | Fence) => true,
+            Some(Call) if instruction.has_tag(PASSABLE) => true,
             Some(Call) if is_convergent(instruction) => return false,
             Some(Call) => match operations::of(instruction) {
                 Some(op) => op.row().memory != Memory::Untouched,
