@@ -162,7 +162,7 @@ pub(crate) const FIT: Stage = Stage(&[
     fitted_pass!("aligned-records", fitted::alignment::of_records),
     // With the checks gone, more of the way to a barrier depends on the thread's index alone.
     pass!("zeroing", |module, inputs, _| zeroing::run(module, inputs.kernels[0])),
-    // It needs the promises that `fit` has made of counters, some of which LLVM drops.
+    // A loop is short enough only once its checks are gone, and LLVM then simplifies the copies.
     pass!("phased-loops", |module, inputs, _| fitted::phased_loops::run(module, inputs.kernels[0])),
 ]);
 

@@ -40,3 +40,22 @@ cases! { |table, links, i, n|
     }
     long_indices: usize { (0..n as usize).fold(0, |all, k| all ^ table[links[i + k]]) }
 }
+
+/// Passes each thread's value round the block once for each row of `rows`, and mixes that row in.
+#[kernel(block = 64)]
+pub fn across_barriers(
+    count: usize,
+    rows: &[u32],
+    out: Disjoint<u32>,
+    mut ring: Shared<[u32; 64]>,
+) {
+    let (rank, mut value) = (thread::rank() as usize, 0_u32);
+    for row in 0..count {
+        ring.write().set(value);
+        value = ring.read()[(rank + 1) % 64];
+        if rank < 50 {
+            value = value.rotate_left(1) ^ rows[row * 50 + rank];
+        }
+    }
+    out.into_iter().for_each(|(_, out)| *out = value);
+}

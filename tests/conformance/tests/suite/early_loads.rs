@@ -4,7 +4,7 @@ use std::panic::catch_unwind;
 
 use conformance::open;
 use test_kernels::early_loads;
-use warpsmith::{Error, Result};
+use warpsmith::{EntryTaken, Error, Result};
 
 use crate::random;
 
@@ -60,6 +60,23 @@ fn a_float_is_in_bounds_only_once_it_has_passed_its_assertion() -> Result<()> {
 fn a_loaded_usize_may_be_an_index() -> Result<()> {
     for link in [3, 32, usize::MAX] {
         compare!(long_indices, 32, Vec::from_iter((0..20).chain([link]).chain(0..8)), 9);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_loop_with_barriers_loads_no_row_after_its_last() -> Result<()> {
+    let (device, kernels) = open()?;
+    let kernel = kernels.get(early_loads::across_barriers)?;
+    for count in [1, 2, 7, 8, 9, 20] {
+        let (rows, mut expected, mut out) =
+            (random(50 * count), vec![0_u32; 64], device.zeros(64)?);
+        for row in rows.chunks(50) {
+            expected.rotate_left(1);
+            expected.iter_mut().zip(row).for_each(|(it, word)| *it = it.rotate_left(1) ^ word);
+        }
+        kernel.grid(1).launch(count, &device.upload(&rows)?, &mut out)?;
+        assert_eq!((out.to_vec()?, kernel.last_entry()), (expected, Some(EntryTaken::Fitted)));
     }
     Ok(())
 }

@@ -15,24 +15,24 @@ const DEPTH: u32 = 6;
 
 pub(crate) fn run(module: &Module) {
     for function in module.definitions().into_iter().filter(|it| it.is_kernel()) {
-        let loops = Loops::new(function);
+        let (loops, blocks) = (Loops::new(function), function.blocks());
         let is_stream = |each: &&Loop| {
             each.blocks.iter().any(|it| {
                 it.terminator().has_tag(EXIT)
                     && loops.innermost(*it).is_some_and(|it| it.header == each.header)
             })
         };
-        loops.all.iter().filter(is_stream).for_each(|each| in_loop(module.context, &loops, each));
+        for each in loops.all.iter().filter(is_stream) {
+            let code = blocks
+                .iter()
+                .filter(|it| each.blocks.contains(it))
+                .flat_map(|it| it.instructions());
+            let counters = counters::all(&loops, each).collect();
+            let mut steps =
+                Steps { context: module.context, each, counters, pointers: HashMap::new() };
+            code.collect::<Vec<_>>().into_iter().for_each(|it| _ = steps.replace(it));
+        }
     }
-}
-
-pub(super) fn in_loop(context: Context, loops: &Loops, each: &Loop) {
-    let blocks = each.header.terminator().function().blocks().into_iter();
-    let code: Vec<_> =
-        blocks.filter(|it| each.blocks.contains(it)).flat_map(|it| it.instructions()).collect();
-    let counters = counters::all(loops, each).collect();
-    let mut steps = Steps { context, each, counters, pointers: HashMap::new() };
-    code.into_iter().for_each(|it| _ = steps.replace(it));
 }
 
 struct Steps<'a> {

@@ -3,13 +3,13 @@
 //! knows the number of trips.
 //!
 //! Here each copy keeps its test. The kernel is safe, so all threads of a block make the same trips, and meet
-//! at the same copy of a barrier. `early-loads` then starts the loads of all copies before the first barrier.
+//! at the same copy of a barrier. `early-loads` then starts the loads of all copies together.
 
 use warpsmith_abi::operations::Op;
 
 use super::super::bounds::is_convergent;
+use super::super::copies;
 use super::super::streams::{EXIT, waits_for_memory};
-use super::super::{copies, pointer_steps};
 use crate::Error;
 use crate::analysis::checks::exits;
 use crate::analysis::loops::{Loop, Loops};
@@ -40,10 +40,9 @@ pub(crate) fn run(module: &Module, kernel: &Kernel) -> Result<(), Error> {
         let Some((each, count)) = found else { break };
         exits(each).into_iter().for_each(|exit| exit.terminator().set_tag(EXIT));
         code(each).filter(|&it| is_convergent(it)).for_each(|barrier| barrier.set_tag(PASSABLE));
-        pointer_steps::in_loop(module.context, &loops, each);
         copies::unroll(module.context, each, count);
     }
-    module.run_on(Some(function), "instsimplify,dce")
+    module.run_on(Some(function), "instsimplify")
 }
 
 fn code(each: &Loop) -> impl Iterator<Item = Value> {
