@@ -86,6 +86,11 @@ impl Loops {
     pub(crate) fn innermost(&self, block: Block) -> Option<&Loop> {
         self.innermost.get(&block).map(|&index| &self.all[index])
     }
+
+    /// Whether no other loop is inside this one.
+    pub(crate) fn is_innermost(&self, each: &Loop) -> bool {
+        each.blocks.iter().all(|&it| self.innermost(it).is_some_and(|it| it.header == each.header))
+    }
 }
 
 /// A node for each block, the entry first, and an edge for each way that one can follow another.

@@ -4,6 +4,17 @@ use std::collections::HashSet;
 
 use crate::llvm::{Opcode, Place, Value};
 
+/// Where a plain load or store goes. `None` for any other instruction.
+pub(crate) fn address(access: Value) -> Option<Value> {
+    let index = [Opcode::Load, Opcode::Store].into_iter().position(|it| access.is(it))?;
+    access.is_plain_access().then(|| access.operand(index))
+}
+
+/// What a load gives, or a store writes.
+pub(crate) fn accessed(access: Value) -> Value {
+    if access.is(Opcode::Load) { access } else { access.operand(0) }
+}
+
 /// The values that `pointer` may be an offset from.
 pub(crate) fn origins(pointer: Value) -> Vec<Value> {
     let (mut seen, mut stack, mut found) = (HashSet::from([pointer]), vec![pointer], Vec::new());

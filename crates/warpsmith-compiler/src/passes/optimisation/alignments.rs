@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use crate::analysis::pointers::address;
 use crate::llvm::{Module, Opcode, Value};
 
 /// The widest access has 2 to this power of bytes.
@@ -31,9 +32,8 @@ pub(crate) fn run(module: &Module) {
             continue;
         }
         for access in code {
-            let address = [Opcode::Load, Opcode::Store].into_iter().position(|it| access.is(it));
-            if let Some(index) = address.filter(|_| access.is_plain_access()) {
-                access.set_alignment(access.alignment().max(1 << zeros.of(access.operand(index))));
+            if let Some(address) = address(access) {
+                access.set_alignment(access.alignment().max(1 << zeros.of(address)));
             }
         }
     }

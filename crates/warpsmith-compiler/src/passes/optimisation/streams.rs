@@ -50,17 +50,13 @@ pub(crate) fn run(module: &Module) {
 
 fn hints(loops: &Loops, each: &Loop, exit: Block) -> Option<[Hint; 3]> {
     let code: Vec<_> = each.blocks.iter().flat_map(|block| block.instructions()).collect();
-    let is_innermost = each
-        .blocks
-        .iter()
-        .all(|&it| loops.innermost(it).is_some_and(|it| it.header == each.header));
     let is_stream = |it: &&Value| {
         it.is(Opcode::Load)
             && each.defines(it.operand(0))
             && origins(it.operand(0)).iter().all(|it| it.is_param())
     };
     let loads = code.iter().filter(is_stream).count();
-    let is_ordinary = is_innermost
+    let is_ordinary = loops.is_innermost(each)
         && loads > 0
         && !each.blocks.iter().any(|&block| is_fallback(block))
         && !code

@@ -10,7 +10,7 @@ use warpsmith_manifest::Op;
 use super::Entry;
 use super::guard::{Need, Polynomial, Product};
 use super::prover::{Number, Prover};
-use crate::analysis::pointers::origins;
+use crate::analysis::pointers::{accessed, address, origins};
 use crate::kernel::Kernel;
 use crate::llvm::{Block, Module, Opcode, Place, Value};
 
@@ -87,11 +87,6 @@ pub(crate) fn of_runs(module: &Module, kernel: &Kernel, entry: &mut Entry) {
     aligned.into_iter().for_each(|(access, width)| access.set_alignment(width as u64));
 }
 
-fn address(access: Value) -> Option<Value> {
-    let index = [Opcode::Load, Opcode::Store].into_iter().position(|it| access.is(it))?;
-    access.is_plain_access().then(|| access.operand(index))
-}
-
 /// The first access of each run that could be one wider access, with that width and its address.
 fn runs(
     module: &Module,
@@ -99,11 +94,7 @@ fn runs(
     prover: &mut Prover<'_>,
 ) -> Vec<(Value, i128, Number)> {
     let (mut rows, mut indices) = (Vec::<BTreeMap<i128, (Value, Number)>>::new(), HashMap::new());
-    let size = |it: Value| {
-        i128::from(
-            module.context.size_of(if it.is(Opcode::Load) { it } else { it.operand(0) }.ty()),
-        )
-    };
+    let size = |it| i128::from(module.context.size_of(accessed(it).ty()));
     for &access in accesses {
         let address = prover.number(address(access).expect("it is an access"));
         let offset = address.is.constant();

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::Entry;
 use super::prover::{Facts, Number, Prover};
 use crate::Error;
-use crate::analysis::pointers::origins;
+use crate::analysis::pointers::{accessed, origins};
 use crate::kernel::Kernel;
 use crate::llvm::{Builder, Context, Intrinsic, Module, Opcode, Value};
 
@@ -53,7 +53,7 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
 }
 
 fn size(context: Context, access: Value) -> u64 {
-    context.size_of(if access.is(Opcode::Load) { access } else { access.operand(0) }.ty())
+    context.size_of(accessed(access).ty())
 }
 
 impl Uses {

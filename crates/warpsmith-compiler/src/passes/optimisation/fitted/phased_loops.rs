@@ -66,10 +66,7 @@ fn copies_for(loops: &Loops, each: &Loop) -> Option<u64> {
         && barriers.iter().all(|&it| operations::is(it, Op::Barrier) && !it.has_tag(PASSABLE))
         && code(each).count() <= LARGEST
         && !code(each).any(|it| operations::is(it, Op::Unroll))
-        && each
-            .blocks
-            .iter()
-            .all(|&it| loops.innermost(it).is_some_and(|it| it.header == each.header))
+        && loops.is_innermost(each)
         && !waits_for_memory(each, exit.flag()?);
     let loads = is_plain.then(|| code(each).filter(is_stream).count())?;
     LOADS.checked_div(loads).filter(|&count| count > 1).map(|count| count as u64)

@@ -1,5 +1,6 @@
 //! Finds all that reads or writes a stack slot.
 
+use crate::analysis::pointers::accessed;
 use crate::llvm::{Context, Intrinsic, Opcode, Value};
 
 /// An access at `offset + index * stride` bytes into a slot.
@@ -73,11 +74,7 @@ impl Accesses {
 impl Access {
     /// What a single access loads or stores.
     pub(super) fn value(self) -> Value {
-        if self.instruction.is(Opcode::Load) {
-            self.instruction
-        } else {
-            self.instruction.operand(0)
-        }
+        accessed(self.instruction)
     }
 
     /// How many bytes it reads or writes.
