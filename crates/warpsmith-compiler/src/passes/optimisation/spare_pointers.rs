@@ -1,6 +1,6 @@
 //! Without this, a loop over a shared array keeps both an offset and a pointer: LLVM moves the first
-//! element's address out of the loop, and carries each later one round from the trip before. `ptxas` then has
-//! a register too few to overlap the trips, and n-body takes a tenth longer.
+//! element's address out of the loop, and carries each later one round from the trip before. That costs a
+//! register, and a few instructions in each trip.
 
 use crate::llvm::{Builder, Module, Opcode, Value};
 

@@ -52,7 +52,7 @@ impl Guard {
             if seen.insert(need) && !self.is_cheap(need) {
                 match &self.conditions[need.0].condition {
                     _ if self.hasty.contains(&need) => return false,
-                    // Its cases have used up the budget of the proof all the sooner.
+                    // A proof for both signs of a factor has half the budget for each, and may miss a limit.
                     _ if self.without_cases.contains_key(&need) && !self.is_limit(need) => {
                         return false;
                     }

@@ -200,7 +200,7 @@ impl Prover<'_> {
             _ => {
                 let case = |(arm, ways): (Value, Vec<Block>)| match ways[..] {
                     [from] => (arm, self.edge(from, phi.block())),
-                    // Each `continue` brings the same value, and what holds on all their ways must do.
+                    // Several edges bring this value, as `continue`s do. Only facts that precede them all hold.
                     _ => {
                         let precedes_all = |&block: &Block| {
                             ways.iter().all(|&way| self.loops.dominates(block, way))

@@ -53,7 +53,7 @@ impl Prover<'_> {
         is_unlikely: bool,
     ) -> Option<Split> {
         let (factor, rest) = goal.split(atom)?;
-        // A factor with the sign of one before it has already been through both cases.
+        // An enclosing case of the proof may already have fixed the sign of this factor.
         let core = self.guard.atoms.without_positive_factors(&factor);
         let known = path
             .signs
