@@ -214,7 +214,7 @@ def main() -> None:
         words = [int(mp.ldexp(2 / mp.pi, 64 * i)) % 2**64 for i in range(20)]
     print("\n/// The bits of 2/π, after one word for its integer part.")
     values = ", ".join(f"{word:#018x}" for word in words)
-    print(f"pub(super) static TWO_OVER_PI: [u64; {len(words)}] = [{values}];")
+    print(f"pub(super) const TWO_OVER_PI: &[u64; {len(words)}] = &[{values}];")
     print("/// π/4 in units of 2⁻⁶³.")
     print(f"pub(super) const QUARTER_PI: u64 = {int(mp.nint(mp.pi * 2**61)):#x};")
     print_module("single", SINGLE, "f32")

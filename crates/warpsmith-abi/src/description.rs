@@ -3,10 +3,12 @@
 //! The runtime reads them as any Rust value. The compiler reads them out of the bitcode, at the
 //! offsets that these types have in its own build, so they are all `repr(C)`.
 
+use core::any::TypeId;
+
 use crate::{Kind, Part};
 
 /// The first word of each export. It changes whenever a layout here, or the table of operations, does.
-pub const VERSION: u32 = 0x5753_0001;
+pub const VERSION: u32 = 0x5753_0002;
 
 /// What the compiler looks for in the section `symbol!(kernel_section)`.
 #[repr(C)]
@@ -17,6 +19,96 @@ pub struct KernelExport {
     pub info: &'static KernelInfo,
     /// Runs the kernel on an array with one pointer for each [`Part`].
     pub entry: unsafe extern "C" fn(*const *mut u8),
+}
+
+/// The first 16 bytes of an [`InstanceExport`]. Its last four are [`VERSION`].
+pub const INSTANCE_TAG: Tag = tag(b"warpsmith.ki");
+/// The first 16 bytes of a [`StaticInfo`]. Its last four are [`VERSION`].
+pub const STATIC_TAG: Tag = tag(b"warpsmith.si");
+
+/// Marks a description among the constants of a host's crate. A generic constant can have no section.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Tag {
+    /// What kind of description follows.
+    pub name: [u8; 12],
+    /// [`VERSION`].
+    pub version: u32,
+}
+
+const fn tag(name: &[u8; 12]) -> Tag {
+    Tag { name: *name, version: VERSION }
+}
+
+/// A kernel that is compiled from the bitcode of the host's own crate.
+#[repr(C)]
+pub struct InstanceExport {
+    /// [`INSTANCE_TAG`].
+    pub tag: Tag,
+    /// The description. Its path has no generic arguments, and its types have no fields.
+    pub info: &'static KernelInfo,
+    /// As [`KernelExport::entry`].
+    pub entry: unsafe extern "C" fn(*const *mut u8),
+    /// What tells this instance from all others, both in the bitcode and in the running program.
+    pub identity: &'static dyn Identity,
+}
+
+/// Gives the `TypeId` of a type that may borrow, as a closure does.
+pub trait Identity: Sync {
+    /// The id. The compiler reads it from this function's body.
+    fn id(&self) -> &'static TypeId
+    where
+        Self: 'static;
+}
+
+/// What the host must know to find a static in a manifest, and to check it. On the host, a pointer to
+/// this follows the static's value.
+#[derive(Debug)]
+#[repr(C)]
+pub struct StaticInfo {
+    /// [`STATIC_TAG`].
+    pub tag: Tag,
+    /// The manifest's `path`.
+    pub path: &'static str,
+    /// Its source file. A package's library and its program may each have a static of one path.
+    pub file: &'static str,
+    /// It goes in constant memory.
+    pub is_constant: bool,
+    /// The type that the host reads and writes.
+    pub element: Element,
+}
+
+/// A use of `asm!` in the host's own crate, whose rustc cannot assemble PTX. The code passes this to
+/// `symbol!(assembly_marker)`, with an array that has a `u64` for each operand.
+#[repr(C)]
+pub struct Assembly {
+    /// The text, with Rust's placeholders.
+    pub template: &'static str,
+    /// The operands, in order.
+    pub operands: &'static [AssemblyOperand],
+    /// `options(pure)`.
+    pub is_pure: bool,
+    /// `options(nomem)`.
+    pub uses_no_memory: bool,
+    /// `options(raw)`: the text has no placeholders.
+    pub is_raw: bool,
+}
+
+/// One operand of an [`Assembly`].
+#[repr(C)]
+pub struct AssemblyOperand {
+    /// The name that the template may call it by, or nothing.
+    pub name: &'static str,
+    /// The value of a `const` operand.
+    pub value: i128,
+    /// The width of its register, or 0 for a `const` operand.
+    pub bits: u32,
+    /// The assembly reads it.
+    pub is_input: bool,
+    /// The assembly writes it.
+    pub is_output: bool,
+    /// It is written only after all inputs are read.
+    pub is_late: bool,
 }
 
 /// One kernel, or one instance of a generic kernel.
@@ -142,14 +234,10 @@ pub struct Field {
 pub struct StaticExport {
     /// [`VERSION`].
     pub version: u32,
-    /// It goes in constant memory.
-    pub is_constant: bool,
     /// The static.
     pub address: *const (),
-    /// The manifest's `path`.
-    pub path: &'static str,
-    /// The type that the host reads and writes.
-    pub element: Element,
+    /// Its description.
+    pub info: &'static StaticInfo,
 }
 
 // SAFETY: only the compiler follows the pointer.

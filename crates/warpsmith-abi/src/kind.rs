@@ -76,6 +76,9 @@ kinds! {
     TensorMap = "tensor_map",
     /// `TensorMapMut<T, R, C>`: as [`Self::TensorMap`].
     TensorMapMut = "tensor_map_mut",
+    /// A closure: its bytes, or nothing if it has none. Each reference or buffer that it captures
+    /// follows as a parameter of its own.
+    Closure = "closure",
 }
 
 impl Kind {
@@ -87,9 +90,9 @@ impl Kind {
     /// How many PTX parameters it becomes, given its number of dimensions and its element's size.
     pub const fn ptx_params(self, rank: usize, element_size: usize) -> usize {
         match self {
-            Self::Value if element_size == 0 => 0,
+            Self::Value | Self::Closure if element_size == 0 => 0,
             Self::StaticShared => 0,
-            Self::Bool | Self::Char | Self::Value | Self::Texture => 1,
+            Self::Bool | Self::Char | Self::Value | Self::Closure | Self::Texture => 1,
             Self::ConstPointer | Self::MutPointer | Self::Reference | Self::MutableReference => 1,
             Self::Slot | Self::TensorMap | Self::TensorMapMut => 1,
             Self::Slice | Self::MutableSlice | Self::Disjoint | Self::DynamicShared => 2,

@@ -17,4 +17,4 @@ mod symbols;
 
 pub use self::kind::Kind;
 pub use self::part::{Class, Part};
-pub use self::symbols::DRIVER_FUNCTIONS;
+pub use self::symbols::{BITCODE_RUN, DRIVER_FUNCTIONS};

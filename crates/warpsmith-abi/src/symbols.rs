@@ -13,6 +13,11 @@
 /// | `libm NAME` | The device crate's function for the `libm` crate's `NAME` |
 /// | `format_operand`, `format_message` | The functions that format a panic in a debug build |
 /// | `format_float TYPE TRAIT` | The device crate's function for `<TYPE as TRAIT>::fmt` |
+/// | `print` | The device crate's function for `std`'s `print!` |
+/// | `assert_failed TYPE` | What stands in for `core`'s function of that name, for two operands of one type |
+/// | `half TYPE NAME` | What stands in for a method of `f16` or `bf16` that is not inline |
+/// | `assembly_marker` | The Rust path of the function that stands for `asm!` on the host |
+/// | `captured_module` | The Rust path of the module that has the handles which a closure can capture |
 ///
 /// Without a `NAME`, it gives what all such names start with.
 #[macro_export]
@@ -27,8 +32,17 @@ macro_rules! symbol {
     (libm $($name:ident)?) => { concat!("__warpsmith_libm_" $(, stringify!($name))?) };
     (format_float $($name:ident)*) => { concat!("__warpsmith_format_float" $(, "_", stringify!($name))*) };
     (format_operand) => { "__warpsmith_format_operand" };
+    (assert_failed $($name:ident)?) => { concat!("__warpsmith_assert_failed_" $(, stringify!($name))?) };
+    (half $($name:ident)*) => { concat!("__warpsmith_half" $(, "_", stringify!($name))*) };
+    (print) => { "__warpsmith_print" };
+    (assembly_marker) => { "warpsmith_device::abi::assembly::run" };
+    (captured_module) => { "warpsmith_device::captured" };
     (format_message) => { "__warpsmith_format_message" };
 }
+
+/// Set in the run of rustc that makes bitcode of the host's own crate. The macros then write what the
+/// compiler reads.
+pub const BITCODE_RUN: &str = "__WARPSMITH_BITCODE_RUN";
 
 /// What the driver links into any module. The first is the one that prints.
 pub const DRIVER_FUNCTIONS: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];

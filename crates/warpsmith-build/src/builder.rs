@@ -150,7 +150,7 @@ impl Builder {
         self.build(|cargo, built| {
             let job = Job { report: true, ..self.job(cargo, built) };
             let findings = child::compile(&job, &cargo.target_dir)?;
-            ptxas::annotate(&findings.text, &self.link(cargo, built)?, cargo.arch)
+            ptxas::annotate(&findings.text, self.link(cargo, built)?.as_str(), cargo.arch)
         })
     }
 
@@ -170,8 +170,7 @@ impl Builder {
 
     /// Checks the settings, cheapest first, and prepares the sysroot.
     fn cargo(&self) -> Result<Cargo, Error> {
-        let arch = self.arch.as_deref().map_or(Ok(Arch::default()), str::parse);
-        let arch = arch.map_err(|error| Error::Arch(error.to_string()))?;
+        let arch = parse_arch(self.arch.as_deref())?;
         let disabled = disabled::passes(self.disabled_passes.as_deref());
         let toolchain = Toolchain::find()?;
         let in_place = self.rust_cuda.as_ref().is_some_and(|it| !it.cargo_args.is_empty());
@@ -207,6 +206,7 @@ impl Builder {
 
     fn job(&self, cargo: &Cargo, report: &Report) -> Job {
         Job {
+            host: None,
             report: false,
             cache: None,
             disabled: cargo.disabled.clone(),
@@ -221,4 +221,9 @@ impl Builder {
             source_root: cargo.package.workspace_root.clone(),
         }
     }
+}
+
+/// The architecture with this name, or else the default one.
+pub(crate) fn parse_arch(name: Option<&str>) -> Result<Arch, Error> {
+    name.map_or(Ok(Arch::default()), str::parse).map_err(|error| Error::Arch(error.to_string()))
 }

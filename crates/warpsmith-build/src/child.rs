@@ -9,7 +9,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, thread};
 
-use warpsmith_job::{Answer, Job};
+use warpsmith_job::{Answer, Job, Problem};
 
 use crate::files::text;
 use crate::{Error, program};
@@ -23,10 +23,17 @@ pub(crate) struct Output {
 
 /// Compiles `job` to PTX text. The compiler's executable is kept in `dir`.
 pub(crate) fn compile(job: &Job, dir: &Path) -> Result<Output, Error> {
+    let (answer, warnings) = ask(job, dir)?;
+    let text = answer.map_err(|problems| Error::Kernel(Problem::render_all(&problems)))?;
+    Ok(Output { text, warnings })
+}
+
+/// As [`compile`], with each error in the kernels on its own. Also returns what the compiler printed.
+pub(crate) fn ask(job: &Job, dir: &Path) -> Result<(Answer, String), Error> {
     run(Command::new(program::install(dir)?).arg("compile"), job)
 }
 
-fn run(child: &mut Command, job: &Job) -> Result<Output, Error> {
+fn run(child: &mut Command, job: &Job) -> Result<(Answer, String), Error> {
     // A file rather than a pipe, so that a child that dies early cannot block or signal us.
     let input = tempfile::tempfile().and_then(|mut file| {
         file.write_all(&serde_json::to_vec(job)?)?;
@@ -37,9 +44,7 @@ fn run(child: &mut Command, job: &Job) -> Result<Output, Error> {
     let output = output_when_free(child).map_err(Error::io("run", child.get_program()))?;
     let stderr = text(&output.stderr);
     match serde_json::from_slice::<Answer>(&output.stdout) {
-        Ok(answer) if output.status.success() => {
-            Ok(Output { text: answer.map_err(Error::Kernel)?, warnings: stderr })
-        }
+        Ok(answer) if output.status.success() => Ok((answer, stderr)),
         _ => Err(Error::Crash { status: output.status, stderr }),
     }
 }

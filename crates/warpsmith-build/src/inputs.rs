@@ -59,9 +59,8 @@ impl Inputs {
         for line in text.lines() {
             if let Some(variable) = line.strip_prefix("# env-dep:") {
                 self.add_variable(variable.split_once('=').map_or(variable, |(name, _)| name));
-            } else if let (Some(file), Some(base)) = (line.strip_suffix(':'), base) {
-                // Each source file is also the target of an empty rule, on a line of its own.
-                self.files.insert(base.join(file.replace("\\ ", " ")));
+            } else if let (Some(file), Some(base)) = (file_in_dep_info(line), base) {
+                self.files.insert(base.join(file));
             }
         }
     }
@@ -108,6 +107,11 @@ impl fmt::Display for Inputs {
     }
 }
 
+/// Each file that rustc has read is also the target of an empty rule, on a line of its own.
+pub(crate) fn file_in_dep_info(line: &str) -> Option<PathBuf> {
+    Some(line.strip_suffix(':').filter(|_| !line.starts_with('#'))?.replace("\\ ", " ").into())
+}
+
 /// The way to `file` from `dir`, which has no links in it.
 fn relative(file: &Path, dir: &Path) -> PathBuf {
     let mut ways = dir.ancestors().enumerate().filter_map(|(steps_up, ancestor)| {
@@ -121,7 +125,7 @@ pub(crate) fn is_local(package: &PackageId) -> bool {
     package.repr.starts_with("path+")
 }
 
-fn read(path: &Path) -> Result<String, Error> {
+pub(crate) fn read(path: &Path) -> Result<String, Error> {
     let bytes = fs::read(path).map_err(Error::io("read", path))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -18,6 +18,11 @@ pub mod patterns {
     pub use crate::canary::patterns::*;
 }
 
+/// Kernels in the host's own crate.
+pub mod single_source {
+    pub use crate::single_source::{Outcome, Recorded, compile};
+}
+
 /// A toolchain that can build kernels.
 pub struct Installation(Toolchain);
 

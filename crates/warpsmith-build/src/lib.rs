@@ -48,6 +48,7 @@ mod rust_cuda;
 mod rust_src;
 mod rustc_crash;
 mod seal;
+mod single_source;
 mod sysroot;
 mod toolchain;
 

@@ -7,14 +7,14 @@ use std::process::Command;
 use warpsmith_job::Arch;
 use warpsmith_manifest::Manifest;
 
+use crate::Error;
 use crate::files::{text, write_atomically};
-use crate::{Error, Ptx};
 
 /// Adds a line under each kernel of the compiler's report, whose heading ends in `(symbol)`.
-pub(crate) fn annotate(report: &str, ptx: &Ptx, arch: Arch) -> Result<String, Error> {
+pub(crate) fn annotate(report: &str, ptx: &str, arch: Arch) -> Result<String, Error> {
     let dir = tempfile::tempdir().map_err(Error::io("write to", std::env::temp_dir()))?;
     let (mut usages, mut failures) = (HashMap::new(), String::new());
-    for (target, module) in modules(ptx.as_str(), arch) {
+    for (target, module) in modules(ptx, arch) {
         write_atomically(&dir.path().join("module.ptx"), &module)?;
         let run = Command::new("ptxas")
             .current_dir(&dir)

@@ -38,13 +38,14 @@ pub(crate) fn rustflags(arch: Arch) -> Vec<String> {
         "-Cdebuginfo=line-directives-only",
         "-Csplit-debuginfo=off",
         "-Csymbol-mangling-version=v0",
-        // Nothing may copy or merge a barrier before the compiler has marked it convergent.
-        "-Cno-prepopulate-passes",
-        "-Zmir-enable-passes=-JumpThreading",
-        "-Zmerge-functions=disabled",
     ];
-    fixed.map(String::from).into_iter().chain([format!("-Ctarget-cpu={arch}")]).collect()
+    let all = fixed.into_iter().chain(UNOPTIMISED).map(String::from);
+    all.chain([format!("-Ctarget-cpu={arch}")]).collect()
 }
+
+/// Nothing may copy or merge a barrier before the compiler has marked it convergent.
+pub(crate) const UNOPTIMISED: [&str; 3] =
+    ["-Cno-prepopulate-passes", "-Zmir-enable-passes=-JumpThreading", "-Zmerge-functions=disabled"];
 
 /// Cargo arguments that undo what `profile` inherits and rustc flags cannot override.
 pub(crate) fn profile_config(profile: &str, settings: &[&str]) -> Vec<String> {
@@ -68,18 +69,23 @@ impl Toolchain {
     /// The toolchain in [`VARIABLE`]; or else that of `RUSTC`, which cargo sets for build scripts;
     /// or else that of `rustc`.
     pub(crate) fn find() -> Result<Self, Error> {
-        crate::platform::check(env::consts::OS)?;
         let named = locate::named().map_err(Error::Toolchain)?;
         let rustc = match &named {
             Some(root) => root.join("bin/rustc"),
             None => env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()).into(),
         };
+        Self::of(&rustc, named)
+    }
+
+    /// The toolchain of this `rustc`. If the user has `named` its folder, rustc is not asked for that.
+    pub(crate) fn of(rustc: &Path, named: Option<PathBuf>) -> Result<Self, Error> {
+        crate::platform::check(env::consts::OS)?;
         let refuse = |why| Error::Toolchain(format!("`{}` {why}", rustc.display()));
-        let version = rustc_version::version_meta_for(&ask(&rustc, "-vV")?)
+        let version = rustc_version::version_meta_for(&ask(rustc, "-vV")?)
             .map_err(|error| refuse(format!("does not give its version: {error}")))?;
         let llvm_major = release::accept(&version).map_err(refuse)?;
         let is_named = named.is_some();
-        let root = named.map_or_else(|| ask(&rustc, "--print=sysroot").map(PathBuf::from), Ok)?;
+        let root = named.map_or_else(|| ask(rustc, "--print=sysroot").map(PathBuf::from), Ok)?;
         let llvm = locate::llvm(&root.join("lib"), llvm_major).map_err(Error::Toolchain)?;
         Ok(Self { version, root, llvm, is_named })
     }

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
-use crate::Error;
 use crate::llvm::{Location, Value};
 use crate::sources::is_library;
+use crate::{Error, Problem};
 
 /// Why compiling stopped.
 pub(crate) enum Failure {
@@ -40,10 +40,13 @@ impl Failure {
         match self {
             Self::Other(error) => error,
             Self::Source(diagnostics) => {
-                let mut texts: Vec<_> =
-                    diagnostics.iter().map(|diagnostic| diagnostic.render(root)).collect();
-                texts.dedup();
-                Error::Source(texts.join("\n"))
+                let mut problems = Vec::new();
+                for problem in diagnostics.iter().map(|diagnostic| diagnostic.to_problem(root)) {
+                    if !problems.contains(&problem) {
+                        problems.push(problem);
+                    }
+                }
+                Error::Source(problems)
             }
         }
     }
@@ -79,6 +82,12 @@ impl Diagnostic {
         self
     }
 
+    /// Points at a place that no instruction has.
+    pub(crate) fn at_location(mut self, place: Location, label: impl Into<String>) -> Self {
+        self.labels.push((vec![place], label.into()));
+        self
+    }
+
     /// Replaces the number of each line that it points at.
     pub(crate) fn with_lines(mut self, new: impl Fn(u32) -> u32) -> Self {
         let places = self.labels.iter_mut().flat_map(|(frames, _)| frames);
@@ -91,20 +100,33 @@ impl Diagnostic {
         Self { message: format!("{}: {reason}", self.message), ..self.clone() }
     }
 
+    fn to_problem(&self, root: &Path) -> Problem {
+        let first = self.labels.iter().find_map(|(frames, _)| frames.get(quoted(frames, root)));
+        let place = first.map(|it| (shown(it, root), it.line, it.column.max(1)));
+        Problem { message: self.message.clone(), place, rendered: self.render(root) }
+    }
+
     /// Lays the error out as rustc would. Paths are shown relative to `root`.
     pub(crate) fn render(&self, root: &Path) -> String {
         let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
         for (frames, label) in &self.labels {
-            let Some((place, callers)) = frames.split_first() else { continue };
+            let (callees, rest) = frames.split_at(quoted(frames, root));
+            let Some((place, callers)) = rest.split_first() else { continue };
             group = group.element(quote(place, label, root));
-            for caller in callers {
-                let (file, line, column) = (shown(caller, root), caller.line, caller.column.max(1));
-                group = group
-                    .element(Level::NOTE.message(format!("called from {file}:{line}:{column}")));
+            let callees = callees.iter().rev().map(|callee| ("which leads to", callee));
+            for (words, place) in callees.chain(callers.iter().map(|it| ("called from", it))) {
+                let (file, line, column) = (shown(place, root), place.line, place.column.max(1));
+                group =
+                    group.element(Level::NOTE.message(format!("{words} {file}:{line}:{column}")));
             }
         }
         Renderer::plain().render(&[group.element(Level::HELP.message(&self.help))]) + "\n"
     }
+}
+
+/// The index of the frame whose line is shown: the innermost of the project's own, if there is one.
+fn quoted(frames: &[Location], root: &Path) -> usize {
+    frames.iter().position(|frame| frame.file.starts_with(root)).unwrap_or(0)
 }
 
 fn shown(place: &Location, root: &Path) -> String {

@@ -15,6 +15,8 @@ pub(crate) struct Kernel {
     pub(crate) path: String,
     /// The name of its PTX entry.
     pub(crate) symbol: String,
+    /// What the host finds it by, if it is in the host's own crate.
+    pub(crate) id: Option<String>,
     pub(crate) is_unsafe: bool,
     /// The parameters that the host passes.
     pub(crate) params: Vec<manifest::Param>,
@@ -63,6 +65,7 @@ impl Kernel {
         manifest::Kernel {
             path: self.path.clone(),
             symbol: self.symbol.clone(),
+            id: self.id.clone(),
             is_unsafe: self.is_unsafe,
             params: self.params.clone(),
             block: self.block,
@@ -98,4 +101,7 @@ pub(crate) struct Input {
     pub(crate) part: Part,
     /// It is a length, an extent, a stride or another `usize`.
     pub(crate) is_size: bool,
+    /// If a closure has captured it, the index of the input that must hold it, and its offset there.
+    /// That input gets a size itself, and the address of any other value.
+    pub(crate) held: Option<(usize, u64)>,
 }

@@ -6,6 +6,7 @@
 mod analysis;
 mod diagnostic;
 mod exports;
+mod host;
 mod kernel;
 mod link;
 mod llvm;
@@ -22,7 +23,7 @@ mod switches;
 
 use std::path::PathBuf;
 
-use warpsmith_job::{Arch, FloatOptions, Job};
+use warpsmith_job::{Arch, FloatOptions, Job, Problem};
 
 pub use self::serve::serve;
 
@@ -33,8 +34,8 @@ pub const ID: &str = env!("WARPSMITH_COMPILER_ID");
 #[derive(Debug, thiserror::Error)]
 enum Error {
     /// Mistakes in the kernels, laid out as rustc would.
-    #[error("{0}")]
-    Source(String),
+    #[error("{}", Problem::render_all(.0))]
+    Source(Vec<Problem>),
     /// libLLVM did not load.
     #[error("error: cannot load the toolchain's LLVM from {}: {source}", path.display())]
     Library {

@@ -71,10 +71,10 @@ impl Sysroot {
 }
 
 /// A module whose definitions are linked only if they are referred to.
-fn on_demand(context: Context, bitcode: &[u8]) -> Result<Module, Error> {
+pub(crate) fn on_demand(context: Context, bitcode: &[u8]) -> Result<Module, Error> {
     let module = context.read_lazily(bitcode)?;
     forget_used(&module);
-    for symbol in module.symbols() {
+    for symbol in module.symbols().into_iter().chain(module.aliases()) {
         if !symbol.is_declaration() && !symbol.is_local() {
             symbol.set_linkage(Linkage::LinkOnceOdr);
         }

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::thread;
 
-use warpsmith_job::{Answer, Job};
+use warpsmith_job::{Answer, Job, Problem};
 
+use crate::Error;
 use crate::parallel::{self, STACK_BYTES};
 
 /// Does one job. This is the whole of the program's `main`, and must come before any file is opened.
@@ -21,7 +22,14 @@ pub fn serve() -> io::Result<ExitCode> {
 
 fn answer() -> io::Result<()> {
     let job: Job = serde_json::from_reader(io::stdin().lock())?;
-    let answer: Answer = crate::compile(&job).map_err(|error| error.to_string());
+    let answer: Answer = crate::compile(&job).map_err(|error| match error {
+        Error::Source(problems) => problems,
+        other => {
+            let rendered = other.to_string();
+            let message = rendered.trim_start_matches("error: ").to_owned();
+            vec![Problem { message, place: None, rendered }]
+        }
+    });
     let mut stdout = io::stdout().lock();
     stdout.write_all(&serde_json::to_vec(&answer)?)?;
     stdout.flush()

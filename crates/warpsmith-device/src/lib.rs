@@ -31,13 +31,12 @@ extern crate std;
 pub mod abi;
 pub mod atomic;
 pub mod block;
+mod captured;
 mod cell;
 pub mod cluster;
 pub mod copy;
 pub mod grid;
 mod group;
-#[cfg(target_arch = "nvptx64")]
-mod heap;
 mod math;
 mod mbarrier;
 pub mod mma;
@@ -47,6 +46,7 @@ mod print;
 mod raw_shared;
 mod shared;
 mod statics;
+mod support;
 mod sys;
 pub mod tensor;
 mod texture;
@@ -60,6 +60,7 @@ pub use warpsmith_macros::{Pod, constant, global, kernel, unroll};
 
 #[doc(no_inline)]
 pub use self::atomic::Atomic;
+pub use self::captured::{Captured, CapturedMut};
 pub use self::cell::{Cell, Mutable};
 pub use self::group::{Block, Grid, Group, Thread, Warp};
 pub use self::math::Float;
@@ -93,12 +94,19 @@ pub struct Dim3<T = u32> {
 
 /// Inline PTX, with the syntax of `core::arch::asm!` and no feature gate.
 ///
-/// The register classes are `reg16`, `reg32` and `reg64`. The host cannot assemble PTX, so use it
-/// under `#[cfg(target_arch = "nvptx64")]`.
+/// The register classes are `reg16`, `reg32` and `reg64`. It panics if the host runs it. Operands of
+/// the kinds `sym` and `label` work only in a kernel crate, under `#[cfg(target_arch = "nvptx64")]`.
 #[macro_export]
 #[cfg_attr(target_arch = "nvptx64", allow_internal_unstable(asm_experimental_arch))]
 macro_rules! asm {
-    ($($tokens:tt)*) => {
-        ::core::arch::asm!($($tokens)*)
-    };
+    ($($tokens:tt)*) => {{
+        #[cfg(target_arch = "nvptx64")]
+        {
+            ::core::arch::asm!($($tokens)*)
+        }
+        #[cfg(not(target_arch = "nvptx64"))]
+        {
+            $crate::abi::host_asm!($crate, $($tokens)*)
+        }
+    }};
 }

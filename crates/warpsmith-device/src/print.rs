@@ -1,9 +1,7 @@
 //! Printing from kernels, through the driver's `printf` buffer.
 
-#[cfg(any(test, target_arch = "nvptx64"))]
 mod digits;
-#[cfg(any(test, target_arch = "nvptx64"))]
-mod float;
+pub mod float;
 #[cfg(test)]
 mod tests;
 
@@ -33,16 +31,20 @@ macro_rules! println {
 }
 
 /// Prints `text` in one piece.
-#[cfg(not(target_arch = "nvptx64"))]
+#[inline(always)]
+#[track_caller]
 pub fn print(text: fmt::Arguments<'_>, end_line: bool) {
+    #[cfg(target_arch = "nvptx64")]
+    print_on_gpu(text, end_line);
+    #[cfg(not(target_arch = "nvptx64"))]
     std::print!("{text}{}", if end_line { "\n" } else { "" });
 }
 
-/// Prints `text` in one piece.
-#[cfg(target_arch = "nvptx64")]
-#[inline(never)]
+/// As [`print`], through the driver.
+#[cold]
+#[inline]
 #[track_caller]
-pub fn print(text: fmt::Arguments<'_>, end_line: bool) {
+pub fn print_on_gpu(text: fmt::Arguments<'_>, end_line: bool) {
     use crate::sys;
 
     /// Text that starts on the stack and moves to the device heap when it outgrows it.
@@ -54,6 +56,7 @@ pub fn print(text: fmt::Arguments<'_>, end_line: bool) {
     const ON_STACK: usize = 256;
 
     impl Line {
+        #[inline]
         fn push(&mut self, byte: u8) -> fmt::Result {
             // SAFETY: `start` has room for `capacity` bytes, of which `len` are written.
             unsafe {
@@ -74,6 +77,7 @@ pub fn print(text: fmt::Arguments<'_>, end_line: bool) {
 
         /// # Safety
         /// `start` must not be used again.
+        #[inline]
         unsafe fn release(&mut self) {
             if self.capacity > ON_STACK {
                 // SAFETY: text that outgrew the stack came from `malloc`.
@@ -83,7 +87,8 @@ pub fn print(text: fmt::Arguments<'_>, end_line: bool) {
     }
 
     impl fmt::Write for Line {
-        #[inline(never)]
+        #[cold]
+        #[inline]
         fn write_str(&mut self, text: &str) -> fmt::Result {
             text.bytes().try_for_each(|byte| match byte {
                 0 => "␀".bytes().try_for_each(|byte| self.push(byte)),

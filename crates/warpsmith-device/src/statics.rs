@@ -81,7 +81,6 @@ impl<A: Mutable> Deref for Global<A> {
 #[cfg(not(target_arch = "nvptx64"))]
 impl<T: Pod> crate::abi::Symbol for Constant<T> {
     type Value = T;
-    const CONSTANT: bool = true;
 
     fn info(&self) -> &'static StaticInfo {
         self.0.info
@@ -91,7 +90,6 @@ impl<T: Pod> crate::abi::Symbol for Constant<T> {
 #[cfg(not(target_arch = "nvptx64"))]
 impl<A: Mutable> crate::abi::Symbol for Global<A> {
     type Value = A::Value;
-    const CONSTANT: bool = false;
 
     fn info(&self) -> &'static StaticInfo {
         self.0.info

@@ -55,6 +55,7 @@ pub unsafe fn grow_registers<const N: u32>() {
     unsafe { sys::resize_registers(const { Resize::Grow }, const { registers(N) }) }
 }
 
+#[inline]
 const fn registers(count: u32) -> Immediate {
     assert!(
         count.is_multiple_of(8) && 24 <= count && count <= 256,

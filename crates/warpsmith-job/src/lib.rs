@@ -12,15 +12,35 @@ use serde::{Deserialize, Serialize};
 
 pub use arch::{Arch, UnknownArch};
 
-/// The text that the job asked for, or else an error that is ready to be shown.
-pub type Answer = Result<String, String>;
+/// The text that the job asked for, or else why there is none.
+pub type Answer = Result<String, Vec<Problem>>;
+
+/// One error.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    /// Its first line, without the word `error`.
+    pub message: String,
+    /// The file, line and column that it is about, if there are any.
+    pub place: Option<(String, u32, u32)>,
+    /// All of it, laid out as rustc would.
+    pub rendered: String,
+}
+
+impl Problem {
+    /// The `problems`, one below the other.
+    pub fn render_all(problems: &[Self]) -> String {
+        Vec::from_iter(problems.iter().map(|it| it.rendered.as_str())).join("\n")
+    }
+}
 
 /// What to compile.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Job {
     /// The Rust toolchain's libLLVM.
     pub llvm: PathBuf,
-    /// The rlibs of the kernel crate and its dependencies.
+    /// The bitcode of the host's own crate, if the kernels are in that.
+    pub host: Option<Host>,
+    /// The rlibs of the kernel crate and its dependencies, or of the host's dependencies.
     pub crates: Vec<PathBuf>,
     /// The rlibs of `core` and the crates beside it.
     pub sysroot_crates: Vec<PathBuf>,
@@ -42,6 +62,15 @@ pub struct Job {
     pub cache: Option<PathBuf>,
     /// Error messages show source paths relative to this.
     pub source_root: PathBuf,
+}
+
+/// Unoptimised bitcode for the host's own CPU.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Host {
+    /// That of the crate, with full debug information.
+    pub bitcode: PathBuf,
+    /// That of the device crate's support functions.
+    pub support: PathBuf,
 }
 
 /// `CudaBuilder`'s departures from its default arithmetic.

@@ -5,10 +5,12 @@ mod parse;
 
 use proc_macro::TokenStream;
 
+use self::generate::{Root, assembly, kernel, pod, statics, unroll};
+
 /// Makes a function a GPU kernel.
 ///
 /// The function returns nothing, and takes plain data, `&T`, `&[T]`, views, atomics, cells, shared
-/// arrays, textures or raw pointers. Its name then stands for the kernel, for the host to launch;
+/// arrays, textures, closures or raw pointers. Its name then stands for the kernel, for the host to launch;
 /// it cannot be called.
 ///
 /// | Option | Meaning |
@@ -21,7 +23,7 @@ use proc_macro::TokenStream;
 /// | `fast_math` | As `fma`, and allow approximate instructions and reordered arithmetic |
 /// | `arch = "sm_90a"` | The GPU that this kernel needs, where that is later than the crate's |
 /// | `cluster = 2`, `cluster = (2, 2)` | Blocks run in clusters of this shape; needs `sm_90` |
-/// | `instances(<f32, 4>, <f64, 2>)` | The arguments to compile a generic kernel for |
+/// | `instances(<f32, 4>, <f64, 2>)` | The arguments that a kernel crate compiles a generic kernel for |
 ///
 /// ```
 /// use core::ops::Mul;
@@ -37,7 +39,7 @@ use proc_macro::TokenStream;
 #[doc(alias("__global__", "__launch_bounds__"))]
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
-    finish(parse::kernel::parse(options.into(), item.into()).map(generate::kernel::generate))
+    finish(Root::Device, parse::kernel::parse(options.into(), item.into()), kernel::generate)
 }
 
 /// Puts a static in constant memory. Kernels read it, and the host sets it between launches.
@@ -50,7 +52,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 /// ```
 #[proc_macro_attribute]
 pub fn constant(options: TokenStream, item: TokenStream) -> TokenStream {
-    finish(parse::statics::parse(options.into(), item.into()).map(generate::statics::constant))
+    finish(Root::Device, parse::statics::parse(options.into(), item.into()), statics::constant)
 }
 
 /// Makes a static of atomics or cells that the host can set and read between launches. Its initial
@@ -64,7 +66,7 @@ pub fn constant(options: TokenStream, item: TokenStream) -> TokenStream {
 /// ```
 #[proc_macro_attribute]
 pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
-    finish(parse::statics::parse(options.into(), item.into()).map(generate::statics::global))
+    finish(Root::Device, parse::statics::parse(options.into(), item.into()), statics::global)
 }
 
 /// Lets a struct cross between host and device, by implementing `Pod` and `Zeroable`.
@@ -85,7 +87,7 @@ pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
 /// ```
 #[proc_macro_derive(Pod)]
 pub fn derive_pod(item: TokenStream) -> TokenStream {
-    finish(parse::pod::parse(item.into()).map(generate::pod::generate))
+    finish(Root::Device, parse::pod::parse(item.into()), pod::generate)
 }
 
 /// Unrolls a loop: fully, if its length is a constant, or the given number of times. A count of 1
@@ -106,9 +108,51 @@ pub fn derive_pod(item: TokenStream) -> TokenStream {
 #[doc(alias = "pragma")]
 #[proc_macro]
 pub fn unroll(input: TokenStream) -> TokenStream {
-    finish(parse::unroll::parse(input.into()).map(generate::unroll::generate))
+    finish(Root::Device, parse::unroll::parse(input.into()), unroll::generate)
 }
 
-fn finish(result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
-    result.unwrap_or_else(syn::Error::into_compile_error).into()
+/// [`kernel`](macro@kernel), for a crate that depends on `warpsmith` alone.
+#[proc_macro_attribute]
+pub fn host_kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    finish(Root::Host, parse::kernel::parse(options.into(), item.into()), kernel::generate)
+}
+
+/// [`constant`](macro@constant), for a crate that depends on `warpsmith` alone.
+#[proc_macro_attribute]
+pub fn host_constant(options: TokenStream, item: TokenStream) -> TokenStream {
+    finish(Root::Host, parse::statics::parse(options.into(), item.into()), statics::constant)
+}
+
+/// [`global`](macro@global), for a crate that depends on `warpsmith` alone.
+#[proc_macro_attribute]
+pub fn host_global(options: TokenStream, item: TokenStream) -> TokenStream {
+    finish(Root::Host, parse::statics::parse(options.into(), item.into()), statics::global)
+}
+
+/// [`Pod`](macro@Pod), for a crate that depends on `warpsmith` alone.
+#[proc_macro_derive(HostPod)]
+pub fn host_derive_pod(item: TokenStream) -> TokenStream {
+    finish(Root::Host, parse::pod::parse(item.into()), pod::generate)
+}
+
+/// [`unroll!`], for a crate that depends on `warpsmith` alone.
+#[proc_macro]
+pub fn host_unroll(input: TokenStream) -> TokenStream {
+    finish(Root::Host, parse::unroll::parse(input.into()), unroll::generate)
+}
+
+/// What `asm!` expands to on the host. Its first argument is `$crate`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn host_asm(input: TokenStream) -> TokenStream {
+    let code = parse::assembly::parse(input.into()).map(assembly::generate);
+    code.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+fn finish<T>(
+    root: Root,
+    parsed: syn::Result<T>,
+    generate: fn(Root, T) -> proc_macro2::TokenStream,
+) -> TokenStream {
+    parsed.map_or_else(syn::Error::into_compile_error, |it| generate(root, it)).into()
 }

@@ -15,6 +15,9 @@ pub struct Carried {
     pub paths: Vec<String>,
     /// The entry of each of its kernels.
     pub symbols: Vec<String>,
+    /// The id of each of its kernels that has one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ids: Vec<String>,
 }
 
 impl Carried {

@@ -47,6 +47,9 @@ pub struct Kernel {
     pub path: String,
     /// The name of the PTX entry.
     pub symbol: String,
+    /// For a kernel of the host's own crate, the `TypeId` by which that program finds it, in hexadecimal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
     /// Whether the kernel is an `unsafe fn`.
     pub is_unsafe: bool,
     /// The parameters that the host passes, in order.
@@ -98,6 +101,18 @@ pub struct Param {
     pub rank: u32,
     /// The type of the value, or of one element.
     pub element: Element,
+    /// If the closure before it has captured it, where the host finds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub captured: Option<Capture>,
+}
+
+/// Where a closure holds a reference, or a handle to a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Capture {
+    /// The index of the parameter whose bytes hold it: the closure, or a value that this refers to.
+    pub within: usize,
+    /// Its offset in those bytes.
+    pub offset: usize,
 }
 
 /// A plain-data type.
@@ -139,6 +154,9 @@ pub struct Static {
     pub path: String,
     /// The name of the PTX variable.
     pub symbol: String,
+    /// For a static of the host's own crate, the source file that defines it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     /// Kernels can only read it, and it is in constant memory.
     pub constant: bool,
     /// The type that the host reads and writes.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::backend::Backend;
 use crate::backend::cuda::Cuda;
+use crate::module::Compiled;
 use crate::schedule::{Context, Hold, Queue};
 use crate::{DeviceInfo, DeviceKind, Error, Result, Selector, Stream};
 
@@ -16,6 +17,8 @@ use crate::{DeviceInfo, DeviceKind, Error, Result, Selector, Stream};
 pub struct Device {
     pub(crate) queue: Arc<Queue>,
     stream: Stream,
+    /// What [`get`](Self::get) has loaded.
+    pub(crate) compiled: Arc<Compiled>,
 }
 
 impl Device {
@@ -61,7 +64,12 @@ impl Device {
 
     pub(crate) fn on(backend: Box<dyn Backend>) -> Result<Self> {
         let queue = Queue::new(Context::new(backend)?)?;
-        Ok(Self { stream: Stream::live(Hold::new(queue.clone())), queue })
+        Ok(Self { stream: Stream::live(Hold::new(queue.clone())), queue, compiled: Arc::default() })
+    }
+
+    /// A handle for the modules that this device keeps, which would otherwise keep themselves.
+    pub(crate) fn without_modules(&self) -> Self {
+        Self { compiled: Arc::default(), ..self.clone() }
     }
 
     pub(crate) fn context(&self) -> &Arc<Context> {

@@ -124,11 +124,21 @@ pub enum Error {
 
     /// A generic kernel was asked for with arguments that its attribute does not list.
     #[error(
-        "`{name}` was not compiled; add it to the instances in its `#[kernel]`, which are {}",
+        "`{name}` was not compiled; add it to the instances in its `#[kernel]`{}{}, or use \
+         `Device::get`, which needs no list",
+        if listed.is_empty() { "" } else { ", which are " },
         listed.join(", ")
     )]
     #[non_exhaustive]
     UnlistedInstance { name: &'static str, listed: Vec<&'static str> },
+
+    /// No use of `compile_kernels!` has this kernel or static.
+    #[error(
+        "`{name}` was not compiled for the GPU; write `warpsmith::compile_kernels!();` in the crate \
+         that uses it, which for a generic or inline function is that function's caller{notes}"
+    )]
+    #[non_exhaustive]
+    NotCompiled { name: String, notes: String },
 
     /// A kernel's or static's type on the host differs from the one that was compiled.
     #[error(

@@ -1,22 +1,30 @@
-//! The host runtime for Warpsmith kernels: devices, buffers, streams and launches, on an NVIDIA
+//! GPU kernels in safe Rust, and their runtime: devices, buffers, streams and launches, on an NVIDIA
 //! GPU or on the emulator.
 //!
 //! ```no_run
-//! # mod gpu_kernels {
-//! #     use warpsmith_device::{Disjoint, kernel};
-//! #     #[kernel]
-//! #     pub fn vec_add(a: &[f32], b: &[f32], c: Disjoint<f32>) {}
-//! # }
-//! # fn run(ptx: warpsmith::Ptx) -> warpsmith::Result<()> {
-//! let device = warpsmith::Device::auto()?;
-//! let kernels = device.load(ptx)?; // from `include_kernels!(gpu_kernels)`
-//! let (a, b) = (device.upload(&[1.0, 2.0])?, device.upload(&[3.0, 4.0])?);
-//! let mut c = device.zeros(2)?;
-//! kernels.get(gpu_kernels::vec_add)?.cover(2).launch(&a, &b, &mut c)?;
-//! assert_eq!(c.to_vec()?, [4.0, 6.0]);
-//! # Ok(())
-//! # }
+//! use warpsmith::prelude::*;
+//!
+//! warpsmith::compile_kernels!();
+//!
+//! #[kernel]
+//! fn vec_add(a: &[f32], b: &[f32], c: Disjoint<f32>) {
+//!     for (i, c) in c {
+//!         *c = a[i] + b[i];
+//!     }
+//! }
+//!
+//! fn main() -> warpsmith::Result<()> {
+//!     let device = Device::auto()?;
+//!     let (a, b) = (device.upload(&[1.0, 2.0])?, device.upload(&[3.0, 4.0])?);
+//!     let mut c = device.zeros(2)?;
+//!     device.get(vec_add)?.cover(2).launch(&a, &b, &mut c)?;
+//!     assert_eq!(c.to_vec()?, [4.0, 6.0]);
+//!     Ok(())
+//! }
 //! ```
+//!
+//! [`gpu`] has what kernels call. Kernels may also be in a `no_std` crate of their own, which a build
+//! script compiles and [`Device::load`] loads.
 //!
 //! Launches are asynchronous, yet borrow their buffers only for the call: the runtime knows what
 //! each stream is using, and makes a conflicting launch, copy, host access or drop wait. A kernel's
@@ -33,12 +41,14 @@ mod checks;
 mod device;
 mod error;
 mod event;
+pub mod gpu;
 mod graph;
 mod info;
 mod interop;
 mod launch;
 mod memory;
 mod module;
+pub mod prelude;
 mod schedule;
 mod selector;
 mod stream;
@@ -50,6 +60,7 @@ pub use checks::Checks;
 pub use device::Device;
 pub use error::{DriverError, Error, Panic, Result};
 pub use event::Event;
+pub use gpu::kernel;
 pub use graph::Graph;
 pub use info::{DeviceInfo, DeviceKind};
 pub use interop::Loan;
@@ -64,3 +75,13 @@ pub use stream::Stream;
 pub use texture::{AddressMode, Filter, Sampler, Texel, TextureObject};
 #[doc(inline)]
 pub use warpsmith_device::abi::{Safe, Unsafe};
+
+/// What `compile_kernels!` refers to.
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory::submit;
+    #[cfg(feature = "single-source")]
+    pub use warpsmith_single_source::compile;
+
+    pub use crate::module::Table;
+}

@@ -1,53 +1,36 @@
 //! What the suite's tests share. `WARPSMITH_DEVICE` chooses where they run.
+//!
+//! `tests/single-source` runs the same tests with the kernels in their own crate. It has its own version of
+//! this file, and the feature `same-crate`.
 #![forbid(unsafe_code)]
 
+mod helpers;
 mod misuse;
 
-use std::process::Command;
+pub use warpsmith::Module;
+use warpsmith::{Device, Result};
 
-use warpsmith::{Device, Module, Result};
+pub use self::helpers::{assert_refused, in_child_process};
+
+/// The kernels' PTX.
+pub fn ptx() -> &'static str {
+    warpsmith::include_kernels!(test_kernels).as_str()
+}
+
+/// Loads the kernels.
+pub fn load(device: Device) -> Result<(Device, Module)> {
+    let kernels = device.load(warpsmith::include_kernels!(test_kernels))?;
+    Ok((device, kernels))
+}
 
 /// A device that no other test uses, with the kernels loaded.
 pub fn open() -> Result<(Device, Module)> {
-    open_with(warpsmith::include_kernels!(test_kernels))
+    load(Device::auto()?)
 }
 
 /// As [`open`], with the same kernels built for debugging.
 pub fn open_debug() -> Result<(Device, Module)> {
-    open_with(warpsmith::include_kernels!(debug_kernels))
-}
-
-fn open_with(ptx: warpsmith::Ptx) -> Result<(Device, Module)> {
     let device = Device::auto()?;
-    let kernels = device.load(ptx)?;
+    let kernels = device.load(warpsmith::include_kernels!(debug_kernels))?;
     Ok((device, kernels))
-}
-
-/// Runs the current test again in a process of its own, and returns its standard output. In that
-/// process it returns `None`, and the test goes on to do its work.
-///
-/// A trap ends a GPU for the whole process, and only a parent can read what the driver prints.
-pub fn in_child_process() -> Option<String> {
-    const MARKER: &str = "CONFORMANCE_CHILD";
-    if std::env::var_os(MARKER).is_some() {
-        return None;
-    }
-    let thread = std::thread::current();
-    let test = thread.name().expect("a test's thread has its name");
-    let program = std::env::current_exe().expect("the test binary");
-    let output = Command::new(program)
-        .args([test, "--exact", "--nocapture", "--quiet"])
-        .env(MARKER, "1")
-        .output();
-    let output = output.expect("the test binary runs");
-    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
-    assert!(printed.contains("1 passed"), "{printed}{}", String::from_utf8_lossy(&output.stderr));
-    Some(printed)
-}
-
-/// Asserts that a call fails with a message that has `text` in it.
-#[track_caller]
-pub fn assert_refused<T>(result: Result<T>, text: &str) {
-    let Err(error) = result else { panic!("expected an error with `{text}`") };
-    assert!(error.to_string().contains(text), "no `{text}` in: {error}");
 }

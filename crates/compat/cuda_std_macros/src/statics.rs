@@ -37,9 +37,13 @@ pub(crate) fn expand(space: TokenStream, item: TokenStream) -> syn::Result<Token
                 ::cuda_std::__private::abi::StaticExport {
                     version: ::cuda_std::__private::abi::VERSION,
                     address: (&raw const #ident).cast(),
-                    path: #path,
-                    is_constant: #constant,
-                    element: ::cuda_std::__private::abi::Element::of::<#ty>(),
+                    info: &::cuda_std::__private::abi::StaticInfo {
+                        tag: ::cuda_std::__private::abi::STATIC_TAG,
+                        path: #path,
+                        file: ::core::file!(),
+                        is_constant: #constant,
+                        element: ::cuda_std::__private::abi::Element::of::<#ty>(),
+                    },
                 };
         };
     })

@@ -90,6 +90,9 @@ macro_rules! operations { ($callback:ident) => { $callback! {
     /// of the kernel's fitted entry, so ask only what ordinary launches meet.
     KnownAtMost: safe fn known_at_most(small: usize, large: usize) -> bool
         = Alone, Varies, Untouched, ByPass;
+    /// Does nothing on a GPU. Like most markers, it panics on the host.
+    RequireGpu: safe fn require_gpu()
+        = Alone, Varies, Untouched, ByPass;
     /// Makes the runtime refuse blocks whose last warp is partial.
     WholeWarps: safe fn require_whole_warps()
         = Alone, Varies, Untouched, ByPass;

@@ -15,7 +15,7 @@ pub(super) struct Check {
     pub(super) name: &'static str,
     pub(super) source: &'static str,
     /// Fails if the source could not be built at all.
-    pub(super) run: fn(&Probe<'_>, &str) -> Result<Outcome, Error>,
+    pub(super) run: fn(&dyn Probe, &str) -> Result<Outcome, Error>,
 }
 
 pub(super) const CHECKS: [Check; 5] = [
@@ -26,8 +26,29 @@ pub(super) const CHECKS: [Check; 5] = [
     Check { name: "workarounds", source: patterns::KERNELS, run: workarounds },
 ];
 
+/// What kernels in the host's own crate need as well.
+pub(super) const HOST_CHECK: Check =
+    Check { name: "captures", source: include_str!("kernels/closure.rs"), run: captures };
+
+/// A closure's references become parameters, and one that leads to a pointer is refused.
+fn captures(probe: &dyn Probe, source: &str) -> Result<Outcome, Error> {
+    let ptx = probe.ptx(&source.replace("CAPTURED", "[u16; 3]"))?.text;
+    let kernels = Manifest::from_ptx(&ptx).ok().flatten().unwrap_or_default().kernels;
+    let params =
+        kernels.iter().flat_map(|kernel| &kernel.params).filter(|it| it.captured.is_some());
+    let found = Vec::from_iter(params.map(|it| (it.name.as_str(), it.element.size)));
+    if found != [("first", 8), ("second", 6)] {
+        return Ok(Err(format!("a closure's references were read as {found:?}")));
+    }
+    match probe.ptx(&source.replace("CAPTURED", "(u8, Option<*const u8>)")) {
+        Ok(_) => Ok(Err("a closure that captures a pointer was accepted".to_owned())),
+        Err(Error::Kernel(why)) if why.contains("captures `second`") => Ok(Ok(())),
+        Err(other) => Err(other),
+    }
+}
+
 /// No MIR pass copies a barrier, and rustc knows the passes that the builder turns off.
-fn mir_passes(probe: &Probe<'_>, source: &str) -> Result<Outcome, Error> {
+fn mir_passes(probe: &dyn Probe, source: &str) -> Result<Outcome, Error> {
     // Only Rust CUDA's crates turn this pass off. Turning it on tests its name and hides nothing.
     let ir = probe.llvm_ir(source, "-Zmir-enable-passes=+GVN")?;
     if ir.warnings.contains("MIR pass") {
@@ -44,7 +65,7 @@ fn mir_passes(probe: &Probe<'_>, source: &str) -> Result<Outcome, Error> {
 }
 
 /// A panic's message reaches the manifest, and its line and column reach the code that records it.
-fn panic(probe: &Probe<'_>, source: &str) -> Result<Outcome, Error> {
+fn panic(probe: &dyn Probe, source: &str) -> Result<Outcome, Error> {
     let ptx = probe.ptx(source)?.text;
     let hexadecimal = Operand {
         scalar: Scalar::U32,
@@ -75,7 +96,7 @@ fn panic(probe: &Probe<'_>, source: &str) -> Result<Outcome, Error> {
 }
 
 /// A barrier that only some threads reach is refused, at its line.
-fn barrier(probe: &Probe<'_>, source: &str) -> Result<Outcome, Error> {
+fn barrier(probe: &dyn Probe, source: &str) -> Result<Outcome, Error> {
     let at = format!("{FILE}:{}:", place(source, "block::sync").0);
     match probe.ptx(source) {
         Ok(_) => Ok(Err("a barrier that only some threads reach was accepted".to_owned())),
@@ -85,7 +106,7 @@ fn barrier(probe: &Probe<'_>, source: &str) -> Result<Outcome, Error> {
 }
 
 /// `alloc` reaches the driver's heap.
-fn allocation(probe: &Probe<'_>, source: &str) -> Result<Outcome, Error> {
+fn allocation(probe: &dyn Probe, source: &str) -> Result<Outcome, Error> {
     let ptx = probe.ptx(source)?.text;
     Ok(["malloc", "free"].into_iter().try_for_each(|name| {
         let callee = warpsmith_ptx::Operand::Name(name);
@@ -96,7 +117,7 @@ fn allocation(probe: &Probe<'_>, source: &str) -> Result<Outcome, Error> {
 }
 
 /// LLVM takes the compiler's options, and no form that it or `ptxas` gets wrong is in the PTX.
-fn workarounds(probe: &Probe<'_>, source: &str) -> Result<Outcome, Error> {
+fn workarounds(probe: &dyn Probe, source: &str) -> Result<Outcome, Error> {
     let ptx = probe.ptx(source)?;
     // One fault is avoided with a debug counter, and LLVM only warns if it has no such counter.
     if !ptx.warnings.is_empty() {

@@ -19,8 +19,17 @@ use crate::{Error, layout};
 /// The name of the source file, as errors and panics give it.
 pub(super) const FILE: &str = "canary.rs";
 
-/// What the canary's crates are built with.
-pub(super) struct Probe<'a> {
+/// Builds the canary's crates in one of the two ways that users' kernels are built.
+pub(super) trait Probe {
+    /// Returns the LLVM IR that rustc makes of `source` with one more flag, and rustc's warnings.
+    fn llvm_ir(&self, source: &str, flag: &str) -> Result<Output, Error>;
+
+    /// Compiles the kernels in `source` to PTX, with none of the user's settings but the GPU.
+    fn ptx(&self, source: &str) -> Result<Output, Error>;
+}
+
+/// Builds them as kernel crates.
+pub(super) struct ForGpu<'a> {
     cargo: &'a Cargo,
     /// The rlib of `warpsmith-device`.
     device: PathBuf,
@@ -29,7 +38,7 @@ pub(super) struct Probe<'a> {
     scratch: TempDir,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> ForGpu<'a> {
     /// Returns `None` if the build in `report` has no device crate.
     pub(super) fn new(cargo: &'a Cargo, report: &Report) -> Result<Option<Self>, Error> {
         let is_device = |rlib: &PathBuf| {
@@ -62,16 +71,16 @@ impl<'a> Probe<'a> {
         let printed = text(&output.stderr);
         if output.status.success() { Ok(printed) } else { Err(Error::Rust(printed)) }
     }
+}
 
-    /// Returns the LLVM IR that rustc makes of `source` with one more flag, and rustc's warnings.
-    pub(super) fn llvm_ir(&self, source: &str, flag: &str) -> Result<Output, Error> {
+impl Probe for ForGpu<'_> {
+    fn llvm_ir(&self, source: &str, flag: &str) -> Result<Output, Error> {
         let warnings = self.rustc(source, &["--emit=llvm-ir=canary.ll", flag])?;
         let file = self.scratch.path().join("canary.ll");
         Ok(Output { text: fs::read_to_string(&file).map_err(Error::io("read", &file))?, warnings })
     }
 
-    /// Compiles the kernels in `source` to PTX, with none of the user's settings but the GPU.
-    pub(super) fn ptx(&self, source: &str) -> Result<Output, Error> {
+    fn ptx(&self, source: &str) -> Result<Output, Error> {
         self.rustc(source, &["-o", "libcanary.rlib"])?;
         let job = Job {
             llvm: self.cargo.toolchain.llvm.clone(),

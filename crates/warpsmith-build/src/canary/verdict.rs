@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use warpsmith_job::Arch;
 
-use super::checks::{CHECKS, Outcome};
+use super::checks::{CHECKS, Check, Outcome};
 use crate::files::{digest, stamp, write_atomically};
 use crate::sysroot::cache_dir;
 use crate::toolchain::{self, Toolchain};
@@ -33,7 +33,7 @@ impl Verdict {
 
     /// Whether the canary has passed on this toolchain. It is an error if the canary has failed.
     pub(crate) fn has_passed(toolchain: &Toolchain) -> Result<bool, Error> {
-        let file = file(toolchain)?;
+        let file = file(toolchain, &CHECKS)?;
         Self::read(&file).map_or(Ok(false), |verdict| verdict.into_result(&file).map(|()| true))
     }
 
@@ -60,13 +60,13 @@ impl Verdict {
 }
 
 /// The verdict's place. Its name changes with anything that could change the verdict.
-pub(super) fn file(toolchain: &Toolchain) -> Result<PathBuf, Error> {
+pub(super) fn file(toolchain: &Toolchain, checks: &[Check]) -> Result<PathBuf, Error> {
     let rustc = toolchain.root.join("bin/rustc");
     let programs = [rustc.as_path(), &toolchain.llvm].into_iter().filter(|file| file.exists());
     let key = digest((
         (&toolchain.version.short_version_string, stamp(programs)?),
         (program::ID, toolchain::rustflags(Arch::default())),
-        CHECKS.map(|check| (check.name, check.source)),
+        Vec::from_iter(checks.iter().map(|check| (check.name, check.source))),
     ));
     Ok(cache_dir()?.join(format!("canary/{}-{key:016x}.json", toolchain.release())))
 }

@@ -1,5 +1,7 @@
 //! What a crate offers its host: kernels, and statics that the host can set.
 
+mod captures;
+pub(crate) mod hosted;
 mod read;
 pub(crate) mod symbols;
 
@@ -8,10 +10,10 @@ use std::collections::HashSet;
 use warpsmith_abi::description::Floats;
 use warpsmith_manifest::Static;
 
-use crate::FloatOptions;
 use crate::diagnostic::{Diagnostic, Result, check};
 use crate::kernel::Kernel;
 use crate::llvm::{Module, Value};
+use crate::{FloatOptions, Job};
 
 /// Both lists are sorted by path.
 pub(crate) struct Exports {
@@ -25,9 +27,13 @@ pub(crate) fn original_name(symbol: &str) -> String {
 }
 
 /// Reads the exports, chooses their symbols, and gives each its [`original_name`].
-pub(crate) fn collect(module: &Module, options: FloatOptions) -> Result<Exports> {
-    let (mut kernels, mut statics) = (read::kernels(module)?, read::statics(module)?);
-    if kernels.is_empty() {
+pub(crate) fn collect(module: &Module, job: &Job) -> Result<Exports> {
+    let (mut kernels, mut statics) = match job.host {
+        Some(_) => (hosted::kernels(module)?, hosted::statics(module)?),
+        None => (read::kernels(module)?, read::statics(module)?),
+    };
+    // A host's crate may launch none, or only in some of its configurations.
+    if kernels.is_empty() && job.host.is_none() {
         let help = "mark a function with `#[warpsmith_device::kernel]`";
         return Err(Diagnostic::new("this crate has no kernels", help).into());
     }
@@ -39,7 +45,7 @@ pub(crate) fn collect(module: &Module, options: FloatOptions) -> Result<Exports>
             errors.push(Diagnostic::new(message, "list each instance once"));
         }
         if kernel.is_rust_cuda {
-            errors.extend(adapt_to_rust_cuda(kernel, *function, options));
+            errors.extend(adapt_to_rust_cuda(kernel, *function, job.floats));
         }
     }
     check(errors)?;

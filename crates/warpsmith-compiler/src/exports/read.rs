@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use warpsmith_abi::description::{
-    Element, Field, Floats, KernelExport, KernelInfo, ParamInfo, StaticExport, VERSION,
+    Element, Field, Floats, KernelExport, KernelInfo, ParamInfo, StaticExport, StaticInfo, VERSION,
 };
 use warpsmith_abi::{Class, Kind, Part, symbol};
 use warpsmith_manifest::{self as manifest, short_type_name};
@@ -18,7 +18,7 @@ const _: () = assert!(size_of::<usize>() == 8, "the descriptions must be laid ou
 pub(super) fn kernels(module: &Module) -> Result<Vec<(Kernel, Value)>, Error> {
     let mut kernels = read_section(module, symbol!(kernel_section), |export| {
         let info = export.follow(offset_of!(KernelExport, info))?;
-        Some((kernel(&info)?, export.pointer(offset_of!(KernelExport, entry))?))
+        Some((kernel(&info, &mut |_, _| ())?, export.pointer(offset_of!(KernelExport, entry))?))
     })?;
     kernels.sort_by(|a, b| a.0.path.cmp(&b.0.path));
     Ok(kernels)
@@ -27,12 +27,7 @@ pub(super) fn kernels(module: &Module) -> Result<Vec<(Kernel, Value)>, Error> {
 /// The `#[constant]` and `#[global]` statics, sorted by path, each with its variable.
 pub(super) fn statics(module: &Module) -> Result<Vec<(manifest::Static, Value)>, Error> {
     let mut statics = read_section(module, symbol!(static_section), |export| {
-        let item = manifest::Static {
-            path: export.str(offset_of!(StaticExport, path))?,
-            symbol: String::new(),
-            constant: export.flag(offset_of!(StaticExport, is_constant))?,
-            element: element(&export.skip(offset_of!(StaticExport, element)))?,
-        };
+        let item = a_static(&export.follow(offset_of!(StaticExport, info))?)?;
         Some((item, export.pointer(offset_of!(StaticExport, address))?))
     })?;
     statics.sort_by(|a, b| a.0.path.cmp(&b.0.path));
@@ -52,31 +47,28 @@ fn read_section<T>(
         .ok_or(Error::Mismatch)
 }
 
-fn kernel(info: &Memory) -> Option<Kernel> {
-    let (mut params, mut inputs) = (Vec::new(), Vec::new());
-    for param in info.slice(offset_of!(KernelInfo, params), size_of::<ParamInfo>())? {
-        let name = param.str(offset_of!(ParamInfo, name))?;
-        let kind = variant(Kind::ALL, &param, offset_of!(ParamInfo, kind))?;
-        let element = element(&param.skip(offset_of!(ParamInfo, element)))?;
-        let parts = param.slice(offset_of!(ParamInfo, parts), size_of::<Part>())?;
-        for (index, part) in parts.iter().map(part).enumerate() {
-            // A view's first part is its pointer, and its later values are counts.
-            let is_size = part?.class == Class::Value && (index > 0 || element.name == "usize");
-            inputs.push(Input { name: name.clone(), part: part?, is_size });
-        }
-        if kind != Kind::StaticShared {
-            let rank = param.u32(offset_of!(ParamInfo, rank))?;
-            params.push(manifest::Param { name, kind: kind.name().to_owned(), rank, element });
-        }
-    }
+/// Reads a [`StaticInfo`].
+pub(super) fn a_static(info: &Memory) -> Option<manifest::Static> {
+    Some(manifest::Static {
+        path: info.str(offset_of!(StaticInfo, path))?,
+        symbol: String::new(),
+        file: None,
+        constant: info.flag(offset_of!(StaticInfo, is_constant))?,
+        element: element(&info.skip(offset_of!(StaticInfo, element)))?,
+    })
+}
+
+/// Reads a [`KernelInfo`]. `on_closure` gets the kernel so far whenever a closure has been added to it,
+/// and that closure's instance of `type_name`.
+pub(super) fn kernel(
+    info: &Memory,
+    on_closure: &mut dyn FnMut(&mut Kernel, Value),
+) -> Option<Kernel> {
     let shape = |at| Some([info.u32(at)?, info.u32(at + 4)?, info.u32(at + 8)?]);
     let limit = |at| info.u32(at).filter(|&value| value != 0);
-    Some(Kernel {
+    let mut kernel = Kernel {
         path: info.str(offset_of!(KernelInfo, path))?,
-        symbol: String::new(),
         is_unsafe: info.flag(offset_of!(KernelInfo, is_unsafe))?,
-        params,
-        inputs,
         block: shape(offset_of!(KernelInfo, block)).filter(|it| !it.contains(&0)),
         cluster: shape(offset_of!(KernelInfo, cluster)).filter(|it| it.iter().any(|&it| it > 1)),
         max_threads: limit(offset_of!(KernelInfo, max_threads)),
@@ -85,7 +77,29 @@ fn kernel(info: &Memory) -> Option<Kernel> {
         arch: info.str(offset_of!(KernelInfo, arch))?,
         floats: variant(Floats::ALL, info, offset_of!(KernelInfo, floats))?,
         is_rust_cuda: info.flag(offset_of!(KernelInfo, is_rust_cuda))?,
-    })
+        ..Kernel::default()
+    };
+    for param in info.slice(offset_of!(KernelInfo, params), size_of::<ParamInfo>())? {
+        let name = param.str(offset_of!(ParamInfo, name))?;
+        let kind = variant(Kind::ALL, &param, offset_of!(ParamInfo, kind))?;
+        let element = element(&param.skip(offset_of!(ParamInfo, element)))?;
+        let parts = param.slice(offset_of!(ParamInfo, parts), size_of::<Part>())?;
+        for (index, part) in parts.iter().map(part).enumerate() {
+            // A view's first part is its pointer, and its later values are counts.
+            let is_size = part?.class == Class::Value && (index > 0 || element.name == "usize");
+            kernel.inputs.push(Input { name: name.clone(), part: part?, is_size, held: None });
+        }
+        if kind != Kind::StaticShared {
+            let rank = param.u32(offset_of!(ParamInfo, rank))?;
+            let kind = kind.name().to_owned();
+            kernel.params.push(manifest::Param { name, kind, rank, element, captured: None });
+        }
+        if kind == Kind::Closure {
+            let name = offset_of!(ParamInfo, element) + offset_of!(Element, name);
+            on_closure(&mut kernel, param.pointer(name)?);
+        }
+    }
+    Some(kernel)
 }
 
 /// Reads a `repr(u32)` enum, given `all` its variants in order.

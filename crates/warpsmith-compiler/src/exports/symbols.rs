@@ -33,6 +33,9 @@ pub(crate) const RESERVED: [&str; 16] = [
     "fmodf",
 ];
 
+/// The most characters of a closure's kernel that its symbol spells out.
+const LONGEST: usize = 80;
+
 /// Gives each kernel and static its bare name where that is free, and otherwise its whole path.
 pub(super) fn assign(
     module: &Module,
@@ -99,7 +102,12 @@ fn identifier(path: &str) -> String {
         _ if c.is_ascii() => "_".to_owned(),
         _ => format!("u{:04x}", u32::from(c)),
     };
-    path.trim_end_matches('>').chars().map(spell).collect()
+    let whole: String = path.trim_end_matches('>').chars().map(spell).collect();
+    // The name of a closure inside others can fill pages, and each private symbol repeats the kernel's.
+    match whole.get(..LONGEST).filter(|_| path.contains("{closure")) {
+        Some(start) => format!("{start}_{:08x}", crc32fast::hash(whole.as_bytes())),
+        None => whole,
+    }
 }
 
 #[test]

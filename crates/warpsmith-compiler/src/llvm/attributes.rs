@@ -109,7 +109,7 @@ impl Value {
     }
 
     /// Gives a function the attributes of `other`, and of its parameters.
-    pub(super) fn copy_attributes(self, other: Value) {
+    pub(crate) fn copy_attributes(self, other: Value) {
         for place in (0..other.params().len()).map(Place::Param).chain([Place::Function]) {
             let count = llvm!(core::LLVMGetAttributeCountAtIndex(other.0, place.index()));
             let mut all = vec![std::ptr::null_mut(); count as usize];

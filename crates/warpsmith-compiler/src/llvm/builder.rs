@@ -2,7 +2,7 @@
 
 use llvm_sys::prelude::LLVMBuilderRef;
 
-use super::ffi::{copy_text, llvm};
+use super::ffi::llvm;
 use super::{Block, Context, Opcode, Ordering, Predicate, Type, Value};
 
 const UNNAMED: *const std::ffi::c_char = c"".as_ptr();
@@ -75,10 +75,7 @@ impl Builder {
 
     /// Runs other text, on other inputs, with the constraints and attributes of a call of assembly.
     pub(crate) fn edited_assembly(&self, call: Value, text: &str, inputs: &[Value]) -> Value {
-        let code = llvm!(core::LLVMGetCalledValue(call.0));
-        let constraints =
-            copy_text(|length| llvm!(core::LLVMGetInlineAsmConstraintString(code, length)));
-        let new = self.any_assembly(call.ty(), text, &constraints, true, inputs);
+        let new = self.any_assembly(call.ty(), text, &call.constraints(), true, inputs);
         new.copy_call_attributes(call);
         new
     }
@@ -221,6 +218,14 @@ impl Builder {
 
     pub(crate) fn return_nothing(&self) {
         llvm!(core::LLVMBuildRetVoid(self.raw));
+    }
+
+    /// Returns `value`, which may be the result of a call that has none.
+    pub(crate) fn give(&self, value: Value) {
+        match value.ty() == self.context.void() {
+            true => self.return_nothing(),
+            false => _ = llvm!(core::LLVMBuildRet(self.raw, value.0)),
+        }
     }
 
     pub(crate) fn unreachable(&self) {

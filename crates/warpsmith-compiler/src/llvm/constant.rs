@@ -30,11 +30,14 @@ impl Memory {
             return Self::at(context, address.operand(0))
                 .map(|memory| memory.skip(offset as usize));
         }
-        if !address.is_variable() || !address.is_read_only() {
-            return None;
-        }
+        (address.is_variable() && address.is_read_only())
+            .then(|| Self::initial(context, address))?
+    }
+
+    /// What a `variable` holds when the program starts.
+    pub(crate) fn initial(context: Context, variable: Value) -> Option<Self> {
         let mut image = Image::default();
-        image.append(context, address.initializer()?)?;
+        image.append(context, variable.initializer()?)?;
         Some(Self { context, image: Rc::new(image), start: 0 })
     }
 
@@ -96,6 +99,26 @@ impl Memory {
     }
 }
 
+impl Value {
+    /// The contents of a constant array of bytes that are not all zero.
+    pub(crate) fn as_bytes(self) -> Option<Vec<u8>> {
+        let is_bytes =
+            self.kind() == Some(Kind::DataArray) && llvm!(core::LLVMIsConstantString(self.0)) != 0;
+        is_bytes.then(|| copy_bytes(|length| llvm!(core::LLVMGetAsString(self.0, length))))
+    }
+}
+
+impl Context {
+    pub(crate) fn constant_bytes(self, bytes: &[u8]) -> Value {
+        Value(llvm!(core::LLVMConstStringInContext2(
+            self.raw,
+            bytes.as_ptr().cast(),
+            bytes.len(),
+            1
+        )))
+    }
+}
+
 impl Image {
     /// rustc writes constants as packed structs of byte arrays and pointers.
     fn append(&mut self, context: Context, constant: Value) -> Option<()> {
@@ -108,10 +131,7 @@ impl Image {
                     .into_iter()
                     .try_for_each(|field| self.append(context, field))?;
             }
-            Some(Kind::DataArray) if llvm!(core::LLVMIsConstantString(constant.0)) != 0 => {
-                self.bytes
-                    .extend(copy_bytes(|length| llvm!(core::LLVMGetAsString(constant.0, length))));
-            }
+            Some(Kind::DataArray) => self.bytes.extend(constant.as_bytes()?),
             Some(Kind::Zeros | Kind::Undefined) => {}
             _ => return None,
         }

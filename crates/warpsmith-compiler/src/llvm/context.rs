@@ -5,7 +5,9 @@ use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
 use llvm_sys::LLVMDiagnosticSeverity;
-use llvm_sys::prelude::{LLVMContextRef, LLVMDiagnosticInfoRef, LLVMMemoryBufferRef};
+use llvm_sys::prelude::{
+    LLVMContextRef, LLVMDiagnosticInfoRef, LLVMMemoryBufferRef, LLVMModuleRef,
+};
 use llvm_sys::target::LLVMTargetDataRef;
 use llvm_sys::target_machine::{
     LLVMCodeGenOptLevel, LLVMCodeModel, LLVMRelocMode, LLVMTargetMachineRef,
@@ -128,7 +130,7 @@ impl Context {
             buffer(bitcode),
             &raw mut raw
         ));
-        self.check(status, String::new()).map(|()| Module { raw, context: self })
+        self.check(status, String::new()).map(|()| self.adopt(raw))
     }
 
     /// Makes a module from LLVM's text form.
@@ -142,9 +144,14 @@ impl Context {
         ));
         llvm!(core::LLVMDisposeMemoryBuffer(buffer));
         self.check(status, take_message(message))?;
+        Ok(self.adopt(raw))
+    }
+
+    /// Makes a module one for the GPU, whatever it was made for.
+    fn adopt(self, raw: LLVMModuleRef) -> Module {
         llvm!(core::LLVMSetTarget(raw, TRIPLE.as_ptr()));
         llvm!(target::LLVMSetModuleDataLayout(raw, self.layout));
-        Ok(Module { raw, context: self })
+        Module { raw, context: self }
     }
 }
 

@@ -16,7 +16,7 @@ pub(crate) struct Location {
 }
 
 impl Location {
-    fn new(scope: LLVMMetadataRef, line: u32, column: u32) -> Option<Self> {
+    pub(super) fn new(scope: LLVMMetadataRef, line: u32, column: u32) -> Option<Self> {
         let file = SourceFile::of(scope).filter(|_| line != 0)?;
         Some(Self { file: file.path(), line, column })
     }

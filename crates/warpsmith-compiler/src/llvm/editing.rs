@@ -43,6 +43,17 @@ impl Context {
         new
     }
 
+    /// Moves all that follows `instruction` in its block to a new block, which that then jumps to.
+    pub(crate) fn split_after(self, instruction: Value) -> Block {
+        let old = instruction.block();
+        let new = self.split_at_end(old);
+        let builder = Builder::before(self, new.terminator());
+        let later = old.instructions().into_iter().skip_while(|&it| it != instruction).skip(1);
+        later.for_each(|it| builder.take(it));
+        Builder::at_end(self, old).jump(new);
+        new
+    }
+
     /// Replaces `phi` with one that has these values, and returns that.
     pub(crate) fn set_incoming(self, phi: Value, incoming: &[(Value, Block)]) -> Value {
         let new = Builder::before(self, phi).phi(phi.ty());

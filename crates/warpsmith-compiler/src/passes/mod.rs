@@ -6,6 +6,7 @@
 mod checks;
 #[cfg(test)]
 pub(crate) mod file_tests;
+mod host;
 pub(crate) mod lowering;
 pub(crate) mod optimisation;
 mod ptx;

@@ -1,6 +1,8 @@
 //! Every pass, in its order, with the reason for its place.
 //!
 //! ```text
+//! a host's crate     PREPARE, then its dependencies are linked, RETARGET, HOST
+//!                      |
 //! the whole crate    ENTRIES, then the sysroot is linked, LIBRARIES, and again, PRUNE
 //!                      |
 //! each unit          ANALYSE, LOWER
@@ -15,9 +17,9 @@
 
 use super::checks::{initialisers, limits, quads, target, undefined, uniformity};
 use super::lowering::{
-    convergence, entries, float_formatters, floats, internalize, lines, markers, needs, operations,
-    panics, pins, private_names, redirect, rust_cuda, shared, shared_addresses, sources, statics,
-    wgmma,
+    cold_calls, convergence, entries, float_formatters, floats, internalize, lines, markers, needs,
+    operations, panics, pins, private_names, redirect, rust_cuda, shared, shared_addresses,
+    sources, statics, wgmma,
 };
 use super::optimisation::{
     alignments, barriers, block_shape, bounds, bytes, fitted, float_casts, grid_stride, halves,
@@ -26,7 +28,7 @@ use super::optimisation::{
     streams, switches, trip_counts, unroll, widths, zeroing,
 };
 use super::workarounds::{aligned_statics, atomics, extensions, libcalls, nulls, signs};
-use super::{Outcome, Pass, PtxPass, Stage, ptx};
+use super::{Outcome, Pass, PtxPass, Stage, host, ptx};
 
 /// Makes a pass of a function that takes the module alone, or of a closure that also takes the
 /// [`Inputs`](super::Inputs) and the [`Results`](super::Results).
@@ -56,6 +58,37 @@ macro_rules! fitted_pass {
     };
 }
 
+/// Runs on what the kernels of a host's own crate reach in that crate.
+pub(crate) const PREPARE: Stage = Stage(&[
+    pass!("unwinding", host::unwinding::run),
+    // It needs the full debug information, and spares the search for a dependency's bitcode.
+    pass!("shared-instances", host::shared_instances::run),
+    // So does this.
+    pass!("half-methods", host::half_methods::run),
+]);
+
+/// Runs on bitcode that was made for the host's CPU, and again whenever more of that has been linked.
+pub(crate) const RETARGET: Stage = Stage(&[
+    // It ends the unwinding in the code that is new.
+    pass!("retarget", host::retarget::run),
+    pass!("aliases", host::aliases::run),
+]);
+
+/// Makes what a host's own crate has for its kernels look like a kernel crate.
+pub(crate) const HOST: Stage = Stage(&[
+    // It needs the markers as calls.
+    pass!("precompiled", host::precompiled::check),
+    pass!("spills", host::spills::run),
+    pass!("pointer-checks", host::pointer_checks::run),
+    pass!("std", host::standard::run),
+    // The next two would refuse its static and its assembly.
+    pass!("cpu-features", host::cpu_features::run),
+    pass!("host-statics", |module, inputs, _| host::statics::run(module, inputs.statics)),
+    pass!("cpu-instructions", host::cpu_instructions::run),
+    // The pass above takes all assembly for the CPU's.
+    pass!("inline-ptx", host::inline_ptx::run),
+]);
+
 /// Runs on the user's crates, linked together.
 pub(crate) const ENTRIES: Stage = Stage(&[
     // These two replace variables, whose uses must all be in the module by now.
@@ -70,17 +103,23 @@ pub(crate) const ENTRIES: Stage = Stage(&[
     // These two finish what the pass above has begun. The analyses need not see either as a call.
     pass!("shared-addresses", shared_addresses::run),
     pass!("wgmma", wgmma::run),
+    // It asks what each operation is, and must come before any proof.
+    pass!("threaded-copies", |module, inputs, _| match inputs.job.host {
+        Some(_) => host::threaded_copies::run(module),
+        None => Ok(()),
+    }),
 ]);
 
 /// Runs once `core` and `alloc` are linked, since their code needs these too. What these passes call
 /// is linked after them.
 pub(crate) const LIBRARIES: Stage = Stage(&[
-    pass!("allocator", redirect::allocator),
+    pass!("allocator", |module, inputs, _| redirect::allocator(module, inputs.job.host.is_some())),
     pass!("libm", |module, inputs, _| if inputs.job.replace_libm {
         redirect::libm(module)
     }),
     pass!("float-formatters", float_formatters::run),
     pass!("libcalls", libcalls::run),
+    pass!("cold-calls", cold_calls::run),
 ]);
 
 /// Runs on the whole program, before it is cut into units.
@@ -261,7 +300,10 @@ pub(crate) const CHECK: Stage = Stage(&[
         inputs.job.floats
     )),
     // These come last so that code which the optimiser has removed is no error.
-    pass!("undefined", undefined::check),
+    pass!("undefined", |module, inputs, _| match inputs.job.host {
+        Some(_) => host::missing::check(module, inputs.kernels),
+        None => undefined::check(module),
+    }),
     pass!("target", |module, inputs, _| target::check(module, inputs.job.arch)),
     pass!("initialisers", initialisers::check),
     pass!("quads", quads::check),
@@ -304,9 +346,9 @@ pub(super) const PTX: &[PtxPass] = &[
     PtxPass { name: "ascii-comments", run: |module, _| ptx::ascii_comments::run(module) },
 ];
 
-const STAGES: [Stage; 17] = [
-    ENTRIES, LIBRARIES, PRUNE, ANALYSE, LOWER, SPECIALISE, GENERAL, COVER, LOOPS, FIT, MERGE,
-    OPTIMISE, WIDEN, REFIT, FINISH, CHECK, EMIT,
+const STAGES: [Stage; 20] = [
+    PREPARE, RETARGET, HOST, ENTRIES, LIBRARIES, PRUNE, ANALYSE, LOWER, SPECIALISE, GENERAL, COVER,
+    LOOPS, FIT, MERGE, OPTIMISE, WIDEN, REFIT, FINISH, CHECK, EMIT,
 ];
 
 /// The passes on LLVM's IR.

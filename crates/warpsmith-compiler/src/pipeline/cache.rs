@@ -18,7 +18,12 @@ pub(super) fn compile(job: &Job, unit: Unit<'_>) -> Result<Option<Compiled>> {
     let mut name = DefaultHasher::new();
     unit.name.ok_or(job.arch).hash(&mut name);
     let file = folder.join(format!("{:016x}", name.finish()));
-    let settings = Job { crates: Vec::new(), sysroot_crates: Vec::new(), ..job.clone() };
+    let settings = Job {
+        host: job.host.as_ref().map(|_| <_>::default()),
+        crates: Vec::new(),
+        sysroot_crates: Vec::new(),
+        ..job.clone()
+    };
     let (kernels, statics) = (&unit.kernels, unit.statics);
     let key = format!("{ID} {settings:?} {kernels:?} {statics:?}\n{}\0", unit.text);
 

@@ -3,6 +3,7 @@
 use warpsmith_manifest::Style;
 
 use super::formatter::is_plain;
+use super::layout::{FIRST_METHOD, SECOND_WORD};
 use super::path_with;
 use crate::llvm::{Context, Memory, Value};
 
@@ -92,6 +93,18 @@ pub(crate) fn type_name(context: Context, instance: Value) -> Option<String> {
         return None;
     };
     Memory::at(context, bytes)?.text(length.as_int()?)
+}
+
+/// What the only method of a trait `object` returns, which is a reference to a constant `TypeId`. That is
+/// two words, which rustc writes as pointers.
+pub(crate) fn type_id(object: &Memory) -> Option<u128> {
+    let method = object.follow(SECOND_WORD as usize)?.pointer(FIRST_METHOD as usize)?;
+    let id = Memory::at(object.context, *method.instructions().last()?.operands().first()?)?;
+    let word = |offset| match id.pointer(offset) {
+        Some(pointer) => pointer.operands().first()?.as_int(),
+        None => id.u64(offset),
+    };
+    Some(u128::from(word(0)?) | u128::from(word(8)?) << 64)
 }
 
 /// The routines of `compiler_builtins` that stand in for instructions, for `f32` and then for `f64`.

@@ -3,7 +3,9 @@
 //! A new release of Rust may change anything in this module, and should need no change outside it.
 //! The supported releases agree on all of it, so nothing here asks which one made the bitcode.
 
+pub(crate) mod closures;
 pub(crate) mod formatter;
+pub(crate) mod host;
 pub(crate) mod layout;
 pub(crate) mod library;
 mod symbols;
@@ -15,7 +17,7 @@ pub(crate) use self::symbols::{demangle, is_mangled, is_users_static, path_with}
 
 /// Whether a path in the line tables is that of a file of `core` or a crate beside it.
 pub(crate) fn is_sysroot_file(file: &Path) -> bool {
-    file.starts_with("/rustc")
+    file.starts_with("/rustc") || file.starts_with("/rust/deps")
 }
 
 /// Whether a member of an rlib holds code. On this target, that is bitcode.

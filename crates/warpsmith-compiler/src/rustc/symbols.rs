@@ -1,4 +1,5 @@
-//! How rustc mangles Rust paths into symbols. Kernel crates are built with the v0 scheme.
+//! How rustc mangles Rust paths into symbols. Kernels are built with the v0 scheme, and the
+//! dependencies of a host may have the legacy one.
 
 use crate::llvm::Value;
 
@@ -14,7 +15,7 @@ pub(crate) fn demangle(name: &str) -> String {
 
 /// Whether a symbol is that of a Rust item, and not of an `extern` one or one that a pass made.
 pub(crate) fn is_mangled(symbol: &str) -> bool {
-    symbol.starts_with("_R")
+    symbol.starts_with("_R") || symbol.starts_with("_ZN")
 }
 
 /// The Rust path of `symbol`, if it may have this `segment`. Most symbols are ruled out without the

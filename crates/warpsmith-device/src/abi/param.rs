@@ -90,6 +90,19 @@ pub const fn describe_shared<'k, P: StaticShared<'k>>(name: &'static str) -> Par
     ParamInfo::new(name, Kind::StaticShared, P::PARTS, 0, Element::of::<P::Array>())
 }
 
+/// Describes a closure. The compiler checks what it captures, and adds parts for that.
+pub const fn describe_closure<F>(name: &'static str) -> ParamInfo {
+    ParamInfo::new(name, Kind::Closure, &const { [Part::value::<F>()] }, 0, Element::of::<F>())
+}
+
+/// # Safety
+/// The next part must be an `F` of which each thread may have a copy.
+#[inline(always)]
+pub unsafe fn claim_closure<F>(args: &Args) -> F {
+    // SAFETY: the caller's promise.
+    unsafe { args.value() }
+}
+
 /// # Safety
 /// As for [`Param::from_args`].
 #[inline(always)]

@@ -3,7 +3,7 @@
 #![allow(clippy::approx_constant, reason = "the leading parts of longer constants")]
 
 /// The bits of 2/π, after one word for its integer part.
-pub(super) static TWO_OVER_PI: [u64; 20] = [
+pub(super) const TWO_OVER_PI: &[u64; 20] = &[
     0x0000000000000000,
     0xa2f9836e4e441529,
     0xfc2757d1f534ddc0,

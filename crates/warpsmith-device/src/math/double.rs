@@ -111,7 +111,7 @@ fn ln_reduced(n: F, x: F) -> F {
 fn sin_or_cos(x: F, cosine: bool) -> F {
     #[repr(align(64))]
     struct Row([F; 7]);
-    static ROWS: [Row; 2] = {
+    const ROWS: &[Row; 2] = &{
         let [a, b, c, d, e, f] = SIN;
         [Row([a, b, c, d, e, f, 0.0]), Row(COS)]
     };

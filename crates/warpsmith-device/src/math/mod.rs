@@ -10,8 +10,6 @@ mod coefficients;
 mod double;
 mod fast;
 mod hardware;
-#[cfg(target_arch = "nvptx64")]
-mod libm;
 mod single;
 
 macro_rules! float_methods {

@@ -42,7 +42,7 @@ fn is_huge(x: F) -> bool {
 /// The result is a [`Pair`] with the count in the last two bits of its second part, because a
 /// third value would be returned through the stack.
 #[cold]
-#[inline(never)]
+#[inline]
 fn huge(x: F) -> (F, F) {
     if x.is_infinite() {
         return (F::NAN, 0.0);

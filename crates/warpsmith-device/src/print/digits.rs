@@ -37,16 +37,19 @@ pub(super) struct Decimal {
 }
 
 impl Decimal {
+    #[inline]
     pub(super) const fn zero() -> Self {
         Self { digits: [0; MOST_DIGITS], len: 0, last_place: 0 }
     }
 
     /// The power of ten that the first digit counts, or 0 for zero.
+    #[inline]
     pub(super) fn first_place(&self) -> i32 {
         if self.len == 0 { 0 } else { self.last_place + self.len as i32 - 1 }
     }
 
     /// The digit that counts 10^`place`.
+    #[inline]
     pub(super) fn digit(&self, place: i32) -> u8 {
         // Above the first digit, the index wraps to a huge one.
         let index = (self.first_place() - place) as usize;
@@ -55,7 +58,8 @@ impl Decimal {
 
     /// Turns zero into the nearest decimal to `value` that ends at `stop`. A tie goes up for
     /// [`Stop::Shortest`] and otherwise to an even digit, as in `core`.
-    #[inline(never)]
+    #[cold]
+    #[inline]
     pub(super) fn fill(&mut self, value: &Binary, stop: Stop) {
         // With log10(2) as a fraction of 2^32, this is the place of the first digit, or one above.
         let bits = (64 - (value.mantissa + value.above - 1).leading_zeros()) as i32;
@@ -107,6 +111,7 @@ impl Decimal {
         }
     }
 
+    #[inline]
     fn push(&mut self, digit: u8) {
         if let Some(slot) = self.digits.get_mut(self.len) {
             (*slot, self.len) = (digit, self.len + 1);
@@ -114,6 +119,7 @@ impl Decimal {
     }
 
     /// Adds 1 to the last digit. Nines that become zeros are dropped.
+    #[inline]
     fn increment(&mut self) {
         while self.digit(self.last_place) == 9 {
             (self.len, self.last_place) = (self.len - 1, self.last_place + 1);
@@ -131,6 +137,7 @@ struct Big {
 }
 
 impl Big {
+    #[inline]
     fn new(number: u64, used: usize) -> Self {
         let mut limbs = [0; LIMBS];
         (limbs[0], limbs[1]) = (number as u32, (number >> 32) as u32);
@@ -138,7 +145,8 @@ impl Big {
     }
 
     /// Multiplies by 2^`twos` and 10^`tens`. A negative count is taken for 0.
-    #[inline(never)]
+    #[cold]
+    #[inline]
     fn scale(&mut self, mut twos: i32, mut tens: i32) {
         while twos > 0 || tens > 0 {
             let factor = if tens > 0 { 10 } else { 1 } << twos.clamp(0, 28);
@@ -152,7 +160,8 @@ impl Big {
     }
 
     /// Subtracts a number that is no larger.
-    #[inline(never)]
+    #[cold]
+    #[inline]
     fn subtract(&mut self, other: &Self) {
         let mut carry = 0_i64;
         for index in 0..self.used.min(LIMBS) {
@@ -162,7 +171,8 @@ impl Big {
     }
 
     /// The sign of `self + addend * times - other`, where `times` is 0 or 1.
-    #[inline(never)]
+    #[cold]
+    #[inline]
     fn compare(&self, addend: &Self, times: u32, other: &Self) -> i32 {
         let (mut carry, mut set_bits) = (0_i64, 0);
         for index in 0..self.used.min(LIMBS) {

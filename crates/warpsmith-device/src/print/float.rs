@@ -5,8 +5,6 @@
 
 use core::fmt::{self, Alignment, Formatter, Write};
 
-use warpsmith_abi::symbol;
-
 use super::digits::{Binary, Decimal, Stop};
 
 /// A formatting trait.
@@ -28,8 +26,9 @@ struct Layout {
 
 macro_rules! formatters {
     ($float:ident: $($name:ident $style:ident),*) => {$(
-        #[unsafe(export_name = symbol!(format_float $float $style))]
-        pub(super) fn $name(value: &$float, f: &mut Formatter<'_>) -> fmt::Result {
+        #[doc = concat!("`", stringify!($style), "::fmt`.")]
+        #[inline]
+        pub fn $name(value: &$float, f: &mut Formatter<'_>) -> fmt::Result {
             const LAYOUT: Layout = Layout {
                 fraction_bits: $float::MANTISSA_DIGITS - 1,
                 exponent_bits: 8 * size_of::<$float>() as u32 - $float::MANTISSA_DIGITS,
@@ -44,6 +43,7 @@ formatters!(f32: f32_display Display, f32_debug Debug, f32_lower LowerExp, f32_u
 formatters!(f64: f64_display Display, f64_debug Debug, f64_lower LowerExp, f64_upper UpperExp);
 
 /// A finite magnitude that is not zero, with the same interval around it as `core` takes.
+#[inline]
 fn decode(magnitude: u64, layout: &Layout) -> Binary {
     let one = 1 << layout.fraction_bits;
     let (biased, fraction) = ((magnitude >> layout.fraction_bits) as i32, magnitude & (one - 1));
@@ -57,7 +57,8 @@ fn decode(magnitude: u64, layout: &Layout) -> Binary {
     Binary { mantissa, exponent, above, has_ends: biased == 0 || fraction % 2 == 0 }
 }
 
-#[inline(never)]
+#[cold]
+#[inline]
 fn write(bits: u64, layout: &Layout, style: Style, f: &mut Formatter<'_>) -> fmt::Result {
     let sign_bit = 1 << (layout.fraction_bits + layout.exponent_bits);
     let (magnitude, infinity) = (bits & (sign_bit - 1), sign_bit - (1 << layout.fraction_bits));
@@ -116,7 +117,8 @@ fn write(bits: u64, layout: &Layout, style: Style, f: &mut Formatter<'_>) -> fmt
 
 /// Writes the sign and the padding that come before `length` characters. Returns how much padding
 /// comes after them.
-#[inline(never)]
+#[cold]
+#[inline]
 fn start(f: &mut Formatter<'_>, sign: &str, length: usize) -> Result<usize, fmt::Error> {
     let spare = f.width().unwrap_or(0).saturating_sub(sign.len() + length);
     let (before, zeros) = match f.align() {
@@ -132,11 +134,13 @@ fn start(f: &mut Formatter<'_>, sign: &str, length: usize) -> Result<usize, fmt:
     repeat(f, '0', zeros).map(|()| spare - before - zeros)
 }
 
+#[inline]
 fn finish(f: &mut Formatter<'_>, padding: usize) -> fmt::Result {
     repeat(f, f.fill(), padding)
 }
 
-#[inline(never)]
+#[cold]
+#[inline]
 fn repeat(f: &mut Formatter<'_>, character: char, count: usize) -> fmt::Result {
     (0..count).try_for_each(|_| f.write_char(character))
 }

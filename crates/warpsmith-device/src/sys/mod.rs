@@ -18,8 +18,6 @@ macro_rules! markers {
         $(marker! {
             $safety [
                 $(#[$doc])*
-                #[cfg_attr(target_arch = "nvptx64", inline(never))]
-                #[cfg_attr(not(target_arch = "nvptx64"), inline)]
                 #[allow(clippy::too_many_arguments)]
             ]
             fn $name $(<$generic>)? ($($param: $type),*) $(-> $result)? {
@@ -31,24 +29,44 @@ macro_rules! markers {
         #[allow(dead_code, clippy::too_many_arguments)]
         mod refusals {
             use super::*;
-            $(#[inline] pub(crate) fn $name $(<$generic>)? ($(_: $type),*) $(-> $result)? { gpu_only() })*
+            $(#[inline] pub(crate) fn $name $(<$generic>)? ($($param: $type),*) $(-> $result)? {
+                gpu_only(($($param,)*))
+            })*
         }
     };
 }
 
 macro_rules! marker {
-    (safe [$($attributes:tt)*] $($function:tt)*) => { $($attributes)* pub(crate) $($function)* };
-    (unsafe [$($attributes:tt)*] $($function:tt)*) => { $($attributes)* pub(crate) unsafe $($function)* };
+    // A loop that the host runs should not pay for this call. `abi::unroll` keeps rustc from inlining it.
+    (safe [$($attributes:tt)*] fn unroll $($rest:tt)*) => {
+        $($attributes)*
+        #[cfg_attr(target_arch = "nvptx64", inline(never))]
+        #[cfg_attr(not(target_arch = "nvptx64"), inline)]
+        pub(crate) fn unroll $($rest)*
+    };
+    (safe [$($attributes:tt)*] $($function:tt)*) => {
+        $($attributes)* #[inline(never)] pub(crate) $($function)*
+    };
+    (unsafe [$($attributes:tt)*] $($function:tt)*) => {
+        $($attributes)* #[inline(never)] pub(crate) unsafe $($function)*
+    };
 }
 
 warpsmith_abi::operations!(markers);
 
-fn gpu_only() -> ! {
+/// Panics, in a way that LLVM cannot see. A dependency's bitcode is optimised for the host before the
+/// compiler gets it, and LLVM would drop a marker's operands and all that follows its call.
+#[inline]
+pub(crate) fn gpu_only<Operands, T>(operands: Operands) -> T {
+    let refuse: fn(Operands) -> T = |_| refuse();
+    core::hint::black_box(refuse)(operands)
+}
+
+fn refuse() -> ! {
     panic!("this function needs a GPU thread, but the host called it; call it from a #[kernel]")
 }
 
 // The driver defines these.
-#[cfg(target_arch = "nvptx64")]
 unsafe extern "C" {
     pub(crate) fn vprintf(format: *const u8, arguments: *const u8) -> i32;
     pub(crate) fn malloc(size: usize) -> *mut u8;

@@ -43,7 +43,7 @@ pub(crate) struct Profile {
 /// The different values of `f` over `lanes`.
 fn distinct(lanes: Mask, f: impl Fn(usize) -> u64) -> Vec<u64> {
     let mut values: Vec<_> = each(lanes).map(f).collect();
-    values.sort_unstable();
+    values.sort_unstable_by_key(|&value| value);
     values.dedup();
     values
 }

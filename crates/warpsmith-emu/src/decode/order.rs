@@ -45,7 +45,7 @@ pub(super) fn arrange(code: &mut Code, labels: &[usize]) {
     let ends = code.ops.iter().enumerate().filter(|(_, op)| ends_block(op));
     let mut starts: Vec<_> = ends.map(|(index, _)| index + 1).chain(labels.to_vec()).collect();
     starts.push(0);
-    starts.sort_unstable();
+    starts.sort_unstable_by_key(|&start| start);
     starts.dedup();
 
     let mut ops = code.ops.drain(..).zip(code.sites.drain(..));

@@ -6,26 +6,33 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Field, Fields, Generics, Member, parse_quote};
 
+use super::Root;
+
 /// The impl of `Fields` for the struct `name`.
-pub(super) fn generate(name: &Ident, generics: &Generics, fields: &Fields) -> TokenStream {
+pub(super) fn generate(
+    root: Root,
+    name: &Ident,
+    generics: &Generics,
+    fields: &Fields,
+) -> TokenStream {
     let type_params: Vec<_> = generics.type_params().map(|param| &param.ident).collect();
     let mut with_depth = generics.clone();
     with_depth.params.push(parse_quote!(__WarpsmithDepth));
     let mut descriptions = Vec::new();
     for (member, Field { ty, .. }) in fields.members().zip(fields) {
         let element = if mentions(ty.to_token_stream(), &type_params) {
-            let depth = quote!(::warpsmith_device::abi::Depth<#ty>);
+            let depth = quote!(#root::abi::Depth<#ty>);
             with_depth.make_where_clause().predicates.push(parse_quote!(__WarpsmithDepth: #depth));
             quote!(<__WarpsmithDepth as #depth>::ELEMENT)
         } else {
-            element(ty)
+            element(root, ty)
         };
         let text = match &member {
             Member::Named(ident) => ident.unraw().to_string(),
             Member::Unnamed(index) => index.index.to_string(),
         };
         descriptions.push(quote! {
-            ::warpsmith_device::abi::Field {
+            #root::abi::Field {
                 name: #text,
                 offset: ::core::mem::offset_of!(Self, #member),
                 element: #element,
@@ -42,20 +49,20 @@ pub(super) fn generate(name: &Ident, generics: &Generics, fields: &Fields) -> To
         #allow
         #[doc(hidden)]
         #[automatically_derived]
-        impl #params ::warpsmith_device::abi::Fields<__WarpsmithDepth> for #name #arguments #bounds {
-            const FIELDS: &'static [::warpsmith_device::abi::Field] = &[#(#descriptions),*];
+        impl #params #root::abi::Fields<__WarpsmithDepth> for #name #arguments #bounds {
+            const FIELDS: &'static [#root::abi::Field] = &[#(#descriptions),*];
         }
     }
 }
 
 /// A constant expression that describes a concrete type, with its fields if they are known.
-pub(super) fn element(ty: &impl ToTokens) -> TokenStream {
-    probed(quote!(::warpsmith_device::abi::probe::<#ty>()))
+pub(super) fn element(root: Root, ty: &impl ToTokens) -> TokenStream {
+    probed(root, quote!(#root::abi::probe::<#ty>()))
 }
 
 /// A constant expression that describes the type of the `Probe` that `probe` evaluates to.
-pub(super) fn probed(probe: TokenStream) -> TokenStream {
-    quote!(::warpsmith_device::abi::probed(|| #probe.deepest()))
+pub(super) fn probed(root: Root, probe: TokenStream) -> TokenStream {
+    quote!(#root::abi::probed(|| #probe.deepest()))
 }
 
 /// Whether any of `names` is among the tokens.

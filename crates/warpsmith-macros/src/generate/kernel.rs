@@ -1,110 +1,145 @@
 //! A kernel becomes a function that returns its description. Inside it are the user's body, an
-//! entry function that calls it, and for each instance the statics that the compiler reads.
+//! entry function that calls it, and the descriptions that the compiler reads.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, Visibility, parse_quote};
 
-use super::fields;
-use crate::parse::kernel::Kernel;
+use super::{Root, instances};
+use crate::parse::kernel::{Kernel, Passing};
 use crate::parse::options::Options;
 
-pub(crate) fn generate(kernel: Kernel) -> TokenStream {
-    let Kernel { options, function, params } = &kernel;
+pub(crate) fn generate(root: Root, kernel: Kernel) -> TokenStream {
+    let Kernel { function, params, .. } = &kernel;
     let (name, visibility) = (&function.sig.ident, &function.vis);
-    let (outer, inner) = function.attrs.iter().cloned().partition(|attribute| {
+    let (outer, inner): (Vec<_>, Vec<_>) = function.attrs.iter().cloned().partition(|attribute| {
         matches!(attribute.style, syn::AttrStyle::Outer)
             && ["doc", "deprecated"].iter().any(|name| attribute.path().is_ident(name))
     });
-    let outer: Vec<_> = outer;
+    // Another crate can compile a function that is not generic only if it is inline.
+    let inline = (!inner.iter().any(|it| it.path().is_ident("inline")))
+        .then(|| quote!(#[cfg_attr(not(target_arch = "nvptx64"), inline)]));
     let body = syn::ItemFn { attrs: inner, vis: Visibility::Inherited, ..function.clone() };
 
     let mut generics = function.sig.generics.clone();
-    for param in generics.type_params_mut() {
+    for param in generics.type_params_mut().filter(|it| !kernel.closures.contains(&it.ident)) {
         param.bounds.push(parse_quote!('static));
     }
     let bounds = &generics.where_clause;
     let arguments = generic_names(&generics);
-    let safety = if matches!(function.sig.safety, syn::Safety::Unsafe(_)) {
-        quote!(Unsafe)
-    } else {
-        quote!(Safe)
-    };
-    let passed: Vec<_> =
-        params.iter().filter(|param| !param.static_shared).map(|param| &param.ty).collect();
-
-    // An instance's parameter types cannot be written out, so rustc infers them from this function.
-    let markers = passed.iter().map(|_| quote!(::core::marker::PhantomData));
-    let types = (!passed.is_empty()).then(|| {
-        quote! {
-            #[allow(dead_code)]
-            fn __warpsmith_types #generics(
-                _: ::warpsmith_device::abi::Query<'_>,
-            ) -> (#(::core::marker::PhantomData<#passed>,)*) #bounds {
-                (#(#markers,)*)
-            }
-        }
-    });
+    let safety = if kernel.is_unsafe { quote!(Unsafe) } else { quote!(Safe) };
+    let signature = signature(root, &kernel);
 
     let count = params.len();
     let descriptions = params.iter().map(|param| {
         let (name, ty) = (&param.name, &param.ty);
-        if param.static_shared {
-            quote_spanned!(ty.span()=> ::warpsmith_device::abi::describe_shared::<#ty>(#name))
-        } else {
-            quote_spanned!(ty.span()=> ::warpsmith_device::abi::describe::<#ty, _>(#name))
+        match param.passing {
+            Passing::Ordinary => quote_spanned!(ty.span()=> #root::abi::describe::<#ty, _>(#name)),
+            Passing::StaticShared => {
+                quote_spanned!(ty.span()=> #root::abi::describe_shared::<#ty>(#name))
+            }
+            Passing::Closure => quote!(#root::abi::describe_closure::<#ty>(#name)),
         }
     });
     let claims = params.iter().map(|param| {
-        let claim = if param.static_shared { quote!(claim_shared) } else { quote!(claim) };
-        quote_spanned!(param.ty.span()=> ::warpsmith_device::abi::#claim(&the_launch))
+        let claim = match param.passing {
+            Passing::Ordinary => quote!(claim),
+            Passing::StaticShared => quote!(claim_shared),
+            Passing::Closure => quote!(claim_closure),
+        };
+        quote_spanned!(param.ty.span()=> #root::abi::#claim(&the_launch))
     });
     // The calls of `claim` have their parameters' spans, for error messages. The variable that they
     // name must still resolve with the macro's hygiene.
     let claims = claims.map(resolve_at_call_site);
 
-    let instances = instances(&kernel);
-    let infos = (0..instances.len()).map(|index| format_ident!("__WARPSMITH_INFO_{index}"));
-    let limits = limits(options);
-    let chosen = choose(&generics, options);
+    let info = info(root, &kernel);
+    let instance = instances::generic(root, &generics);
+    let (listed, chosen) = instances::listed(root, &kernel, &generics);
 
     quote! {
         #(#outer)*
         #[allow(mismatched_lifetime_syntaxes, clippy::type_complexity, clippy::extra_unused_lifetimes)]
         #[allow(clippy::multiple_bound_locations)]
         #visibility fn #name #generics(
-            _: ::warpsmith_device::abi::Query<'_>,
-        ) -> ::warpsmith_device::abi::Entry<(#(#passed,)*), ::warpsmith_device::abi::#safety> #bounds {
+            __warpsmith_query: #root::abi::Query<'_, impl #root::abi::Route>,
+        ) -> #root::abi::Entry<#signature, #root::abi::#safety> #bounds {
             #[allow(clippy::too_many_arguments)]
+            #inline
             #body
 
-            #[allow(dead_code, unused_variables)]
+            #[allow(unused_variables)]
+            #[cfg_attr(not(target_arch = "nvptx64"), inline)]
             unsafe extern "C" fn __warpsmith_entry #generics(parts: *const *mut u8) #bounds {
-                let the_launch = ::warpsmith_device::abi::Args::new(parts);
+                let the_launch = #root::abi::Args::new(parts);
                 // SAFETY: the compiler passes the parts that the description lists, in its order, and
                 // each is claimed once.
                 unsafe { #name::<#(#arguments),*>(#(#claims),*) }
             }
 
-            const fn __warpsmith_params #generics() -> [::warpsmith_device::abi::ParamInfo; #count] #bounds {
+            const fn __warpsmith_params #generics() -> [#root::abi::ParamInfo; #count] #bounds {
                 [#(#descriptions),*]
             }
 
-            #types
-
-            const fn __warpsmith_limits #generics() -> ([u32; 3], u32, u32, u32, [u32; 3]) #bounds {
-                #limits
+            #[inline]
+            const fn __warpsmith_info #generics() -> #root::abi::KernelInfo #bounds {
+                #info
             }
 
-            #(#instances)*
-            static __WARPSMITH_INSTANCES: &[&::warpsmith_device::abi::KernelInfo] = &[#(&#infos),*];
+            #instance
+            #listed
             let chosen = #chosen;
             // Names may mean something else in here, so rustc must see that the types are the same.
-            let new = ::warpsmith_device::abi::Entry::<(#(#passed,)*), _>::new;
+            let new = #root::abi::Entry::<#signature, _>::new;
             // SAFETY: the descriptions and the signature are made from the same parameters.
-            unsafe { new(__WARPSMITH_INSTANCES, chosen) }
+            unsafe {
+                new(__WARPSMITH_INSTANCES, chosen)
+                    .by_route::<__WarpsmithInstance<#(#arguments),*>, _>(__warpsmith_query)
+            }
+        }
+    }
+}
+
+/// The type that tells `launch` what to take.
+fn signature(root: Root, kernel: &Kernel) -> TokenStream {
+    let types = kernel.passed().map(|(_, param)| {
+        let ty = &param.ty;
+        match param.passing {
+            Passing::Closure => quote!(#root::abi::Closure<#ty>),
+            _ if kernel.closures.is_empty() => quote!(#ty),
+            _ => quote!(#root::abi::Plain<#ty>),
+        }
+    });
+    let tuple = quote!((#(#types,)*));
+    if kernel.closures.is_empty() { tuple } else { quote!(#root::abi::WithClosures<#tuple>) }
+}
+
+/// An expression for the kernel's description, with no parameters and no generic arguments in its path.
+fn info(root: Root, kernel: &Kernel) -> TokenStream {
+    let Kernel { options, function, is_unsafe, .. } = kernel;
+    let floats = match (options.fast_math, options.fma) {
+        (true, _) => quote!(Fast),
+        (false, true) => quote!(Contracted),
+        (false, false) => quote!(Exact),
+    };
+    let arch = options.arch.as_ref().map_or(quote!(""), ToTokens::to_token_stream);
+    let (name, limits) = (function.sig.ident.unraw().to_string(), limits(options));
+    quote! {
+        let (block, max_threads, min_blocks, stack, cluster) = { #limits };
+        #root::abi::KernelInfo {
+            path: ::core::concat!(::core::module_path!(), "::", #name),
+            params: &[],
+            block,
+            max_threads,
+            min_blocks,
+            floats: #root::abi::Floats::#floats,
+            is_unsafe: #is_unsafe,
+            is_rust_cuda: false,
+            stack,
+            arch: #arch,
+            cluster,
         }
     }
 }
@@ -125,7 +160,7 @@ fn resolve_at_call_site(tokens: TokenStream) -> TokenStream {
 }
 
 /// The names of the type and const parameters.
-fn generic_names(generics: &Generics) -> Vec<&Ident> {
+pub(super) fn generic_names(generics: &Generics) -> Vec<&Ident> {
     let names = generics.params.iter().filter_map(|param| match param {
         GenericParam::Type(param) => Some(&param.ident),
         GenericParam::Const(param) => Some(&param.ident),
@@ -167,90 +202,4 @@ fn limits(options: &Options) -> TokenStream {
         ::core::assert!(cluster[0] * cluster[1] * cluster[2] <= 8, "a cluster has at most 8 blocks");
         (block, #max_threads, #min_blocks, #stack, cluster)
     }
-}
-
-fn instances(kernel: &Kernel) -> Vec<TokenStream> {
-    let Kernel { options, function, params } = kernel;
-    let floats = match (options.fast_math, options.fma) {
-        (true, _) => quote!(Fast),
-        (false, true) => quote!(Contracted),
-        (false, false) => quote!(Exact),
-    };
-    let is_unsafe = matches!(function.sig.safety, syn::Safety::Unsafe(_));
-    let arch = options.arch.as_ref().map_or(quote!(""), ToTokens::to_token_stream);
-    let lists: Vec<TokenStream> = match options.instances.as_slice() {
-        [] => vec![quote!()],
-        listed => listed.iter().map(|instance| instance.args.to_token_stream()).collect(),
-    };
-    let instance = |(index, arguments): (usize, &TokenStream)| {
-        let mut name = function.sig.ident.unraw().to_string();
-        if !arguments.is_empty() {
-            // Remove the spaces, since rustc does not promise where it prints them.
-            name =
-                format!("{name}<{}>", arguments.to_string().split_whitespace().collect::<String>());
-        }
-        let info = format_ident!("__WARPSMITH_INFO_{index}");
-        let export = format_ident!("__WARPSMITH_EXPORT_{index}");
-        let passed = params.iter().enumerate().filter(|(_, param)| !param.static_shared);
-        let elements = passed.enumerate().map(|(place, (index, _))| {
-            let place = syn::Index::from(place);
-            let element = fields::probed(quote! {
-                ::warpsmith_device::abi::probe_param(
-                    __warpsmith_types::<#arguments>(::core::default::Default::default()).#place
-                )
-            });
-            quote!(__warpsmith_all[#index].element = #element;)
-        });
-        quote! {
-            static #info: ::warpsmith_device::abi::KernelInfo = {
-                let (block, max_threads, min_blocks, stack, cluster) = __warpsmith_limits::<#arguments>();
-                ::warpsmith_device::abi::KernelInfo {
-                    path: ::core::concat!(::core::module_path!(), "::", #name),
-                    params: &const {
-                        let mut __warpsmith_all = __warpsmith_params::<#arguments>();
-                        #(#elements)*
-                        __warpsmith_all
-                    },
-                    block,
-                    max_threads,
-                    min_blocks,
-                    floats: ::warpsmith_device::abi::Floats::#floats,
-                    is_unsafe: #is_unsafe,
-                    is_rust_cuda: false,
-                    stack,
-                    arch: #arch,
-                    cluster,
-                }
-            };
-            #[cfg(target_arch = "nvptx64")]
-            #[used]
-            #[unsafe(link_section = ::warpsmith_device::abi::symbol!(kernel_section))]
-            static #export: ::warpsmith_device::abi::KernelExport = ::warpsmith_device::abi::KernelExport {
-                version: ::warpsmith_device::abi::VERSION,
-                info: &#info,
-                entry: __warpsmith_entry::<#arguments>,
-            };
-        }
-    };
-    lists.iter().enumerate().map(instance).collect()
-}
-
-/// An expression for the index of the instance that has the caller's generic arguments.
-fn choose(generics: &Generics, options: &Options) -> TokenStream {
-    if options.instances.is_empty() {
-        return quote!(::core::option::Option::Some(0));
-    }
-    let names = generic_names(generics);
-    let types = generics.type_params().map(|param| &param.ident);
-    let params = generics.params.iter().filter_map(|param| match param {
-        GenericParam::Type(syn::TypeParam { ident, .. }) => Some(quote!(#ident: ?Sized)),
-        GenericParam::Const(syn::ConstParam { ident, ty, .. }) => Some(quote!(const #ident: #ty)),
-        GenericParam::Lifetime(_) => None,
-    });
-    let listed = options.instances.iter().map(|instance| &instance.args);
-    quote! {{
-        struct __WarpsmithKey<#(#params),*>(#(::core::marker::PhantomData<#types>),*);
-        let wanted = ::core::any::TypeId::of::<__WarpsmithKey<#(#names),*>>();
-        [#(::core::any::TypeId::of::<__WarpsmithKey<#listed>>()),*].iter().position(|listed| *listed == wanted)
-    }}
 }

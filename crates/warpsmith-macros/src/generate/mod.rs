@@ -3,8 +3,31 @@
 //! Generated `unsafe` has call-site spans, so that it passes a user's `forbid(unsafe_code)`. The
 //! user's expressions never go inside it.
 
+pub(crate) mod assembly;
 mod fields;
+mod instances;
 pub(crate) mod kernel;
 pub(crate) mod pod;
 pub(crate) mod statics;
 pub(crate) mod unroll;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+/// The path by which the user's crate reaches the device crate.
+#[derive(Clone, Copy)]
+pub(crate) enum Root {
+    /// It depends on `warpsmith-device`.
+    Device,
+    /// It depends on `warpsmith`, which re-exports that.
+    Host,
+}
+
+impl ToTokens for Root {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        tokens.extend(match self {
+            Self::Device => quote!(::warpsmith_device),
+            Self::Host => quote!(::warpsmith::gpu),
+        });
+    }
+}

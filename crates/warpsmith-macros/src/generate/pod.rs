@@ -5,9 +5,10 @@ use quote::quote;
 use syn::parse_quote_spanned;
 use syn::spanned::Spanned;
 
+use super::Root;
 use crate::parse::pod::Pod;
 
-pub(crate) fn generate(Pod { name, mut generics, fields }: Pod) -> TokenStream {
+pub(crate) fn generate(root: Root, Pod { name, mut generics, fields }: Pod) -> TokenStream {
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
     let no_padding = generics.params.is_empty().then(|| {
         let message =
@@ -22,19 +23,19 @@ pub(crate) fn generate(Pod { name, mut generics, fields }: Pod) -> TokenStream {
     let generic = !generics.params.is_empty();
     let bounds = &mut generics.make_where_clause().predicates;
     bounds.extend(types.iter().map(|field| -> syn::WherePredicate {
-        parse_quote_spanned!(field.span()=> #field: ::warpsmith_device::Pod)
+        parse_quote_spanned!(field.span()=> #field: #root::Pod)
     }));
     if generic {
         bounds.push(syn::parse_quote!(Self: ::core::marker::Copy + 'static));
     }
-    let description = super::fields::generate(&name, &generics, &fields);
+    let description = super::fields::generate(root, &name, &generics, &fields);
     let (params, arguments, bounds) = generics.split_for_impl();
     quote! {
         #no_padding
         #description
         // SAFETY: the bounds make every field `Pod`, and the parser has required a fixed layout. The
         // assertion rules out padding; for a generic struct, the parser has.
-        unsafe impl #params ::warpsmith_device::Zeroable for #name #arguments #bounds {}
-        unsafe impl #params ::warpsmith_device::Pod for #name #arguments #bounds {}
+        unsafe impl #params #root::Zeroable for #name #arguments #bounds {}
+        unsafe impl #params #root::Pod for #name #arguments #bounds {}
     }
 }

@@ -5,23 +5,24 @@ use quote::quote;
 use syn::ItemStatic;
 use syn::ext::IdentExt;
 
-use super::fields;
+use super::{Root, fields};
 
-pub(crate) fn constant(item: ItemStatic) -> TokenStream {
+pub(crate) fn constant(root: Root, item: ItemStatic) -> TokenStream {
     let ty = &item.ty;
-    let make = quote!(::warpsmith_device::Constant::__new(__warpsmith_info, value));
-    generate(&item, true, quote!(::warpsmith_device::Constant<#ty>), quote!(#ty), make)
+    let make = quote!(#root::Constant::__new(__warpsmith_info, value));
+    generate(root, &item, true, quote!(#root::Constant<#ty>), quote!(#ty), make)
 }
 
-pub(crate) fn global(item: ItemStatic) -> TokenStream {
+pub(crate) fn global(root: Root, item: ItemStatic) -> TokenStream {
     let ty = &item.ty;
-    let value = quote!(<#ty as ::warpsmith_device::Mutable>::Value);
+    let value = quote!(<#ty as #root::Mutable>::Value);
     // SAFETY: `generate` makes this the initial value of a static.
-    let make = quote!(unsafe { ::warpsmith_device::Global::__new(__warpsmith_info, value) });
-    generate(&item, false, quote!(::warpsmith_device::Global<#ty>), value, make)
+    let make = quote!(unsafe { #root::Global::__new(__warpsmith_info, value) });
+    generate(root, &item, false, quote!(#root::Global<#ty>), value, make)
 }
 
 fn generate(
+    root: Root,
     item: &ItemStatic,
     constant: bool,
     wrapper: TokenStream,
@@ -31,21 +32,24 @@ fn generate(
     let ItemStatic { attrs, vis, ident, expr, .. } = item;
     let name = ident.unraw().to_string();
     let path = quote!(::core::concat!(::core::module_path!(), "::", #name));
-    let element = fields::element(&value);
+    let element = fields::element(root, &value);
     quote! {
         #(#attrs)*
         #vis static #ident: #wrapper = {
-            const __WARPSMITH_INFO: ::warpsmith_device::abi::StaticInfo =
-                ::warpsmith_device::abi::StaticInfo { path: #path, element: #element };
+            const __WARPSMITH_INFO: #root::abi::StaticInfo = #root::abi::StaticInfo {
+                tag: #root::abi::STATIC_TAG,
+                path: #path,
+                file: ::core::file!(),
+                is_constant: #constant,
+                element: #element,
+            };
             #[cfg(target_arch = "nvptx64")]
             #[used]
-            #[unsafe(link_section = ::warpsmith_device::abi::symbol!(static_section))]
-            static __WARPSMITH_EXPORT: ::warpsmith_device::abi::StaticExport = ::warpsmith_device::abi::StaticExport {
-                version: ::warpsmith_device::abi::VERSION,
+            #[unsafe(link_section = #root::abi::symbol!(static_section))]
+            static __WARPSMITH_EXPORT: #root::abi::StaticExport = #root::abi::StaticExport {
+                version: #root::abi::VERSION,
                 address: (&raw const #ident).cast(),
-                path: __WARPSMITH_INFO.path,
-                is_constant: #constant,
-                element: __WARPSMITH_INFO.element,
+                info: &__WARPSMITH_INFO,
             };
             let (value, __warpsmith_info): (#value, _) = (#expr, &__WARPSMITH_INFO);
             #make

@@ -4,9 +4,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprForLoop, ExprLoop, ExprWhile, parse_quote};
 
+use super::Root;
 use crate::parse::unroll::Unroll;
 
-pub(crate) fn generate(Unroll { count, mut target }: Unroll) -> TokenStream {
+pub(crate) fn generate(root: Root, Unroll { count, mut target }: Unroll) -> TokenStream {
     let count = count.map_or(quote!(0), |count| {
         quote!(const {
             let count: usize = #count;
@@ -18,7 +19,7 @@ pub(crate) fn generate(Unroll { count, mut target }: Unroll) -> TokenStream {
     | Expr::While(ExprWhile { body, .. })
     | Expr::Loop(ExprLoop { body, .. }) = &mut target
     {
-        body.stmts.insert(0, parse_quote!(::warpsmith_device::abi::unroll(#count);));
+        body.stmts.insert(0, parse_quote!(#root::abi::unroll(#count);));
     }
     target.into_token_stream()
 }

@@ -1,6 +1,6 @@
 //! A `#[kernel]` function.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{
@@ -8,7 +8,7 @@ use syn::{
 };
 
 use super::options::{self, Options};
-use super::refuse;
+use super::{closures, refuse};
 
 /// The most parameters of a kernel, which is the most for which the runtime has a `launch` method.
 const MOST_PARAMS: usize = 24;
@@ -17,27 +17,50 @@ pub(crate) struct Kernel {
     pub(crate) options: Options,
     pub(crate) function: ItemFn,
     pub(crate) params: Vec<Param>,
+    pub(crate) is_unsafe: bool,
+    /// The type parameters that have a bound such as `Fn(f32) -> f32`.
+    pub(crate) closures: Vec<Ident>,
+}
+
+impl Kernel {
+    /// The parameters that the host passes, each with its index among all.
+    pub(crate) fn passed(&self) -> impl Iterator<Item = (usize, &Param)> {
+        self.params.iter().enumerate().filter(|(_, param)| param.passing != Passing::StaticShared)
+    }
 }
 
 pub(crate) struct Param {
     pub(crate) name: String,
     pub(crate) ty: Type,
+    pub(crate) passing: Passing,
+}
+
+/// What the macro must know of a parameter, and can tell from how its type is written.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Passing {
+    /// Its type says how it is passed.
+    Ordinary,
     /// A shared array of fixed size, which the host does not pass.
-    pub(crate) static_shared: bool,
+    StaticShared,
+    Closure,
 }
 
 pub(crate) fn parse(options: TokenStream, item: TokenStream) -> syn::Result<Kernel> {
     let options = options::parse(options)?;
-    let function: ItemFn = syn::parse2(item)?;
+    let mut function: ItemFn = syn::parse2(item)?;
     check_signature(&function.sig)?;
-    check_instances(&function.sig, &options)?;
-    let params: Vec<_> = function.sig.inputs.iter().map(param).collect::<syn::Result<_>>()?;
-    if params.iter().filter(|param| !param.static_shared).count() > MOST_PARAMS {
+    let closures = closures::name_all(&mut function.sig);
+    check_instances(&function.sig, &options, &closures)?;
+    let params = function.sig.inputs.iter().map(|input| param(input, &closures));
+    let params = params.collect::<syn::Result<_>>()?;
+    let is_unsafe = matches!(function.sig.safety, syn::Safety::Unsafe(_));
+    let kernel = Kernel { options, function, params, is_unsafe, closures };
+    if kernel.passed().count() > MOST_PARAMS {
         let message =
             format!("a kernel takes at most {MOST_PARAMS} arguments; group some in a `Pod` struct");
-        return refuse(&function.sig.inputs, &message);
+        return refuse(&kernel.function.sig.inputs, &message);
     }
-    Ok(Kernel { options, function, params })
+    Ok(kernel)
 }
 
 fn check_signature(signature: &Signature) -> syn::Result<()> {
@@ -58,15 +81,18 @@ fn check_signature(signature: &Signature) -> syn::Result<()> {
     }
 }
 
-fn check_instances(signature: &Signature, options: &Options) -> syn::Result<()> {
+fn check_instances(
+    signature: &Signature,
+    options: &Options,
+    closures: &[Ident],
+) -> syn::Result<()> {
     let generics = &signature.generics;
     let needed =
         generics.params.iter().filter(|param| !matches!(param, GenericParam::Lifetime(_))).count();
-    if needed > 0 && options.instances.is_empty() {
-        return refuse(
-            generics,
-            "a generic kernel must list its instances, as in `#[kernel(instances(<f32>, <f64>))]`",
-        );
+    if let (Some(instance), [_, ..]) = (options.instances.first(), closures) {
+        let message =
+            "a kernel that takes a closure cannot list instances; `Device::get` needs none";
+        return refuse(instance, message);
     }
     match options.instances.iter().find(|instance| needed == 0 || instance.args.len() != needed) {
         Some(instance) => {
@@ -76,7 +102,7 @@ fn check_instances(signature: &Signature, options: &Options) -> syn::Result<()> 
     }
 }
 
-fn param(input: &FnArg) -> syn::Result<Param> {
+fn param(input: &FnArg, closures: &[Ident]) -> syn::Result<Param> {
     let FnArg::Typed(input) = input else {
         return refuse(input, "a kernel cannot take `self`");
     };
@@ -108,10 +134,7 @@ fn param(input: &FnArg) -> syn::Result<Param> {
             return refuse(ty, "a parameter lives only as long as the launch; remove `'static`");
         }
         Type::ImplTrait(_) => {
-            return refuse(
-                ty,
-                "name this type as a generic parameter, and list the kernel's instances",
-            );
+            return refuse(ty, "name this type as a generic parameter");
         }
         _ if named.is_some_and(|last| last.ident == "Vec" && !last.arguments.is_none()) => {
             return refuse(
@@ -126,9 +149,16 @@ fn param(input: &FnArg) -> syn::Result<Param> {
         Pat::Ident(pattern) => pattern.ident.unraw().to_string(),
         _ => "_".to_owned(),
     };
-    let static_shared =
-        named.is_some_and(|last| last.ident == "Shared" && is_sized(&last.arguments));
-    Ok(Param { name, ty: ty.clone(), static_shared })
+    let passing = match (ty, named) {
+        (Type::Path(it), _) if closures.iter().any(|name| it.path.is_ident(name)) => {
+            Passing::Closure
+        }
+        (_, Some(last)) if last.ident == "Shared" && is_sized(&last.arguments) => {
+            Passing::StaticShared
+        }
+        _ => Passing::Ordinary,
+    };
+    Ok(Param { name, ty: ty.clone(), passing })
 }
 
 /// Whether the arguments are those of `Shared<[T; N]>` rather than `Shared<[T]>`.

@@ -1,5 +1,7 @@
 //! Reads and checks what the user wrote.
 
+pub(crate) mod assembly;
+mod closures;
 pub(crate) mod kernel;
 pub(crate) mod options;
 pub(crate) mod pod;

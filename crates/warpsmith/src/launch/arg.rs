@@ -21,6 +21,7 @@ use crate::{
 /// | Parameter | Argument |
 /// |---|---|
 /// | plain data, `bool`, `char` | the value |
+/// | a type with a bound such as `Fn(f32) -> f32` | a closure that is `Copy` |
 /// | `&[T]`, `Chunks`, `*const T` | `&buffer` or a [`Slice`] |
 /// | `&T` | the same, of length 1 |
 /// | `Disjoint`, `DisjointChunks`, a slice of atomics or cells, `*mut T` | `&mut buffer` or a [`SliceMut`] |

@@ -16,13 +16,13 @@ use crate::{Error, Result, Stream};
 pub(crate) const MAX_PARTS: usize = 24 * 6;
 
 pub struct Binder<'a> {
-    kernel: &'a Prepared,
+    pub(super) kernel: &'a Prepared,
     parts: SmallVec<[Part<'a>; MAX_PARTS]>,
     uses: SmallVec<[Use<'a>; 64]>,
     /// Each tensor map, with the index of the part that it stands in for.
     maps: Vec<(usize, [u8; 128])>,
     pub(super) shared_bytes: usize,
-    /// The index of the argument being bound.
+    /// The index in the manifest of the parameter being bound.
     pub(super) argument: usize,
 }
 

@@ -4,6 +4,7 @@ mod arg;
 mod arity;
 mod binder;
 mod choice;
+mod closure;
 mod dim;
 mod entry;
 mod explain;

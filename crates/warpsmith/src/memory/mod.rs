@@ -1,6 +1,7 @@
 //! Buffers, their parts, and copies between them.
 
 mod buffer;
+mod capture;
 mod copy;
 mod host;
 mod layout;

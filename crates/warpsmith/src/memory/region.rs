@@ -3,6 +3,8 @@
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
+use warpsmith_device::abi::RawCapture;
+
 use crate::backend::{ALLOCATION_ALIGN, Allocation, Place, Space};
 use crate::error::invalid;
 use crate::schedule::{Access, Context, Owned, Resource, Span, Use};
@@ -125,6 +127,22 @@ impl<'a> Region<'a> {
     #[inline]
     pub(crate) fn len<T>(self) -> usize {
         self.bytes / size_of::<T>()
+    }
+
+    /// What a closure holds of it.
+    pub(super) fn capture<T>(self) -> RawCapture {
+        let pointer = std::ptr::from_ref(self.storage).cast();
+        RawCapture { pointer, len: self.len::<T>(), start: self.start }
+    }
+
+    /// The region of a handle to elements that have this `size`.
+    ///
+    /// # Safety
+    /// The handle must come from [`capture`](Self::capture), of a region that is borrowed for `'a`.
+    pub(crate) unsafe fn captured(handle: RawCapture, size: usize) -> Self {
+        // SAFETY: the caller's promise.
+        let storage = unsafe { &*handle.pointer.cast() };
+        Self { storage, start: handle.start, bytes: handle.len * size }
     }
 
     /// The elements in `range`.

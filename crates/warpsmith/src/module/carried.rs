@@ -19,14 +19,16 @@ impl Lazy {
 
 impl Module {
     /// Finds and loads the carried module that has the kernel `name`, if any does. `names` selects
-    /// the list to search: Rust paths or PTX symbols.
+    /// the list to search: Rust paths, PTX symbols or ids.
     pub(super) fn carried_module(
         &self,
         name: &str,
         names: fn(&Carried) -> &[String],
     ) -> Result<Option<Module>> {
         let mut all = self.0.manifest.carried.iter().zip(&self.0.carried);
-        let Some((spec, lazy)) = all.find(|(spec, _)| names(spec).iter().any(|it| it == name))
+        let place = |spec| names(spec).iter().position(|it| it == name);
+        let Some((spec, lazy, index)) =
+            all.find_map(|(spec, lazy)| Some((spec, lazy, place(spec)?)))
         else {
             return Ok(None);
         };
@@ -35,7 +37,8 @@ impl Module {
         if !spec.runs_on(major * 10 + minor) {
             let (target, later) = (spec.target(), if spec.exact { "" } else { " or later" });
             let reason = format!("it needs {target}{later}, but {device} is sm_{major}{minor}");
-            return Err(Error::InvalidLaunch { kernel: name.to_owned(), reason });
+            let kernel = spec.paths.get(index).map_or(name, String::as_str).to_owned();
+            return Err(Error::InvalidLaunch { kernel, reason });
         }
         let mut module = lazy.module.lock();
         if module.is_none() {

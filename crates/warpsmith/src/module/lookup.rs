@@ -100,6 +100,19 @@ impl Module {
             let available = self.paths().cloned().collect();
             return Err(Error::NotFound { kind: "kernel", name: info.path.into(), available });
         };
+        self.prepare_checked(info, spec)
+    }
+
+    /// Prepares the kernel that has this `id`, if there is one.
+    pub(super) fn prepare_instance(&self, info: &KernelInfo, id: &str) -> Result<Option<Prepared>> {
+        if let Some(module) = self.carried_module(id, |it| &it.ids)? {
+            return module.prepare_instance(info, id);
+        }
+        let spec = self.0.manifest.kernels.iter().find(|kernel| kernel.id.as_deref() == Some(id));
+        spec.map(|spec| self.prepare_checked(info, spec)).transpose()
+    }
+
+    fn prepare_checked(&self, info: &KernelInfo, spec: &manifest::Kernel) -> Result<Prepared> {
         signature::check(info, spec)
             .map_err(|reason| Error::Mismatch { name: info.path.into(), reason })?;
         self.prepare(

@@ -1,20 +1,24 @@
 //! Loaded PTX.
 
 mod carried;
+mod compiled;
 mod lookup;
 mod panic_record;
 mod parts;
 mod signature;
 mod statics;
+mod tables;
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use compiled::Compiled;
 pub(crate) use lookup::Prepared;
 pub(crate) use panic_record::PanicRecord;
 use parking_lot::Mutex;
 pub(crate) use parts::Parts;
+pub use tables::Table;
 use warpsmith_manifest::{Carried, Manifest};
 
 use crate::error::invalid;

@@ -12,10 +12,11 @@ pub(super) fn check(host: &KernelInfo, compiled: &manifest::Kernel) -> Result<()
         return Err(format!("the host declares a block of {:?}, and the PTX does not", host.block));
     }
     let params: Vec<_> = host.params.iter().filter(|p| p.kind != Kind::StaticShared).collect();
-    agree("the number of parameters", params.len(), compiled.params.len())?;
+    let passed: Vec<_> = compiled.params.iter().filter(|it| it.captured.is_none()).collect();
+    agree("the number of parameters", params.len(), passed.len())?;
     let names: Vec<_> = params.iter().map(|param| param.name).collect();
-    check_order(&names, &compiled.params)?;
-    for (host, compiled) in params.iter().zip(&compiled.params) {
+    check_order(&names, &passed)?;
+    for (host, compiled) in params.iter().zip(passed) {
         let name = host.name;
         agree(&format!("the kind of `{name}`"), host.kind.name(), &compiled.kind)?;
         agree(&format!("the rank of `{name}`"), host.rank, compiled.rank as usize)?;
@@ -25,14 +26,14 @@ pub(super) fn check(host: &KernelInfo, compiled: &manifest::Kernel) -> Result<()
 }
 
 /// Finds a parameter that has another place in the PTX. One that is only renamed does no harm.
-fn check_order(names: &[&str], compiled: &[manifest::Param]) -> Result<(), String> {
+fn check_order(names: &[&str], compiled: &[&manifest::Param]) -> Result<(), String> {
     // A build in which a parameter is unused may give it an underscore, or no name.
     let same = |name: &str, param: &manifest::Param| {
         let name = name.trim_start_matches('_');
         !name.is_empty() && name == param.name.trim_start_matches('_')
     };
     for (index, name) in names.iter().enumerate() {
-        if !same(name, &compiled[index])
+        if !same(name, compiled[index])
             && let Some(other) = compiled.iter().position(|param| same(name, param))
         {
             let place = |index| format!("parameter {}", index + 1);

@@ -47,7 +47,7 @@ impl Module {
         };
         let (compiled, bytes) = (&statics[index], size_of::<S::Value>());
         let space = |constant| if constant { "a constant" } else { "a global" };
-        signature::agree("it", space(S::CONSTANT), space(compiled.constant))
+        signature::agree("it", space(info.is_constant), space(compiled.constant))
             .and_then(|()| signature::check_element("its type", &info.element, &compiled.element))
             .map_err(|reason| Error::Mismatch { name: path.into(), reason })?;
 

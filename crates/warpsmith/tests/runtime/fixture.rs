@@ -77,6 +77,7 @@ fn describe<P, S>(kernel: fn(Query<'static>) -> Entry<P, S>, symbol: &str) -> ma
         kind: param.kind.name().into(),
         rank: param.rank as u32,
         element: element(param.element),
+        captured: None,
     });
     manifest::Kernel {
         path: info.path.into(),
@@ -96,6 +97,7 @@ pub(crate) fn with_manifest(edit: impl FnOnce(&mut Manifest)) -> String {
     let variable = |symbol: &str, constant| manifest::Static {
         path: format!("{}::{symbol}", module_path!()),
         symbol: symbol.into(),
+        file: None,
         constant,
         element: element(abi::Element::of::<u32>()),
     };

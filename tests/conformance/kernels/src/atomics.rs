@@ -58,9 +58,12 @@ pub fn last_block(
     }
 }
 
+#[cfg(not(feature = "same-crate"))]
 static FLAG: AtomicBool = AtomicBool::new(false);
+#[cfg(not(feature = "same-crate"))]
 static SMALL: [AtomicU8; 3] = [const { AtomicU8::new(0) }; 3];
 
+#[cfg(not(feature = "same-crate"))]
 #[kernel]
 pub fn from_core(count: &AtomicU32, largest: &AtomicU64, firsts: &AtomicU32) {
     count.fetch_add(1, SeqCst);
@@ -71,6 +74,7 @@ pub fn from_core(count: &AtomicU32, largest: &AtomicU64, firsts: &AtomicU32) {
     }
 }
 
+#[cfg(not(feature = "same-crate"))]
 #[kernel]
 pub fn read_small(out: Slot<[u8; 3]>) {
     out.set([0, 1, 2].map(|i| SMALL[i].load(SeqCst)));

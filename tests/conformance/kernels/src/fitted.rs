@@ -2,6 +2,7 @@
 //! also call natively.
 #![allow(clippy::needless_range_loop)]
 
+#[cfg(not(feature = "same-crate"))]
 use core::sync::atomic::{AtomicPtr, Ordering};
 
 use warpsmith_device::*;
@@ -9,8 +10,9 @@ use warpsmith_device::*;
 pub type Case = fn(&[u32], usize, usize, u32) -> u32;
 
 macro_rules! cases {
-    (|$data:ident, $i:ident, $a:ident, $b:ident| $($name:ident $body:block)*) => {
+    (|$data:ident, $i:ident, $a:ident, $b:ident| $($(#[$cfg:meta])* $name:ident $body:block)*) => {
         $(
+            $(#[$cfg])*
             pub mod $name {
                 use super::*;
 
@@ -27,11 +29,13 @@ macro_rules! cases {
             }
         )*
 
-        pub const CASES: &[(&str, Case)] = &[$((stringify!($name), $name::native)),*];
+        pub const CASES: &[(&str, Case)] = &[$($(#[$cfg])* (stringify!($name), $name::native)),*];
     };
 }
 
+#[cfg(not(feature = "same-crate"))]
 static NIL: u32 = 9;
+#[cfg(not(feature = "same-crate"))]
 static HEAD: AtomicPtr<u32> = AtomicPtr::new((&raw const NIL).cast_mut());
 
 fn sum(values: impl Iterator<Item = u32>) -> u32 {
@@ -53,6 +57,7 @@ cases! { |data, i, a, b|
         let k = match b { 0 => a.wrapping_add(i).wrapping_sub(10), 1 => 20_usize.wrapping_sub(a), _ => 5 };
         data[k.wrapping_sub(5)].wrapping_add(k as u32)
     }
+    #[cfg(not(feature = "same-crate"))]
     sentinel { data[i] ^ u32::from(core::ptr::eq(HEAD.load(Ordering::Relaxed), &NIL)) }
     sliced { sum(data[i..a].iter().copied()) }
 }

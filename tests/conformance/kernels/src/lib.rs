@@ -12,6 +12,7 @@ pub mod fitted;
 pub mod floats;
 pub mod heap;
 pub mod large;
+#[cfg(not(feature = "same-crate"))]
 pub mod layouts;
 pub mod locals;
 pub mod loops;

@@ -1,4 +1,4 @@
-use warpsmith_device::*;
+use warpsmith_device::{print, println, *};
 
 #[derive(Debug)]
 pub enum Shape {

@@ -32,7 +32,6 @@ pub unsafe fn neighbours(out: *mut u32, mut tile: Shared<[u32; 64]>) {
 pub fn assembly(out: Disjoint<u32>) {
     for (i, out) in out {
         *out = i as u32;
-        #[cfg(target_arch = "nvptx64")]
         // SAFETY: it only changes its operand.
         unsafe {
             asm!("brev.b32 {0}, {0};", inout(reg32) * out, options(pure, nomem, nostack));

@@ -100,6 +100,7 @@ pub unsafe fn in_shared_memory(bytes: RawShared<u8>, out: Disjoint<u32>) {
     }
 }
 
+#[cfg(not(feature = "same-crate"))]
 #[repr(C)]
 struct Counter {
     step: u8,
@@ -107,9 +108,11 @@ struct Counter {
     limit: u8,
 }
 
+#[cfg(not(feature = "same-crate"))]
 static COUNTER: Counter = Counter { step: 1, count: AtomicU8::new(0), limit: 200 };
 
 /// All threads update one byte, and plainly read those on each side of it.
+#[cfg(not(feature = "same-crate"))]
 #[kernel]
 pub fn in_a_static(tickets: Disjoint<u8>) {
     for (_, ticket) in tickets {
@@ -118,15 +121,18 @@ pub fn in_a_static(tickets: Disjoint<u8>) {
     }
 }
 
+#[cfg(not(feature = "same-crate"))]
 #[repr(C, align(4))]
 struct Lock {
     busy: AtomicBool,
     is_held: AtomicBool,
 }
 
+#[cfg(not(feature = "same-crate"))]
 static LOCK: Lock = Lock { busy: AtomicBool::new(false), is_held: AtomicBool::new(false) };
 
 /// The lock is taken through its word and released through its byte, beside another atomic.
+#[cfg(not(feature = "same-crate"))]
 #[kernel]
 pub fn locked(count: &Cell<u32>) {
     while LOCK.is_held.swap(true, Acquire) {}

@@ -1,3 +1,4 @@
+#[cfg(not(feature = "same-crate"))]
 use core::sync::atomic::AtomicU32;
 
 use warpsmith_device::atomic::Ordering::Relaxed;
@@ -15,6 +16,7 @@ pub static HITS: [Atomic<u32>; 2] = [100, 200];
 #[global]
 pub static LAST: Cell<[u16; 2]> = [0, 0];
 
+#[cfg(not(feature = "same-crate"))]
 static CALLS: AtomicU32 = AtomicU32::new(0);
 
 #[kernel]
@@ -29,11 +31,13 @@ pub fn weigh(out: Disjoint<u32>) {
 }
 
 // These two have different settings, so they are optimised apart, and must still share `CALLS`.
+#[cfg(not(feature = "same-crate"))]
 #[kernel(block = 1)]
 pub fn note_call() {
     CALLS.fetch_add(1, Relaxed);
 }
 
+#[cfg(not(feature = "same-crate"))]
 #[kernel(fma)]
 pub fn count_calls(out: Slot<u32>) {
     out.set(CALLS.load(Relaxed));

@@ -2,7 +2,7 @@
 //! test runs it too.
 
 use warpsmith_device::atomic::Ordering::Relaxed;
-use warpsmith_device::*;
+use warpsmith_device::{println, *};
 
 fn block_sum(value: u32) -> u32 {
     block::reduce(value, |a, b| a + b)

@@ -84,6 +84,7 @@ fn fences_order_a_last_block_reduction() -> Result<()> {
 }
 
 #[test]
+#[cfg(not(feature = "same-crate"))]
 fn those_of_core_work_in_buffers_and_statics() -> Result<()> {
     let (device, kernels) = open()?;
     let (mut count, mut largest, mut firsts, mut small) =

@@ -1,6 +1,6 @@
-use conformance::{assert_refused, open};
+use conformance::{Module, assert_refused, open};
 use test_kernels::collectives::{self, Affine, compose};
-use warpsmith::{Device, Module, Pod, Result};
+use warpsmith::{Device, Pod, Result};
 
 use crate::{bytes, random, random_values};
 

@@ -2,7 +2,7 @@ use std::panic::catch_unwind;
 
 use conformance::{in_child_process, open};
 use test_kernels::fitted::CASES;
-use warpsmith::{Error, RawArg, Result, include_kernels};
+use warpsmith::{Error, RawArg, Result};
 use warpsmith_manifest::Manifest;
 
 use crate::random;
@@ -14,7 +14,7 @@ fn either_entry_gives_the_results_and_panics_of_native_rust() -> Result<()> {
         return Ok(());
     }
     let (device, kernels) = open()?;
-    let manifest = Manifest::from_ptx(include_kernels!(test_kernels).as_str()).unwrap().unwrap();
+    let manifest = Manifest::from_ptx(conformance::ptx()).unwrap().unwrap();
     let mut rng = fastrand::Rng::with_seed(1);
     // Small numbers land on both sides of each end, and the others wrap at each width.
     let number = |rng: &mut fastrand::Rng| match rng.u8(..8) {
@@ -24,8 +24,8 @@ fn either_entry_gives_the_results_and_panics_of_native_rust() -> Result<()> {
         _ => rng.usize(..14),
     };
     for &(name, native) in CASES {
-        let path = format!("test_kernels::fitted::{name}::run");
-        let spec = manifest.kernels.iter().find(|kernel| kernel.path == path).unwrap();
+        let path = format!("kernels::fitted::{name}::run");
+        let spec = manifest.kernels.iter().find(|kernel| kernel.path.ends_with(&path)).unwrap();
         let (kernel, fitted) = (kernels.get_raw(&spec.symbol)?, spec.fitted.as_ref().unwrap());
         let mut admitted = [0; 2];
         for _ in 0..200 {

@@ -5,7 +5,7 @@ use std::panic::catch_unwind;
 
 use conformance::{in_child_process, open};
 use test_kernels::locals::CASES;
-use warpsmith::{Error, RawArg, Result, include_kernels};
+use warpsmith::{Error, RawArg, Result};
 use warpsmith_manifest::Manifest;
 
 use crate::random;
@@ -19,11 +19,11 @@ fn local_arrays_give_the_results_and_panics_of_native_rust() -> Result<()> {
         return Ok(());
     }
     let ((device, kernels), data) = (open()?, random(LEN + 24));
-    let manifest = Manifest::from_ptx(include_kernels!(test_kernels).as_str()).unwrap().unwrap();
+    let manifest = Manifest::from_ptx(conformance::ptx()).unwrap().unwrap();
     let (input, count, mut wrong) = (device.upload(&data)?, data.len(), Vec::new());
     for &(name, native) in CASES {
-        let path = format!("test_kernels::locals::{name}::run");
-        let spec = manifest.kernels.iter().find(|kernel| kernel.path == path).unwrap();
+        let path = format!("kernels::locals::{name}::run");
+        let spec = manifest.kernels.iter().find(|kernel| kernel.path.ends_with(&path)).unwrap();
         let kernel = kernels.get_raw(&spec.symbol)?;
         // The longest runs overflow some threads' stacks.
         for n in [0, 1, 2, 7, 20, 33, 75, 210] {

@@ -25,7 +25,10 @@ fn each_name_and_instance_is_its_own_kernel() -> Result<()> {
         naming::sized::<u64, 3> => 24,
         naming::sized::<u8, 5> => 5,
     }
-    assert_refused(kernels.get(naming::sized::<u64, 5>), "sized<u64,3>");
+    match kernels.get(naming::sized::<u64, 5>) {
+        unlisted if cfg!(feature = "same-crate") => unlisted?.cover(1).launch(&mut out)?,
+        unlisted => assert_refused(unlisted, "sized<u64,3>"),
+    }
     Ok(())
 }
 

@@ -1,6 +1,6 @@
-use conformance::{assert_refused, open};
+use conformance::{Module, assert_refused, open};
 use test_kernels::params::{self, OverAligned, Packed, Pair, Particle};
-use warpsmith::{Device, Module, Pod, Result};
+use warpsmith::{Device, Pod, Result};
 use warpsmith_device::f16;
 
 use crate::{bytes, random_values};

@@ -1,6 +1,6 @@
 use conformance::{in_child_process, open};
 use test_kernels::{floats_of, line_of, printing};
-use warpsmith::{Result, include_kernels};
+use warpsmith::{Result};
 
 use crate::random_values;
 
@@ -40,7 +40,7 @@ fn floats_are_rusts() -> Result<()> {
 /// The driver takes ten seconds or more to compile that module of `core`.
 #[test]
 fn no_kernel_needs_the_float_formatting_of_core() {
-    assert!(!include_kernels!(test_kernels).as_str().contains("flt2dec"));
+    assert!(!conformance::ptx().contains("flt2dec"));
 }
 
 #[test]

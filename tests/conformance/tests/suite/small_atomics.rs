@@ -1,11 +1,9 @@
-use conformance::{assert_refused, open};
+use conformance::{Module, assert_refused, open};
 use test_kernels::small_atomics::{self, on_the_heap, use_byte};
-use warpsmith::{Checks, Device, Module, Result, SharedLen};
+use warpsmith::{Checks, Device, Result, SharedLen};
 
 fn open_checked() -> Result<(Device, Module)> {
-    let device = Device::emulator(Checks::ALL)?;
-    let kernels = device.load(warpsmith::include_kernels!(test_kernels))?;
-    Ok((device, kernels))
+    conformance::load(Device::emulator(Checks::ALL)?)
 }
 
 /// The suite's device, and an emulator with every check on.
@@ -54,6 +52,7 @@ fn they_work_beside_plain_bytes_up_to_the_end_of_a_buffer_or_shared_array() -> R
 }
 
 #[test]
+#[cfg(not(feature = "same-crate"))]
 fn they_work_in_statics() -> Result<()> {
     for (device, kernels) in devices()? {
         let mut tickets = device.zeros(128)?;

@@ -21,6 +21,7 @@ fn the_host_sets_and_reads_constants_and_globals() -> Result<()> {
 }
 
 #[test]
+#[cfg(not(feature = "same-crate"))]
 fn kernels_share_a_plain_static() -> Result<()> {
     let (device, kernels) = open()?;
     let mut out = device.zeros(1)?;

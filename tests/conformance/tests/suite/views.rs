@@ -192,7 +192,7 @@ fn a_single_value_has_one_writer() -> Result<()> {
 
 #[test]
 fn cells_of_every_width_scatter() -> Result<()> {
-    fn check<T: Pod>(device: &Device, kernels: &warpsmith::Module) -> Result<()> {
+    fn check<T: Pod>(device: &Device, kernels: &conformance::Module) -> Result<()> {
         let (mut data, places) =
             (random_values::<T>(300), device.upload(&(0..300).rev().collect::<Vec<u32>>())?);
         let (mut from, mut to) = (device.upload(&data)?, device.zeros(300)?);

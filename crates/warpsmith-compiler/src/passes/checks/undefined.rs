@@ -6,14 +6,7 @@ use crate::diagnostic::Diagnostic;
 use crate::llvm::{Module, Value, space};
 
 pub(crate) fn check(module: &Module) -> Vec<Diagnostic> {
-    let is_provided = |symbol: Value| match symbol.is_function() {
-        true => symbol.is_intrinsic() || DRIVER_FUNCTIONS.contains(&symbol.name().as_str()),
-        false => symbol.ty().space() == space::SHARED,
-    };
-    let undefined = module
-        .symbols()
-        .into_iter()
-        .filter(|&symbol| symbol.is_declaration() && !is_provided(symbol));
+    let undefined = module.symbols().into_iter().filter(|&symbol| is_undefined(symbol));
     let errors = undefined.filter(|symbol| !symbol.users().is_empty()).map(|symbol| {
         let error = Diagnostic::new(
             format!("`{}` is not defined on the GPU", symbol.demangled()),
@@ -22,6 +15,15 @@ pub(crate) fn check(module: &Module) -> Vec<Diagnostic> {
         first_use(symbol).into_iter().fold(error, |error, place| error.at(place, "used here"))
     });
     errors.collect()
+}
+
+/// Whether neither the module, LLVM nor the driver defines `symbol`.
+pub(crate) fn is_undefined(symbol: Value) -> bool {
+    let is_provided = match symbol.is_function() {
+        true => symbol.is_intrinsic() || DRIVER_FUNCTIONS.contains(&symbol.name().as_str()),
+        false => symbol.ty().space() == space::SHARED,
+    };
+    symbol.is_declaration() && !is_provided
 }
 
 /// An instruction that uses `value`, perhaps through constant expressions.

@@ -39,6 +39,7 @@ pub(crate) fn inputs<'a, D: Deserializer<'a>>(json: D) -> Result<Vec<Input>, D::
             name,
             part: Part { class, size, align },
             is_size: class == Class::Value && size == 8,
+            held: None,
         })
     };
     Vec::deserialize(json)?.into_iter().map(input).collect()

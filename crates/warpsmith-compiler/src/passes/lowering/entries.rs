@@ -64,10 +64,11 @@ fn gather_parts(module: &Module, entry: Value, inputs: &[Input]) -> Value {
     let builder = Builder::before(context, entry.instructions()[0]);
     let array = builder.alloca(context.bytes(8 * inputs.len() as u64), 8);
     let mut params = entry.params().into_iter().enumerate();
-    for (slot, Input { name, part, .. }) in inputs.iter().enumerate() {
+    let (mut pointers, mut slot) = (Vec::new(), 0);
+    for (index, Input { name, part, held, .. }) in inputs.iter().enumerate() {
         let (size, align) = (part.size as u64, part.align as u64);
         let param = param_type(context, part).and_then(|_| params.next());
-        let pointer = match (part.class, param) {
+        let mut pointer = match (part.class, param) {
             (Class::StaticShared, _) => shared_arrays::add_static(module, name, size, align),
             (Class::DynamicShared, _) => shared_arrays::dynamic(module, align),
             (_, None) => builder.alloca(context.bytes(0), align),
@@ -87,7 +88,27 @@ fn gather_parts(module: &Module, entry: Value, inputs: &[Input]) -> Value {
                 param
             }
         };
-        builder.store(pointer, builder.offset(array, 8 * slot as u64));
+        // A parameter cannot be written, so one that must hold another is copied.
+        if inputs.iter().any(|other| other.held.is_some_and(|(holder, _)| holder == index)) {
+            let copy = builder.alloca(context.bytes(size), align);
+            builder.copy(copy, pointer, size, align);
+            pointer = copy;
+        }
+        pointers.push(pointer);
+        match *held {
+            // This takes the place of the pointer into the host's memory.
+            Some((holder, offset)) => {
+                let is_size = inputs[index].is_size;
+                let word = if is_size { builder.load(context.int(64), pointer) } else { pointer };
+                let store = builder.store(word, builder.offset(pointers[holder], offset));
+                let holder_align = inputs[holder].part.align as u64;
+                store.set_alignment(1 << (offset | holder_align | 8).trailing_zeros());
+            }
+            None => {
+                builder.store(pointer, builder.offset(array, 8 * slot));
+                slot += 1;
+            }
+        }
     }
     array
 }

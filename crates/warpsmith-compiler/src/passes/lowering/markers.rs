@@ -12,7 +12,7 @@ pub(crate) fn lower(module: &Module) -> Result<(), Error> {
     for call in calls(&[Op::Ranked32, Op::Ranked64, Op::GridAgrees]) {
         call.replace(call.operand(0));
     }
-    for call in calls(&[Op::WholeWarps]) {
+    for call in calls(&[Op::WholeWarps, Op::RequireGpu]) {
         call.erase();
     }
     for call in calls(&[Op::WritePhase, Op::ReadPhase]) {

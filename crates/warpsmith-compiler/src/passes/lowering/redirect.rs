@@ -6,29 +6,44 @@ use warpsmith_abi::symbol;
 use crate::llvm::{Module, Value};
 use crate::rustc;
 
-/// rustc leaves these undefined until it links a program.
-pub(crate) fn allocator(module: &Module) {
-    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
-        if let Some(name) = rustc::library::allocator_role(function) {
-            redirect(module, function, &format!("{}{name}", symbol!(allocator)));
+/// rustc leaves these undefined until it links a program, unless that has a `#[global_allocator]`. A
+/// kernel crate's is for the GPU, and that of a host's own crate is not.
+pub(crate) fn allocator(module: &Module, is_host: bool) {
+    for function in module.functions().into_iter().filter(|it| is_host || it.is_declaration()) {
+        if let Some(name) = rustc::library::allocator_role(function)
+            && let Some(ours) = support(module, function, &format!("{}{name}", symbol!(allocator)))
+        {
+            function.replace_uses(ours);
         }
     }
 }
 
 pub(crate) fn libm(module: &Module) {
     for function in module.functions() {
-        let path = rustc::path_with(function, "libm").unwrap_or_default();
-        // Each public function is `libm::math::<file>::<name>`.
-        if let ["libm", "math", _, name] = path.split("::").collect::<Vec<_>>()[..] {
-            redirect(module, function, &format!("{}{name}", symbol!(libm)));
+        if let Some(ours) = libm_name(function).and_then(|name| math(module, function, &name)) {
+            function.replace_uses(ours);
         }
     }
 }
 
-fn redirect(module: &Module, function: Value, to: &str) {
-    if let Some(ours) =
-        module.function(to).filter(|ours| ours.content_type() == function.content_type())
-    {
-        function.replace_uses(ours);
-    }
+/// Each public function of the `libm` crate is `libm::math::<file>::<name>`.
+fn libm_name(function: Value) -> Option<String> {
+    let path = rustc::path_with(function, "libm")?;
+    let ["libm", "math", _, name] = path.split("::").collect::<Vec<_>>()[..] else { return None };
+    Some(name.to_owned())
+}
+
+/// The device crate's function for `function`, if that is one of the `libm` crate's or of C's library.
+pub(crate) fn math_function(module: &Module, function: Value) -> Option<Value> {
+    math(module, function, &libm_name(function).unwrap_or_else(|| function.name()))
+}
+
+/// The device crate's function that C calls `name`, if it has the type of `function`.
+pub(crate) fn math(module: &Module, function: Value, name: &str) -> Option<Value> {
+    support(module, function, &format!("{}{name}", symbol!(libm)))
+}
+
+/// The support function `name`, if it has the type of `function`.
+pub(crate) fn support(module: &Module, function: Value, name: &str) -> Option<Value> {
+    module.function(name).filter(|ours| ours.content_type() == function.content_type())
 }

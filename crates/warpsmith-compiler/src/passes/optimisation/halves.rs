@@ -8,11 +8,17 @@ use crate::llvm::Module;
 use crate::rustc;
 
 /// Each function of `half`, the narrow type that it converts, and whether it converts from that.
-const CONVERSIONS: [(&str, &str, bool); 4] = [
+const CONVERSIONS: [(&str, &str, bool); 9] = [
     ("half::binary16::arch::f16_to_f32_fallback", "half", true),
     ("half::binary16::arch::f32_to_f16_fallback", "half", false),
     ("half::bfloat::convert::bf16_to_f32", "bfloat", true),
     ("half::bfloat::convert::f32_to_bf16", "bfloat", false),
+    // A release build of the host has inlined some of those into these.
+    ("<half::binary16::f16>::to_f32", "half", true),
+    ("<half::binary16::f16>::from_f32", "half", false),
+    ("<half::bfloat::bf16>::to_f32", "bfloat", true),
+    ("<half::bfloat::bf16>::from_f32", "bfloat", false),
+    ("<f32 as core::convert::From<half::bfloat::bf16>>::from", "bfloat", true),
 ];
 
 pub(crate) fn run(module: &Module) -> Result<(), Error> {

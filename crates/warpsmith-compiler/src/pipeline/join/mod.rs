@@ -49,8 +49,9 @@ pub(super) fn run(
     let mut carried_text = String::new();
     for (arch, units) in later {
         let kernels = units.iter().flat_map(|unit| &unit.kernels);
+        let ids = kernels.clone().filter_map(|it| it.id.clone()).collect();
         let (paths, symbols) = kernels.map(|it| (it.path.clone(), it.symbol.clone())).unzip();
-        let carried = Carried { sm: arch.sm, exact: arch.exact, paths, symbols };
+        let carried = Carried { sm: arch.sm, exact: arch.exact, paths, symbols, ids };
         carried_text += &carried.pack(&run(units, *arch, Vec::new(), &[])?);
         manifest.carried.push(carried);
     }

@@ -69,6 +69,11 @@ impl<'a> Item<'a> {
             pieces.push((before, Gap::Text("")));
             end = "\")\n";
         }
+        // For any other kind, LLVM writes DWARF, and the driver then compiles the PTX without optimising.
+        if let Some((before, after)) = end.split_once("emissionKind: LineTablesOnly") {
+            pieces.push((before, Gap::Text("emissionKind: DebugDirectivesOnly")));
+            end = after;
+        }
         // A variable's linkage and other properties come before one of these words.
         let words = text.strip_prefix(name).filter(|_| name.starts_with('@')).unwrap_or_default();
         let mut words = words.split(' ');

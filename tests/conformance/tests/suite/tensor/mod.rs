@@ -7,18 +7,15 @@ mod targets;
 mod warpgroups;
 mod warps;
 
-use conformance::assert_refused;
-use warpsmith::{Checks, Device, DeviceKind, Module, Ptx, Result, include_kernels};
-
-const PTX: Ptx = include_kernels!(test_kernels);
+use conformance::{Module, assert_refused};
+use warpsmith::{Checks, Device, DeviceKind, Result};
 
 fn open() -> Result<(Device, Module)> {
     let mut device = Device::auto()?;
     if device.info().kind == DeviceKind::Emulator {
         device = Device::emulator(Checks::ALL)?;
     }
-    let kernels = device.load(PTX)?;
-    Ok((device, kernels))
+    conformance::load(device)
 }
 
 /// Small whole numbers, whose products and sums are exact in every type.

@@ -2,25 +2,25 @@ use test_kernels::tensor::targets::{far_ahead, look_up};
 use warpsmith::Result;
 use warpsmith_manifest::Manifest;
 
-use super::{PTX, assert_refused, open};
+use super::{assert_refused, open};
 
 #[test]
 fn the_file_is_plain_ptx_for_the_base_target() {
-    let code = || PTX.as_str().lines().filter(|line| !line.starts_with("//"));
+    let code = || conformance::ptx().lines().filter(|line| !line.starts_with("//"));
     assert_eq!(
         code().filter(|line| line.starts_with(".target")).collect::<Vec<_>>(),
         [".target sm_75"]
     );
     assert!(!code().any(|line| line.contains("wgmma")));
 
-    let manifest = Manifest::from_ptx(PTX.as_str()).unwrap().unwrap();
+    let manifest = Manifest::from_ptx(conformance::ptx()).unwrap().unwrap();
     let in_the_base_module = manifest.kernels.iter().filter(|it| it.path.contains("::tensor::"));
     assert_eq!(
         in_the_base_module.map(|it| &it.symbol).collect::<Vec<_>>(),
         ["load_from", "turing"]
     );
     for carried in &manifest.carried {
-        let ptx = carried.unpack(PTX.as_str());
+        let ptx = carried.unpack(conformance::ptx());
         assert!(ptx.contains(&format!("\n.target {}\n", carried.target())));
         assert_eq!(Manifest::from_ptx(&ptx).unwrap().unwrap().kernels.len(), carried.paths.len());
     }

@@ -3,7 +3,7 @@ use warpsmith::{Checks, Device, Result};
 use warpsmith_device::mma::Half;
 use warpsmith_device::{bf16, f16};
 
-use super::{PTX, assert_refused, narrow, numbers, open, place};
+use super::{assert_refused, narrow, numbers, open, place};
 
 fn multiply<T: Half>(from_f32: fn(f32) -> T) -> Result<()> {
     let (device, kernels) = open()?;
@@ -69,7 +69,7 @@ fn rounded_matrices_are_stored() -> Result<()> {
 fn a_misaligned_row_panics() -> Result<()> {
     let device = Device::emulator(Checks::ALL)?;
     let (kernel, mut out) =
-        (device.load(PTX)?.get(load_from)?, device.upload(&[[f16::ONE; 2]; 32])?);
+        (conformance::load(device.clone())?.1.get(load_from)?, device.upload(&[[f16::ONE; 2]; 32])?);
     kernel.grid(1).launch(8, &mut out)?;
     assert_eq!(out.to_vec()?, [[f16::ZERO; 2]; 32]);
     kernel.grid(1).launch(3, &mut out)?;

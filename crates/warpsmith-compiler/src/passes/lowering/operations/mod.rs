@@ -13,7 +13,7 @@ use crate::{Error, operations, rustc};
 
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
     for marker in module.functions() {
-        let Some(op) = operation(marker) else { continue };
+        let Some(op) = of_marker(marker) else { continue };
         match op.row().lowering {
             Lowering::Intrinsic(_) => {
                 let intrinsic = module.declare_for(op, marker.content_type());
@@ -43,7 +43,7 @@ pub(crate) fn run(module: &Module) -> Result<(), Error> {
 }
 
 /// The operation of which `function` is the marker, or an instance of a generic marker.
-fn operation(function: Value) -> Option<Op> {
+pub(crate) fn of_marker(function: Value) -> Option<Op> {
     const MODULE: &str = symbol!(marker_module);
     let path = rustc::path_with(function, MODULE.rsplit("::").next()?)?;
     let name = path.strip_prefix(MODULE)?.strip_prefix("::")?;

@@ -1,0 +1,90 @@
+//! Compiles the kernels of the crate that rustc is building, from inside that rustc.
+//!
+//! A macro can read rustc's own arguments. Running the same command again gives bitcode with the same types,
+//! layouts and `TypeId`s as the program has, and with the same dependencies, none of which is built twice.
+
+mod bitcode;
+mod diagnostics;
+mod invocation;
+mod recorded;
+
+use std::env;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use warpsmith_abi::BITCODE_RUN;
+use warpsmith_job::Job;
+
+pub(crate) use self::bitcode::Rustc;
+use self::invocation::Invocation;
+pub use self::recorded::Recorded;
+use crate::builder::parse_arch;
+use crate::toolchain::Toolchain;
+use crate::{Error, canary, child, disabled};
+
+/// What `compile_kernels!` comes to.
+pub enum Outcome {
+    /// The PTX.
+    Ptx(String),
+    /// Nothing was compiled. It holds the reason, if the program may run and miss its kernels.
+    Skipped(&'static str),
+    /// rustc failed, most likely for an error that the user is about to see. It holds what rustc printed.
+    NoBitcode(String),
+    /// The build must fail with this message. Errors in the kernels have been printed.
+    Refused(String),
+}
+
+/// Compiles the kernels for `arch`, if this process is a rustc that generates code.
+pub fn compile(arch: Option<&str>) -> Outcome {
+    // The first use compiles the whole crate's kernels, and rustdoc makes one crate of many examples.
+    static HAS_RUN: AtomicBool = AtomicBool::new(false);
+    let compile = || {
+        let arch = parse_arch(arch)?;
+        let invocation =
+            Invocation::of_this_process()?.filter(|_| env::var_os(BITCODE_RUN).is_none());
+        let Some(invocation) = invocation.filter(|_| !HAS_RUN.swap(true, Ordering::Relaxed)) else {
+            return Ok(Outcome::Skipped(""));
+        };
+        if invocation.reads_standard_input() {
+            return Ok(Outcome::Skipped(
+                "rustc read its source from standard input, as it does for a doctest on its own",
+            ));
+        }
+        run(&invocation, Job { arch, disabled: disabled::passes(None), ..Job::default() })
+    };
+    compile().unwrap_or_else(|error: Error| {
+        Outcome::Refused(match error {
+            // The usual advice is to name another toolchain, which cannot help here.
+            Error::Toolchain(why) => format!(
+                "this toolchain cannot build kernels: {why}\n\
+                 help: use an earlier release of Rust; or move the kernels to a crate of their own, which \
+                 another toolchain can build"
+            ),
+            other => other.to_string(),
+        })
+    })
+}
+
+fn run(invocation: &Invocation, settings: Job) -> Result<Outcome, Error> {
+    let toolchain = Toolchain::of(&invocation.rustc, None)?;
+    let rustc = Rustc { toolchain: &toolchain, invocation };
+    let job = match rustc.job(&invocation.arguments(), &invocation.crate_dir(), settings) {
+        Err(Error::Rust(printed)) => {
+            let message =
+                format!("rustc could not make bitcode of this crate's kernels\n\n{printed}");
+            return Ok(Outcome::NoBitcode(message));
+        }
+        job => job?,
+    };
+    canary::check_host(rustc, &job)?;
+    recorded::record(invocation, &job)?;
+    let job = Job { cache: Some(invocation.crate_dir().join("kernels")), ..job };
+    Ok(match child::ask(&job, &invocation.work_dir)?.0 {
+        Ok(ptx) => Outcome::Ptx(ptx),
+        Err(problems) => {
+            diagnostics::print(&problems, invocation.prints_json());
+            Outcome::Refused(
+                "this crate's kernels do not compile for the GPU; the errors are above".into(),
+            )
+        }
+    })
+}
