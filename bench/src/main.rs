@@ -52,6 +52,9 @@ struct Args {
     /// Launch each kernel's general entry, as hosts other than Warpsmith's do, and never its fitted one.
     #[arg(long)]
     general: bool,
+    /// Use the same kernels as `compile_kernels!` compiles them, in place of the kernel crates' PTX.
+    #[arg(long, conflicts_with_all = ["general", "ptx"])]
+    same_crate: bool,
     /// Write bench.md and bench.svg to this folder.
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -61,6 +64,9 @@ struct Args {
 
 impl Args {
     fn edit(&self) -> fn(String) -> String {
+        if self.same_crate {
+            return |_| bench_same_crate::ptx().expect("`run` has checked this");
+        }
         // The runtime ignores a key of the manifest that it does not know.
         if self.general { |ptx| ptx.replace("\"fitted\":", "\"unused\":") } else { |ptx| ptx }
     }
@@ -107,6 +113,10 @@ fn run(args: &Args) -> Result<()> {
     if let Some(half) = &args.child.load_half {
         return first_result::child(half, args);
     }
+    ensure!(
+        !args.same_crate || bench_same_crate::ptx().is_some(),
+        "`--same-crate` needs a release build"
+    );
     let names = row_names();
     for filter in &args.filters {
         let in_half = |half: &Half| {

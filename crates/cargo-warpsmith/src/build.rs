@@ -9,36 +9,47 @@ use clap::{Args, ValueEnum};
 use warpsmith_build::Builder;
 use warpsmith_build::internal::write_atomically;
 
-/// How to compile a kernel crate.
+use crate::same_crate;
+
+/// How to compile kernels.
 #[derive(Args, Default)]
 pub struct BuildOptions {
     /// The oldest GPU architecture to run on [default: sm_75].
     #[arg(long, value_name = "sm_NN")]
-    arch: Option<String>,
+    pub(crate) arch: Option<String>,
     /// Cargo features of the crate to turn on.
     #[arg(long, value_delimiter = ',')]
-    features: Vec<String>,
+    pub(crate) features: Vec<String>,
     /// Check overflow and `debug_assert!`, and format every operand of a panic.
     #[arg(long)]
-    debug: bool,
+    pub(crate) debug: bool,
     /// Send the `libm` crate's calls to Warpsmith's float functions.
     #[arg(long)]
     replace_libm: bool,
     /// List each kernel's checks, local memory and (with ptxas on the PATH) registers.
     #[arg(long)]
-    report: bool,
+    pub(crate) report: bool,
     /// What to write.
     #[arg(long, value_enum, default_value_t)]
-    emit: Emit,
+    pub(crate) emit: Emit,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-enum Emit {
+pub(crate) enum Emit {
     /// PTX, with its manifest.
     #[default]
     Ptx,
     /// The optimised LLVM IR from which the PTX is made.
     LlvmIr,
+}
+
+impl Emit {
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Ptx => "ptx",
+            Self::LlvmIr => "ll",
+        }
+    }
 }
 
 impl BuildOptions {
@@ -64,28 +75,39 @@ impl BuildOptions {
 }
 
 pub(crate) fn run(dir: &Path, output: Option<PathBuf>, options: &BuildOptions) -> Result<()> {
-    let real = dir.canonicalize().with_context(|| format!("cannot read `{}`", dir.display()))?;
-    ensure!(real.is_dir(), "`{}` is not a folder; name the crate's folder", dir.display());
-    let workspace = MetadataCommand::new().current_dir(&real).no_deps().exec()?;
+    let (workspace, real) = workspace_of(dir)?;
     let crates = kernel_crates(&workspace, &real)?;
     if output.is_some() && crates.len() > 1 {
         let names: Vec<_> = crates.iter().map(|package| package.name.as_str()).collect();
         bail!("`--output` is for one crate; name the folder of one of {}", names.join(", "));
     }
-    let extension = match options.emit {
-        Emit::Ptx => "ptx",
-        Emit::LlvmIr => "ll",
-    };
+    let usual_dir = workspace.target_directory.as_std_path().join("ptx");
     for package in crates {
+        if same_crate::has_macro(package) {
+            same_crate::build(package, &usual_dir, output.as_deref(), options)?;
+            continue;
+        }
         let name = library_name(package).unwrap_or(&package.name).replace('-', "_");
-        let usual = workspace.target_directory.join(format!("ptx/{name}.{extension}"));
-        options
-            .write(Builder::new(folder(package)), output.as_deref().unwrap_or(usual.as_ref()))?;
+        let usual = usual_dir.join(name).with_extension(options.emit.extension());
+        options.write(Builder::new(folder(package)), output.as_deref().unwrap_or(&usual))?;
     }
     Ok(())
 }
 
-/// The kernel crate that `dir` is in, or else those of the workspace that are not part of another.
+/// The workspace that `dir` is in, and the real path of `dir`.
+pub(crate) fn workspace_of(dir: &Path) -> Result<(Metadata, PathBuf)> {
+    let real = dir.canonicalize().with_context(|| format!("cannot read `{}`", dir.display()))?;
+    ensure!(real.is_dir(), "`{}` is not a folder; name the crate's folder", dir.display());
+    Ok((MetadataCommand::new().current_dir(&real).no_deps().exec()?, real))
+}
+
+/// The innermost package that `dir` is in.
+pub(crate) fn package_around<'a>(workspace: &'a Metadata, dir: &Path) -> Option<&'a Package> {
+    let around = workspace.packages.iter().filter(|package| dir.starts_with(folder(package)));
+    around.max_by_key(|package| folder(package).as_os_str().len())
+}
+
+/// The crate with kernels that `dir` is in, or else those of the workspace that are not part of another.
 fn kernel_crates<'a>(workspace: &'a Metadata, dir: &Path) -> Result<Vec<&'a Package>> {
     let packages = &workspace.packages;
     // A crate may get its kernels, or the macro, from another.
@@ -104,19 +126,21 @@ fn kernel_crates<'a>(workspace: &'a Metadata, dir: &Path) -> Result<Vec<&'a Pack
         found.push(next);
     }
 
-    let around = packages.iter().filter(|package| dir.starts_with(folder(package)));
-    let nearest = around.max_by_key(|package| folder(package).as_os_str().len());
+    let hosts = Vec::from_iter(packages.iter().filter(|package| same_crate::has_macro(package)));
     // With nothing else to go on, the builder has the last word on the package that was named.
-    let is_it = |package: &&Package| found.is_empty() || found.iter().any(|f| f.id == package.id);
-    if let Some(package) = nearest.filter(is_it) {
+    let is_it = |package: &&Package| {
+        let mut all = found.iter().chain(&hosts).peekable();
+        all.peek().is_none() || all.any(|it| it.id == package.id)
+    };
+    if let Some(package) = package_around(workspace, dir).filter(is_it) {
         return Ok(vec![package]);
     }
     let is_whole = |package: &&Package| !found.iter().any(|other| uses(other, &package.name));
-    let whole: Vec<_> = found.iter().copied().filter(is_whole).collect();
+    let whole: Vec<_> = found.iter().copied().filter(is_whole).chain(hosts).collect();
     ensure!(
         !whole.is_empty(),
-        "the workspace in `{}` has no kernel crate\n\
-         help: a kernel crate is a library that depends on `warpsmith-device`",
+        "the workspace in `{}` has no kernels\n\
+         help: use `warpsmith::compile_kernels!()`, or make a library that depends on `warpsmith-device`",
         workspace.workspace_root
     );
     Ok(whole)

@@ -4,8 +4,10 @@
 mod build;
 mod doctor;
 mod driver;
+mod init;
 mod libcuda;
 mod new;
+mod same_crate;
 mod source;
 mod wrap;
 
@@ -24,14 +26,23 @@ pub use crate::{build::BuildOptions, wrap::exec};
 #[derive(Parser)]
 #[command(name = "cargo-warpsmith", bin_name = "cargo warpsmith", version)]
 enum Task {
-    /// Make a workspace with a kernel crate, a host program and a test.
+    /// Make a project with a kernel, a program that launches it, and a test.
     New {
         /// A new or empty folder.
         dir: PathBuf,
+        /// Put the kernels in a `no_std` crate of their own, which a build script compiles.
+        #[arg(long)]
+        kernel_crate: bool,
     },
-    /// Compile kernel crates to PTX.
+    /// Add Warpsmith to a package that exists.
+    Init {
+        /// The package's folder.
+        #[arg(default_value = ".")]
+        dir: PathBuf,
+    },
+    /// Compile kernels to PTX.
     Build {
-        /// The folder of a kernel crate, or of a workspace that has some.
+        /// The folder of a crate that has kernels, or of a workspace that has such crates.
         #[arg(default_value = ".")]
         dir: PathBuf,
         /// The file to write [default: target/ptx/CRATE.ptx].
@@ -63,7 +74,8 @@ pub fn main() -> ExitCode {
     let wraps = args.get(1).is_some_and(|task| task == "test" || task == "run");
     let passed = if wraps { wrap::take_passed(&mut args) } else { wrap::Passed::default() };
     exit_code(match Task::parse_from(args) {
-        Task::New { dir } => new::create(&dir),
+        Task::New { dir, kernel_crate } => new::create(&dir, kernel_crate),
+        Task::Init { dir } => init::run(&dir),
         Task::Build { dir, output, options } => build::run(&dir, output, &options),
         Task::Test(options) => wrap::run("test", options, passed),
         Task::Run(options) => wrap::run("run", options, passed),

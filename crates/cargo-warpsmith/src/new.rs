@@ -12,29 +12,49 @@ use crate::source::Source;
 /// Names that cargo refuses for a program, or that the project uses for something else.
 const TAKEN: [&str; 6] = ["build", "deps", "examples", "incremental", "kernels", "test"];
 
-pub(crate) fn create(dir: &Path) -> Result<()> {
+/// The settings that make a project build quickly, and its emulator run quickly.
+pub(crate) const PROFILES: &str = include_str!("../template/profiles.toml");
+
+/// The files of a project whose kernels are in its one crate.
+const ONE_CRATE: [(&str, &str); 2] = [
+    (".cargo/config.toml", include_str!("../template/config.toml")),
+    ("src/main.rs", include_str!("../template/main.rs")),
+];
+
+/// The files of a project whose kernels are in a crate of their own.
+const KERNEL_CRATE: [(&str, &str); 5] = [
+    ("build.rs", include_str!("../template/kernel-crate/build.rs")),
+    ("kernels/Cargo.toml", include_str!("../template/kernel-crate/kernels.toml")),
+    ("kernels/src/lib.rs", include_str!("../template/kernel-crate/kernels.rs")),
+    ("src/main.rs", include_str!("../template/kernel-crate/main.rs")),
+    ("tests/saxpy.rs", include_str!("../template/kernel-crate/test.rs")),
+];
+
+pub(crate) fn create(dir: &Path, has_kernel_crate: bool) -> Result<()> {
     let failed = || format!("cannot make a project in `{}`", dir.display());
     ensure!(is_free(dir).with_context(failed)?, "{}: the folder is not empty", failed());
 
-    let dependencies = ["warpsmith", "warpsmith-build", "warpsmith-device"];
-    let dependencies = Source::of_this_command()?.dependencies(&dependencies)?;
+    let (manifest, sources, dependencies): (_, &[_], &[_]) = match has_kernel_crate {
+        true => (
+            include_str!("../template/kernel-crate/manifest.toml"),
+            &KERNEL_CRATE,
+            &["warpsmith", "warpsmith-build", "warpsmith-device"],
+        ),
+        false => (include_str!("../template/manifest.toml"), &ONE_CRATE, &["warpsmith"]),
+    };
+    let dependencies = Source::of_this_command()?.dependencies(dependencies)?;
     fs::create_dir_all(dir).with_context(failed)?;
     let name = package_name(&dir.canonicalize().with_context(failed)?);
-    let manifest = include_str!("../template/manifest.toml")
+    let manifest = format!("{manifest}\n{PROFILES}")
         .replace("@NAME@", &name)
         .replace("@RELEASE@", OLDEST)
         .replace("@DEPENDENCIES@\n", &dependencies);
     let files = [
         (".gitignore", "/target\n"),
         ("Cargo.lock", include_str!("../template/lock.toml")),
-        ("build.rs", include_str!("../template/build.rs")),
-        ("kernels/Cargo.toml", include_str!("../template/kernels.toml")),
-        ("kernels/src/lib.rs", include_str!("../template/kernels.rs")),
-        ("src/main.rs", include_str!("../template/main.rs")),
-        ("tests/saxpy.rs", include_str!("../template/test.rs")),
         ("Cargo.toml", &manifest),
     ];
-    write_all(dir, &files).with_context(failed)?;
+    write_all(dir, &[&files, sources].concat()).with_context(failed)?;
     eprintln!("Created `{name}` in {}. There, try `cargo run` and `cargo test`.", dir.display());
     Ok(())
 }

@@ -11,7 +11,7 @@ use crate::{Scratch, expect};
 /// A new project in `app`, which shares this workspace's versions and intermediate files.
 fn project() -> Scratch {
     let scratch = Scratch::new();
-    expect(&mut scratch.command(&["new", "app"]), 0, &[]);
+    expect(&mut scratch.command(&["new", "--kernel-crate", "app"]), 0, &[]);
     let lock = concat!(env!("CARGO_MANIFEST_DIR"), "/../../Cargo.lock");
     fs::copy(lock, scratch.path("app/Cargo.lock")).unwrap();
     let shared = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("warpsmith");

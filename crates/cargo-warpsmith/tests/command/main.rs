@@ -2,6 +2,7 @@
 
 mod build;
 mod doctor;
+mod init;
 mod new;
 mod wrap;
 

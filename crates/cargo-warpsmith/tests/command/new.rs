@@ -10,7 +10,6 @@ use crate::{Scratch, expect};
 fn host(scratch: &Scratch, dir: &str) -> Package {
     expect(&mut scratch.command(&["new", "--", dir]), 0, &["cargo run"]);
     let workspace = MetadataCommand::new().current_dir(scratch.path(dir)).no_deps().exec().unwrap();
-    assert_eq!(workspace.workspace_default_members.len(), 2);
     workspace.root_package().unwrap().clone()
 }
 
@@ -42,6 +41,19 @@ fn the_project_depends_on_the_source_of_the_command() {
     let published = runtime(&Scratch::new().installed_from(&default.as_ref().unwrap().repr));
     assert_eq!((&published.source, published.registry), (default, None));
     assert!(published.req.matches(&host.version));
+}
+
+#[test]
+fn the_kernels_are_in_the_one_crate_unless_a_flag_asks_for_their_own() {
+    let scratch = Scratch::new();
+    let host = host(&scratch, "one");
+    assert_eq!((host.dependencies.len(), host.targets.len()), (1, 1));
+    assert!(scratch.read("one/.cargo/config.toml").contains("embed-bitcode"));
+
+    expect(&mut scratch.command(&["new", "--kernel-crate", "two"]), 0, &[]);
+    let workspace =
+        MetadataCommand::new().current_dir(scratch.path("two")).no_deps().exec().unwrap();
+    assert_eq!(workspace.workspace_default_members.len(), 2);
 }
 
 #[test]

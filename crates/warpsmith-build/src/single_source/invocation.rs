@@ -101,9 +101,13 @@ impl Invocation {
         self.value("--error-format") == Some("json")
     }
 
+    pub(super) fn crate_name(&self) -> &str {
+        self.value("--crate-name").unwrap_or("crate")
+    }
+
     /// A folder for this build of this crate alone.
     pub(super) fn crate_dir(&self) -> PathBuf {
-        let name = self.value("--crate-name").unwrap_or("crate");
+        let name = self.crate_name();
         self.work_dir.join(format!("{name}{}", self.codegen("extra-filename").unwrap_or_default()))
     }
 

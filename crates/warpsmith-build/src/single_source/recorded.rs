@@ -1,5 +1,6 @@
 //! Lets `cargo warpsmith build` run the compiler again on the bitcode of a host's own crate.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use warpsmith_job::Job;
@@ -9,16 +10,15 @@ use crate::builder::parse_arch;
 use crate::files::write_atomically;
 use crate::{Error, child, inputs, ptxas};
 
-/// The `--cfg` whose value names the file in which to record a crate's job.
-const CFG: &str = "warpsmith_job=";
-
-/// Writes the `job` to the file that the command line names, if it does.
+/// Writes the `job` to the folder in [`Recorded::VARIABLE`], if that is set and cargo was asked for this crate.
 pub(super) fn record(invocation: &Invocation, job: &Job) -> Result<(), Error> {
-    let value = invocation.values("--cfg").find_map(|cfg| cfg.strip_prefix(CFG));
-    match value.and_then(|quoted| serde_json::from_str::<PathBuf>(quoted).ok()) {
-        Some(file) => write_atomically(&file, &serde_json::json!(job).to_string()),
-        None => Ok(()),
-    }
+    let Some(dir) = env::var_os("CARGO_PRIMARY_PACKAGE").and(env::var_os(Recorded::VARIABLE))
+    else {
+        return Ok(());
+    };
+    let kind = if invocation.values("--crate-type").any(|it| it == "bin") { "bin" } else { "lib" };
+    let file = Path::new(&dir).join(format!("{}.{kind}", invocation.crate_name()));
+    write_atomically(&file, &serde_json::json!(job).to_string())
 }
 
 /// The kernels of a crate that has `compile_kernels!`.
@@ -28,10 +28,8 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    /// The argument for rustc with which the macro writes `file`.
-    pub fn argument(file: &str) -> String {
-        format!("--cfg={CFG}{}", serde_json::json!(file))
-    }
+    /// Names a folder, in which the macro then writes a file such as `app.bin` or `app.lib`.
+    pub const VARIABLE: &str = "WARPSMITH_RECORD_JOBS";
 
     /// Reads what the macro has written. An `arch` takes the place of the macro's own.
     pub fn open(file: &Path, arch: Option<&str>) -> Result<Self, Error> {

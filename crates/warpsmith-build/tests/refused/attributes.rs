@@ -16,8 +16,8 @@ pub fn mutable_value(value: &mut f32) {} //~ cannot take `&mut`
 #[kernel]
 pub async fn later() {} //~ cannot be `async`
 
-#[kernel]
-pub fn generic<T: Pod>(values: &[T]) {} //~ must list its instances
+#[kernel(instances(<fn()>))] //~ cannot list instances
+pub fn closure<F: Fn()>(f: F) {}
 
 #[kernel(instances(<f32, 4>))] //~ takes 1 generic arguments
 pub fn miscounted<T: Pod>(values: &[T]) {}

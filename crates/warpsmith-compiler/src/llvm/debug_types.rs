@@ -74,6 +74,9 @@ impl Value {
         // A variable's operands start with its scope and its name.
         let visible = variables.filter_map(|variable| {
             let [Some(scope), Some(text), ..] = variable.operands()[..] else { return None };
+            // A macro's variable has its own wrapper around its scope, which names the caller's file.
+            let is_wrapper = scope.is(Kind::LLVMDILexicalBlockFileMetadataKind);
+            let scope = if is_wrapper { scope.operands()[SCOPE]? } else { scope };
             Some((
                 scopes.iter().position(|&it| it == scope).filter(|_| text.text() == name)?,
                 variable,

@@ -11,32 +11,36 @@ pub unsafe fn run(assembly: &'static Assembly, registers: *mut u64) {
     crate::sys::gpu_only((assembly, registers))
 }
 
-/// A type that a register of this many bits can hold.
+/// A type that can be put in a register of this many bits.
 #[diagnostic::on_unimplemented(message = "`{Self}` does not fit in a `reg{BITS}`")]
-pub trait Register<const BITS: u32> {
+pub trait Input<const BITS: u32> {
     /// Its bits.
     fn into_register(self) -> u64;
+}
+
+/// A type that can be taken from a register of this many bits.
+#[diagnostic::on_unimplemented(message = "a `reg{BITS}` cannot be written to a `{Self}`")]
+pub trait Output<const BITS: u32> {
     /// The value in the low bits.
     fn from_register(bits: u64) -> Self;
 }
 
 macro_rules! registers {
-    ($([$($generics:tt)*] $type:ty, $widths:tt, $into:expr, $from:expr;)*) => {
-        $(registers!(@each [$($generics)*] $type, $widths, $into, $from);)*
-    };
-    (@each $generics:tt $type:ty, [$($bits:literal)*], $into:expr, $from:expr) => {
-        $(registers!(@one $generics $type, $bits, $into, $from);)*
+    ($($generics:tt $type:ty, [$($bits:literal)*], $into:expr, $from:expr;)*) => {
+        $($(registers!(@one $generics $type, $bits, $into, $from);)*)*
     };
     (@one [$($generics:tt)*] $type:ty, $bits:literal, $into:expr, $from:expr) => {
-        impl<$($generics)*> Register<$bits> for $type {
+        impl<$($generics)*> Input<$bits> for $type {
             #[inline(always)]
             fn into_register(self) -> u64 {
-                ($into)(self) as u64
+                $into(self) as u64
             }
+        }
 
+        impl<$($generics)*> Output<$bits> for $type {
             #[inline(always)]
             fn from_register(bits: u64) -> Self {
-                ($from)(bits as _)
+                $from(bits as _)
             }
         }
     };
@@ -57,14 +61,16 @@ registers! {
     [T] *mut T, [64], <*mut T>::expose_provenance, core::ptr::with_exposed_provenance_mut;
 }
 
-// As in `core`'s `asm!`, a reference can be an input.
-impl<T> Register<64> for &T {
+impl<T> Input<64> for &T {
     #[inline(always)]
     fn into_register(self) -> u64 {
-        core::ptr::from_ref(self).expose_provenance() as u64
+        core::ptr::from_ref(self).into_register()
     }
+}
 
-    fn from_register(_: u64) -> Self {
-        const { panic!("assembly cannot write a reference; use a raw pointer") }
+impl<T> Input<64> for &mut T {
+    #[inline(always)]
+    fn into_register(self) -> u64 {
+        core::ptr::from_mut(self).into_register()
     }
 }

@@ -23,12 +23,12 @@ pub(crate) fn generate(parsed: Parsed) -> TokenStream {
     });
     let registers = Ident::new("registers", Span::mixed_site());
     let inputs = operands.iter().map(|Operand { bits, input, .. }| match input {
-        Some(input) => quote!(#root::abi::assembly::Register::<#bits>::into_register(#input)),
+        Some(input) => quote!(#root::abi::assembly::Input::<#bits>::into_register(#input)),
         None => quote!(0),
     });
     let outputs = operands.iter().enumerate().filter_map(|(index, Operand { bits, output, .. })| {
         let place = output.as_ref().filter(|it| !matches!(it, Expr::Infer(_)))?;
-        Some(quote!(#place = #root::abi::assembly::Register::<#bits>::from_register(#registers[#index]);))
+        Some(quote!(#place = #root::abi::assembly::Output::<#bits>::from_register(#registers[#index]);))
     });
     let (count, (first, rest)) = (operands.len(), lines.split_at(lines.len().min(1)));
     let end = has("noreturn").then(|| quote!(::core::hint::unreachable_unchecked()));

@@ -19,6 +19,7 @@ macro_rules! compile_kernels {
         const _: () = {
             // Cargo builds the crate again when a variable that it reads has changed.
             _ = ::core::option_env!("WARPSMITH_DISABLE_PASSES");
+            _ = ::core::option_env!("WARPSMITH_RECORD_JOBS");
             $crate::__private::submit! {{
                 let ptx = $crate::__private::compile!($($arch)?);
                 // SAFETY: the compiler has made this from the source that is being built.

@@ -202,17 +202,15 @@ fn a_kernel_tells_which_entry_it_took_and_why() -> Result<()> {
 fn each_entry_is_explained_once_if_the_user_asks() {
     let lines = |value| {
         let mut test = Command::new(std::env::current_exe().unwrap());
-        test.args([
-            "entries::a_kernel_tells_which_entry_it_took_and_why",
-            "--exact",
-            "--nocapture",
-        ]);
+        test.args(["entries::a_kernel_tells_which_entry_it_took_and_why", "--nocapture"]);
         let output = test.env("WARPSMITH_EXPLAIN", value).output().unwrap();
         assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
         let text = String::from_utf8_lossy(&output.stderr).into_owned();
-        let takes = text
-            .lines()
-            .filter_map(|it| it.strip_prefix("warpsmith: `test_kernels::entries::flagged` takes "));
+        let takes = text.lines().filter_map(|it| {
+            Some(
+                it.strip_prefix("warpsmith: `")?.split_once("kernels::entries::flagged` takes ")?.1,
+            )
+        });
         Vec::from_iter(takes.map(|it| it.split(" because ").next().unwrap().to_owned()))
     };
     assert_eq!(lines("1"), ["the fitted entry", "the cautious entry,", "the general entry,"]);

@@ -1,6 +1,6 @@
 use conformance::{Module, assert_refused, in_child_process, open};
 use test_kernels::heap;
-use warpsmith::{Result};
+use warpsmith::Result;
 
 #[test]
 fn a_heap_that_panics_have_filled_says_so_and_reopening_empties_it() -> Result<()> {

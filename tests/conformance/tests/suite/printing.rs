@@ -1,6 +1,6 @@
 use conformance::{in_child_process, open};
 use test_kernels::{floats_of, line_of, printing};
-use warpsmith::{Result};
+use warpsmith::Result;
 
 use crate::random_values;
 

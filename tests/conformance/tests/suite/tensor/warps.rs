@@ -68,8 +68,10 @@ fn rounded_matrices_are_stored() -> Result<()> {
 #[test]
 fn a_misaligned_row_panics() -> Result<()> {
     let device = Device::emulator(Checks::ALL)?;
-    let (kernel, mut out) =
-        (conformance::load(device.clone())?.1.get(load_from)?, device.upload(&[[f16::ONE; 2]; 32])?);
+    let (kernel, mut out) = (
+        conformance::load(device.clone())?.1.get(load_from)?,
+        device.upload(&[[f16::ONE; 2]; 32])?,
+    );
     kernel.grid(1).launch(8, &mut out)?;
     assert_eq!(out.to_vec()?, [[f16::ZERO; 2]; 32]);
     kernel.grid(1).launch(3, &mut out)?;
