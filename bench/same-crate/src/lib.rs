@@ -26,5 +26,8 @@ warpsmith::compile_kernels!();
 /// The PTX of all the kernels, with the paths that they have in their own crates. A debug build has none.
 pub fn ptx() -> Option<String> {
     let ptx = warpsmith::__private::Table::ptx_of(module_path!())?;
-    Some(ptx.replace(concat!("\"", module_path!(), "::"), "\""))
+    // The runtime would compare the path of a static's file, which is spelt otherwise here.
+    Some(
+        ptx.replace(concat!("\"", module_path!(), "::"), "\"").replace("\"place\":", "\"unused\":"),
+    )
 }

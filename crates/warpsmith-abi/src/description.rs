@@ -70,8 +70,9 @@ pub struct StaticInfo {
     pub tag: Tag,
     /// The manifest's `path`.
     pub path: &'static str,
-    /// Its source file. A package's library and its program may each have a static of one path.
-    pub file: &'static str,
+    /// Its file and line. Two functions may each have a static of one path, as may a package's library and
+    /// its program.
+    pub place: &'static str,
     /// It goes in constant memory.
     pub is_constant: bool,
     /// The type that the host reads and writes.

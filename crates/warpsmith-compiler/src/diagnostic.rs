@@ -46,6 +46,7 @@ impl Failure {
                         problems.push(problem);
                     }
                 }
+                problems.sort_by(|a, b| a.place.cmp(&b.place));
                 Error::Source(problems)
             }
         }
@@ -152,7 +153,8 @@ fn word_at(line: &str, column: u32) -> Range<usize> {
     };
     let start = line.floor_char_boundary(offset as usize);
     let is_after = |c: char| !c.is_alphanumeric() && !matches!(c, '_' | ':');
-    start..line[start..].find(is_after).map_or(line.len(), |length| start + length)
+    let word = line[start..].split(is_after).next().unwrap_or_default();
+    start..start + word.trim_end_matches(':').len()
 }
 
 /// The locations of `place` that are in neither `core` nor the device crate, from the innermost.

@@ -154,9 +154,9 @@ pub struct Static {
     pub path: String,
     /// The name of the PTX variable.
     pub symbol: String,
-    /// For a static of the host's own crate, the source file that defines it.
+    /// For a static of the host's own crate, the file and line that define it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
+    pub place: Option<String>,
     /// Kernels can only read it, and it is in constant memory.
     pub constant: bool,
     /// The type that the host reads and writes.

@@ -40,7 +40,7 @@ pub(crate) fn expand(space: TokenStream, item: TokenStream) -> syn::Result<Token
                     info: &::cuda_std::__private::abi::StaticInfo {
                         tag: ::cuda_std::__private::abi::STATIC_TAG,
                         path: #path,
-                        file: ::core::file!(),
+                        place: "",
                         is_constant: #constant,
                         element: ::cuda_std::__private::abi::Element::of::<#ty>(),
                     },

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::mem::offset_of;
 
 use warpsmith_abi::description::{INSTANCE_TAG, InstanceExport, STATIC_TAG, StaticInfo, Tag};
+use warpsmith_job::Host;
 use warpsmith_manifest::Static;
 
 use super::{captures, read};
 use crate::diagnostic::{Result, check};
 use crate::kernel::Kernel;
 use crate::llvm::{Context, Memory, Module, Value};
-use crate::{Error, rustc};
+use crate::{Error, host, rustc};
 
 /// Whether `variable` describes a kernel, or is a `#[constant]` or `#[global]`.
 pub(crate) fn is_export(context: Context, variable: Value) -> bool {
@@ -28,7 +29,7 @@ fn current(memory: Memory, tag: Tag) -> Option<Memory> {
 }
 
 /// The kernels, sorted by path, each with the function that `#[kernel]` wrote to call it.
-pub(super) fn kernels(module: &Module) -> Result<Vec<(Kernel, Value)>> {
+pub(super) fn kernels(module: &Module, host: &Host) -> Result<Vec<(Kernel, Value)>> {
     let (mut by_id, mut errors) = (BTreeMap::new(), Vec::new());
     for variable in module.variables().into_iter().filter(|&it| has_tag(it, INSTANCE_TAG)) {
         let mut read = || {
@@ -37,7 +38,13 @@ pub(super) fn kernels(module: &Module) -> Result<Vec<(Kernel, Value)>> {
             let id = rustc::library::type_id(&export.skip(offset_of!(InstanceExport, identity)))?;
             let info = export.follow(offset_of!(InstanceExport, info))?;
             let kernel = read::kernel(&info, &mut |kernel, type_name| {
-                errors.extend(captures::add(kernel, type_name, entry).err());
+                errors.extend(
+                    captures::add(kernel, type_name, &|| {
+                        host::request(module.context, host, &entry.name())
+                            .or_else(|| entry.locations().pop())
+                    })
+                    .err(),
+                );
             })?;
             let id = format!("{id:032x}");
             Some((id.clone(), (Kernel { id: Some(id), path: path(entry), ..kernel }, entry)))
@@ -81,7 +88,7 @@ pub(super) fn statics(module: &Module) -> Result<Vec<(Static, Value)>> {
         let read = || {
             let info = current(info, STATIC_TAG)?;
             let item =
-                Static { file: info.str(offset_of!(StaticInfo, file)), ..read::a_static(&info)? };
+                Static { place: info.str(offset_of!(StaticInfo, place)), ..read::a_static(&info)? };
             let whole = Memory::initial(context, variable)?;
             let value = context.constant_bytes(whole.bytes().get(..item.element.size as usize)?);
             Some((item, value))
@@ -93,6 +100,6 @@ pub(super) fn statics(module: &Module) -> Result<Vec<(Static, Value)>> {
         variable.replace(new);
         statics.push((item, new));
     }
-    statics.sort_by(|a, b| a.0.path.cmp(&b.0.path));
+    statics.sort_by(|a, b| (&a.0.path, &a.0.place).cmp(&(&b.0.path, &b.0.place)));
     Ok(statics)
 }

@@ -28,8 +28,8 @@ pub(crate) fn original_name(symbol: &str) -> String {
 
 /// Reads the exports, chooses their symbols, and gives each its [`original_name`].
 pub(crate) fn collect(module: &Module, job: &Job) -> Result<Exports> {
-    let (mut kernels, mut statics) = match job.host {
-        Some(_) => (hosted::kernels(module)?, hosted::statics(module)?),
+    let (mut kernels, mut statics) = match &job.host {
+        Some(host) => (hosted::kernels(module, host)?, hosted::statics(module)?),
         None => (read::kernels(module)?, read::statics(module)?),
     };
     // A host's crate may launch none, or only in some of its configurations.

@@ -52,7 +52,7 @@ pub(super) fn a_static(info: &Memory) -> Option<manifest::Static> {
     Some(manifest::Static {
         path: info.str(offset_of!(StaticInfo, path))?,
         symbol: String::new(),
-        file: None,
+        place: None,
         constant: info.flag(offset_of!(StaticInfo, is_constant))?,
         element: element(&info.skip(offset_of!(StaticInfo, element)))?,
     })

@@ -42,9 +42,11 @@ pub(super) fn assign(
     kernels: &mut [(Kernel, Value)],
     statics: &mut [(Static, Value)],
 ) -> Result {
-    let kernel_names =
-        kernels.iter_mut().map(|(kernel, entry)| (&kernel.path, &mut kernel.symbol, Some(*entry)));
-    let static_names = statics.iter_mut().map(|(item, _)| (&item.path, &mut item.symbol, None));
+    let kernel_names = kernels
+        .iter_mut()
+        .map(|(kernel, entry)| (&kernel.path, &None, &mut kernel.symbol, Some(*entry)));
+    let static_names =
+        statics.iter_mut().map(|(item, _)| (&item.path, &item.place, &mut item.symbol, None));
     let items: Vec<_> = kernel_names.chain(static_names).collect();
 
     let mut claims = HashMap::<String, usize>::new();
@@ -54,8 +56,8 @@ pub(super) fn assign(
     let mut taken: HashSet<String> = module.symbols().into_iter().map(Value::name).collect();
     taken.extend(RESERVED.into_iter().chain(DRIVER_FUNCTIONS).map(String::from));
     let mut paths = HashSet::new();
-    for (path, symbol, entry) in items {
-        if !paths.insert(path) {
+    for (path, place, symbol, entry) in items {
+        if !paths.insert((path, place)) {
             let error = Diagnostic::new(
                 format!("`{path}` is defined twice"),
                 "the host finds a kernel or static by its module and name; rename one, or link one version of its crate",

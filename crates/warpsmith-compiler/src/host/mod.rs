@@ -8,6 +8,7 @@
 mod libraries;
 mod rlib;
 
+use std::collections::{HashSet, VecDeque};
 use std::fs;
 use std::path::Path;
 
@@ -15,7 +16,7 @@ use warpsmith_job::Host;
 
 pub(crate) use self::libraries::{Libraries, PRECOMPILED};
 use crate::exports::hosted::is_export;
-use crate::llvm::{Context, Linkage, Module};
+use crate::llvm::{Context, Linkage, Location, Module};
 use crate::{Error, link};
 
 /// Links the crate's kernels and statics, and the support functions. Nothing else of the crate is read.
@@ -34,4 +35,23 @@ pub(crate) fn link(context: Context, host: &Host) -> Result<Module, Error> {
     module.link(own)?;
     module.link(context.read_lazily(&read(&host.support)?)?)?;
     Ok(module)
+}
+
+/// Where the crate calls `Device::get` for the kernel that has this `entry`. This reads all of its bitcode, so
+/// it is only for errors.
+pub(crate) fn request(context: Context, host: &Host, entry: &str) -> Option<Location> {
+    let module = context.read(&fs::read(&host.bitcode).ok()?).ok()?;
+    let (mut queue, mut seen) = (VecDeque::from([module.function(entry)?]), HashSet::new());
+    while let Some(value) = queue.pop_front() {
+        let is_get = value.is_function()
+            && value.demangled().starts_with("<warpsmith::device::Device>::get");
+        for user in value.users() {
+            match user.is_instruction() {
+                true if is_get => return user.locations().pop(),
+                true => queue.extend(Some(user.function()).filter(|&it| seen.insert(it))),
+                false => queue.extend(Some(user).filter(|&it| seen.insert(it))),
+            }
+        }
+    }
+    None
 }

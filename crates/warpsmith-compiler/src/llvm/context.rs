@@ -133,6 +133,14 @@ impl Context {
         self.check(status, String::new()).map(|()| self.adopt(raw))
     }
 
+    /// Reads all of some bitcode.
+    pub(crate) fn read(self, bitcode: &[u8]) -> Result<Module, Error> {
+        let mut raw = null_mut();
+        let status =
+            llvm!(bit_reader::LLVMParseBitcodeInContext2(self.raw, buffer(bitcode), &raw mut raw));
+        self.check(status, String::new()).map(|()| self.adopt(raw))
+    }
+
     /// Makes a module from LLVM's text form.
     pub(crate) fn parse(self, text: &str) -> Result<Module, Error> {
         let (mut raw, mut message, buffer) = (null_mut(), null_mut(), buffer(text.as_bytes()));

@@ -38,7 +38,7 @@ pub(crate) enum Shape {
     Array(DebugType),
     /// Each field's name, offset and type.
     Struct(Vec<(String, u64, DebugType)>),
-    /// The variants of an enum, or the fields of a union.
+    /// The fields of all variants of an enum, or those of a union.
     OneOf(Vec<DebugType>),
     Unknown,
 }
@@ -167,25 +167,35 @@ impl DebugType {
         }
     }
 
+    fn members(self, tag: u16) -> impl Iterator<Item = Self> {
+        self.items().filter(move |it| it.is_type() && it.tag() == tag)
+    }
+
     pub(crate) fn shape(self) -> Shape {
-        let members = |tag| self.items().filter(move |it| it.is_type() && it.tag() == tag);
         let field = |member: Self| {
             let offset = llvm!(debuginfo::LLVMDITypeGetOffsetInBits(member.0)) / 8;
             Some((member.name(), offset, member.base()?))
         };
+        // rustc leaves out the fields of a generic type that contains ever larger instances of itself.
+        let all =
+            |ty: Self| Some(Vec::from_iter(ty.members(tag::MEMBER))).filter(|it| !it.is_empty());
+        let types =
+            |members: Vec<Self>| members.into_iter().map(Self::base).collect::<Option<Vec<_>>>();
         let shape = match self.tag() {
             tag::BASE | tag::ENUMERATION => Some(Shape::Scalar),
             tag::POINTER => Some(Shape::Pointer(self.base())),
             tag::ARRAY => self.base().map(Shape::Array),
-            tag::STRUCT if let Some(variants) = members(tag::VARIANT_PART).next() => {
-                Some(variants.shape())
+            // Each variant is a struct, which may have no fields.
+            tag::STRUCT if let Some(part) = self.members(tag::VARIANT_PART).next() => {
+                let fields = |variants: Vec<Self>| {
+                    variants.into_iter().flat_map(|it| it.members(tag::MEMBER)).collect()
+                };
+                all(part).and_then(types).map(fields).and_then(types).map(Shape::OneOf)
             }
             tag::STRUCT => {
-                members(tag::MEMBER).map(field).collect::<Option<_>>().map(Shape::Struct)
+                all(self).and_then(|it| it.into_iter().map(field).collect()).map(Shape::Struct)
             }
-            tag::UNION | tag::VARIANT_PART => {
-                members(tag::MEMBER).map(Self::base).collect::<Option<_>>().map(Shape::OneOf)
-            }
+            tag::UNION => all(self).and_then(types).map(Shape::OneOf),
             _ => None,
         };
         shape.unwrap_or(Shape::Unknown)

@@ -5,6 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, Write};
 use std::path::Path;
 
+use warpsmith_manifest::Static;
+
 use super::unit::{self, Compiled, Unit};
 use crate::diagnostic::Result;
 use crate::{ID, Job, switches};
@@ -24,7 +26,10 @@ pub(super) fn compile(job: &Job, unit: Unit<'_>) -> Result<Option<Compiled>> {
         sysroot_crates: Vec::new(),
         ..job.clone()
     };
-    let (kernels, statics) = (&unit.kernels, unit.statics);
+    // A static's place moves with the lines above it, and is no part of the result.
+    let statics =
+        Vec::from_iter(unit.statics.iter().map(|it| Static { place: None, ..it.clone() }));
+    let kernels = &unit.kernels;
     let key = format!("{ID} {settings:?} {kernels:?} {statics:?}\n{}\0", unit.text);
 
     let cached = fs::read_to_string(&file).unwrap_or_default();

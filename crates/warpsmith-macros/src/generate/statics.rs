@@ -39,7 +39,7 @@ fn generate(
             const __WARPSMITH_INFO: #root::abi::StaticInfo = #root::abi::StaticInfo {
                 tag: #root::abi::STATIC_TAG,
                 path: #path,
-                file: ::core::file!(),
+                place: ::core::concat!(::core::file!(), ":", ::core::line!()),
                 is_constant: #constant,
                 element: #element,
             };

@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use warpsmith_device::abi::Symbol;
+use warpsmith_manifest::Static;
 
 use super::{Module, signature, static_span};
 use crate::backend::{Command, Place};
@@ -41,7 +42,9 @@ impl Module {
     ) -> Result<()> {
         let (info, statics) = (symbol.info(), &self.0.manifest.statics);
         let path = info.path;
-        let Some(index) = statics.iter().position(|listed| listed.path == path) else {
+        let is_it =
+            |it: &Static| it.path == path && it.place.as_ref().is_none_or(|it| it == info.place);
+        let Some(index) = statics.iter().position(is_it) else {
             let available = statics.iter().map(|listed| listed.path.clone()).collect();
             return Err(Error::NotFound { kind: "static", name: path.into(), available });
         };

@@ -80,17 +80,18 @@ impl Listed {
     }
 
     /// How many of its kernels use a static, if it has that static.
-    fn users(&self, path: &str, file: Option<&str>) -> Option<usize> {
+    fn users(&self, path: &str, place: Option<&str>) -> Option<usize> {
         let statics = &self.manifest.statics;
-        let index = statics.iter().position(|it| it.path == path && it.file.as_deref() == file)?;
+        let index =
+            statics.iter().position(|it| it.path == path && it.place.as_deref() == place)?;
         Some(self.manifest.kernels.iter().filter(|it| it.statics.contains(&index)).count())
     }
 }
 
 /// The index of the table whose copy of a `#[global]` counts: the one with the most kernels that use it.
-fn home(path: &str, file: Option<&str>) -> Option<usize> {
+fn home(path: &str, place: Option<&str>) -> Option<usize> {
     let holders =
-        TABLES.iter().enumerate().filter_map(|(index, it)| Some((it.users(path, file)?, index)));
+        TABLES.iter().enumerate().filter_map(|(index, it)| Some((it.users(path, place)?, index)));
     holders.max().map(|(_, index)| index)
 }
 
@@ -99,17 +100,18 @@ pub(super) fn foreign_global(index: usize, id: &str) -> Option<&'static str> {
     let listed = &TABLES[index];
     let mut used =
         listed.kernel(id)?.statics.iter().filter_map(|&it| listed.manifest.statics.get(it));
-    let foreign = used.find(|it| !it.constant && home(&it.path, it.file.as_deref()) != Some(index));
+    let foreign =
+        used.find(|it| !it.constant && home(&it.path, it.place.as_deref()) != Some(index));
     foreign.map(|it| it.path.as_str())
 }
 
 /// The tables whose copies of a static kernels may see. A constant can have one in each.
 pub(super) fn holders(info: &StaticInfo) -> Vec<usize> {
-    let (path, file) = (info.path, Some(info.file));
+    let (path, place) = (info.path, Some(info.place));
     match info.is_constant {
         true => {
-            (0..TABLES.len()).filter(|&index| TABLES[index].users(path, file).is_some()).collect()
+            (0..TABLES.len()).filter(|&index| TABLES[index].users(path, place).is_some()).collect()
         }
-        false => home(path, file).into_iter().collect(),
+        false => home(path, place).into_iter().collect(),
     }
 }

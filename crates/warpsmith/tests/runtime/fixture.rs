@@ -97,7 +97,7 @@ pub(crate) fn with_manifest(edit: impl FnOnce(&mut Manifest)) -> String {
     let variable = |symbol: &str, constant| manifest::Static {
         path: format!("{}::{symbol}", module_path!()),
         symbol: symbol.into(),
-        file: None,
+        place: None,
         constant,
         element: element(abi::Element::of::<u32>()),
     };

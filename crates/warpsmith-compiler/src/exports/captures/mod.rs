@@ -14,15 +14,24 @@ use warpsmith_manifest::{Capture, Element, Param, short_type_name};
 use self::refusal::{Reason, Variable};
 use crate::diagnostic::Diagnostic;
 use crate::kernel::{Input, Kernel};
-use crate::llvm::{DebugType, Shape, Value};
+use crate::llvm::{DebugType, Location, Shape, Value};
 use crate::rustc::closures;
 
 /// The most references and buffers that one kernel's closures may capture.
 const MOST: usize = 128;
 
+/// The most bytes that a kernel's parameters may have.
+const MOST_BYTES: u64 = 4 << 10;
+
+pub(super) type Launch<'a> = &'a dyn Fn() -> Option<Location>;
+
 /// Adds what the kernel's last parameter captures. `type_name` is the instance of that function for the
-/// closure's type, and `entry` is the kernel's.
-pub(super) fn add(kernel: &mut Kernel, type_name: Value, entry: Value) -> Result<(), Diagnostic> {
+/// closure's type. `launch` finds the place to blame for an argument that is no closure.
+pub(super) fn add(
+    kernel: &mut Kernel,
+    type_name: Value,
+    launch: Launch<'_>,
+) -> Result<(), Diagnostic> {
     let name = kernel.params.last().map(|param| param.name.clone()).unwrap_or_default();
     let Some(closure) = type_name.type_argument() else {
         let message = format!("rustc does not say what `{name}` captures");
@@ -32,7 +41,7 @@ pub(super) fn add(kernel: &mut Kernel, type_name: Value, entry: Value) -> Result
         ));
     };
     let spot = Spot { param: kernel.params.len() - 1, input: kernel.inputs.len() - 1, offset: 0 };
-    let mut walk = Walk { kernel, entry, plain: HashSet::new() };
+    let mut walk = Walk { kernel, launch, plain: HashSet::new() };
     walk.visit(closure, Some(spot), &Variable { name, ty: closure, closure: None })
 }
 
@@ -46,7 +55,7 @@ struct Spot {
 
 struct Walk<'a> {
     kernel: &'a mut Kernel,
-    entry: Value,
+    launch: Launch<'a>,
     /// The types that have been seen to hold only plain data.
     plain: HashSet<DebugType>,
 }
@@ -63,13 +72,15 @@ impl Walk<'_> {
         if ty.size() == 0 || self.plain.contains(&ty) {
             return Ok(());
         }
-        let (before, entry) = (self.kernel.params.len(), self.entry);
-        let refuse = |reason| Err(variable.refuse(reason, entry));
+        let (before, launch) = (self.kernel.params.len(), self.launch);
+        let refuse = |reason| Err(variable.refuse(reason, launch));
         if let Some(reason) = Reason::of(ty) {
             return refuse(reason);
         }
         let further = |by: u64| spot.map(|spot| Spot { offset: spot.offset + by, ..spot });
-        let is_handle = ty.scope() == symbol!(captured_module) && ty.name().starts_with("Captured");
+        let is_handle = ty.scope() == symbol!(captured_module)
+            && ty.size() == 24
+            && ["Captured<", "CapturedMut<"].iter().any(|name| ty.name().starts_with(name));
         match (ty.shape(), spot) {
             (Shape::Scalar, _) => {}
             (Shape::Pointer(_), None) => return refuse(Reason::InEnum),
@@ -91,6 +102,11 @@ impl Walk<'_> {
                         ty: field,
                         closure: Some(ty),
                     });
+                    if let Some(captured) =
+                        captured.as_ref().filter(|_| offset + field.size() > MOST_BYTES)
+                    {
+                        return Err(captured.refuse(Reason::TooLarge, launch));
+                    }
                     self.visit(field, further(offset), captured.as_ref().unwrap_or(variable))?;
                 }
             }
@@ -121,7 +137,7 @@ impl Walk<'_> {
     /// The host passes a buffer as it would a slice.
     fn handle(&mut self, ty: DebugType, spot: Spot, variable: &Variable) -> Result<(), Diagnostic> {
         let element =
-            ty.type_argument().ok_or_else(|| variable.refuse(Reason::Unknown, self.entry))?;
+            ty.type_argument().ok_or_else(|| variable.refuse(Reason::Unknown, self.launch))?;
         match ty.name().starts_with("CapturedMut") {
             true => self.push(Kind::MutableSlice, Class::Pointer, element, spot, variable)?,
             false => self.push(Kind::Slice, Class::ReadOnly, element, spot, variable)?,
@@ -140,7 +156,13 @@ impl Walk<'_> {
         variable: &Variable,
     ) -> Result<(), Diagnostic> {
         if self.kernel.params.iter().filter(|param| param.captured.is_some()).count() == MOST {
-            return Err(variable.refuse(Reason::TooMany, self.entry));
+            return Err(variable.refuse(Reason::TooMany, self.launch));
+        }
+        let values = self.kernel.inputs.iter().filter(|input| input.part.class == Class::Value);
+        if class == Class::Value
+            && ty.size() + values.map(|it| it.part.size as u64).sum::<u64>() > MOST_BYTES
+        {
+            return Err(variable.refuse(Reason::TooLarge, self.launch));
         }
         let (name, size, align) = (variable.name.clone(), ty.size(), ty.align());
         let part = Part { class, size: size as usize, align: align as usize };

@@ -4,9 +4,9 @@ use std::fs;
 
 use warpsmith_manifest::short_type_name;
 
-use super::MOST;
+use super::{Launch, MOST};
 use crate::diagnostic::Diagnostic;
-use crate::llvm::{DebugType, Location, Shape, Value};
+use crate::llvm::{DebugType, Location, Shape};
 
 /// A variable that a closure has captured, or else the kernel's parameter itself.
 pub(super) struct Variable {
@@ -29,6 +29,7 @@ pub(super) enum Reason {
     Object,
     InEnum,
     TooMany,
+    TooLarge,
     Unknown,
 }
 
@@ -104,22 +105,34 @@ impl Reason {
             Self::TooMany => {
                 let what =
                     format!("a reference beyond the {MOST} that a kernel's closures may have");
-                return (what, "write `move` before the closure, or put the values in an array");
+                return (
+                    what,
+                    "capture values in place of references to them; a linked structure needs a buffer and indices",
+                );
             }
-            Self::Unknown => ("a type that may be a pointer", "capture plain data"),
+            Self::TooLarge => (
+                "more data than fits in the 4 KB of a kernel's parameters",
+                "upload it, and capture the buffer's `capture()`",
+            ),
+            Self::Unknown => (
+                "a type whose fields rustc does not describe, and which may hide a pointer",
+                "capture plain data",
+            ),
         };
         (what.to_owned(), help)
     }
 }
 
 impl Variable {
-    /// `entry` is the kernel that takes the closure.
-    pub(super) fn refuse(&self, reason: Reason, entry: Value) -> Diagnostic {
+    pub(super) fn refuse(&self, reason: Reason, launch: Launch<'_>) -> Diagnostic {
         let (name, ty, (what, help)) =
             (&self.name, short_type_name(&self.ty.name()), reason.words());
         let Some(start) = self.closure.and_then(DebugType::location) else {
             let message = format!("the argument for `{name}` is a `{ty}`, which holds {what}");
-            return Diagnostic::new(message, help).at(entry, "a parameter of this kernel");
+            let error = Diagnostic::new(message, help);
+            return launch()
+                .into_iter()
+                .fold(error, |error, place| error.at_location(place, "for this kernel"));
         };
         let message = format!("a closure for the GPU captures `{name}`, which holds {what}");
         let (declared, used) = find(name.split('.').next().unwrap_or(name), &start);
@@ -138,7 +151,7 @@ fn find(name: &str, start: &Location) -> (Option<Location>, Option<Location>) {
     for (text, line) in source.lines().zip(1..) {
         for (column, _) in text.match_indices(name) {
             let (before, after) = (&text[..column], &text[column + name.len()..]);
-            if before.ends_with(is_word) || after.starts_with(is_word) {
+            if before.ends_with(is_word) || before.ends_with("::") || after.starts_with(is_word) {
                 continue;
             }
             let place = Location { line, column: column as u32 + 1, ..start.clone() };

@@ -12,7 +12,9 @@ const CACHE_BYTES: u64 = 64;
 pub(crate) fn run(module: &Module) {
     let context = module.context;
     let caches = module.variables().into_iter();
-    for cache in caches.filter(|&it| is_feature_cache(it) || is_answer_of_cpufeatures(module, it)) {
+    for cache in Vec::from_iter(
+        caches.filter(|&it| is_feature_cache(it) || is_answer_of_cpufeatures(module, it)),
+    ) {
         let zeros = module.add_variable("no_features", context.bytes(CACHE_BYTES), 0);
         zeros.set_initializer(context.bytes(CACHE_BYTES).zero());
         zeros.set_alignment(8);
@@ -22,20 +24,23 @@ pub(crate) fn run(module: &Module) {
     }
     let detectors = module.functions().into_iter().filter(|&it| detects_features(it));
     let questions = module.instructions().into_iter().filter(|&it| is_cpuid(it));
-    for call in detectors.flat_map(Value::call_sites).chain(questions) {
+    for call in Vec::from_iter(detectors.flat_map(Value::call_sites).chain(questions)) {
         call.replace(call.ty().zero());
     }
 }
 
-/// The `cpufeatures` crate keeps each answer in one byte called `STORAGE`, in a module with a function
-/// `init_get`. Zero there means no.
+/// The `cpufeatures` crate keeps each answer in one byte called `STORAGE`, where zero means no. Its function
+/// `init_get::init_inner` asks the CPU, unless the host's optimiser has inlined that.
 fn is_answer_of_cpufeatures(module: &Module, variable: Value) -> bool {
     let path = path_with(variable, "STORAGE").unwrap_or_default();
     let Some(owner) = path.strip_suffix("::STORAGE") else { return false };
-    let reader = format!("{owner}::init_get");
-    let is_reader = |it: Value| path_with(it, "init_get").is_some_and(|it| it.starts_with(&reader));
+    let writer = format!("{owner}::init_get::init_inner");
+    let is_writer = |it: Value| path_with(it, "init_inner").is_some_and(|it| it == writer);
+    let asks = |user: Value| {
+        user.is_instruction() && user.function().instructions().into_iter().any(is_cpuid)
+    };
     module.context.size_of(variable.content_type()) == 1
-        && module.functions().into_iter().any(is_reader)
+        && (module.functions().into_iter().any(is_writer) || variable.users().into_iter().any(asks))
 }
 
 fn is_cpuid(call: Value) -> bool {

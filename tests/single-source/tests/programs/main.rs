@@ -1,0 +1,8 @@
+//! Crates that rustc builds here and now, against the libraries that this test was built with.
+
+mod crates;
+mod refusals;
+mod scratch;
+
+// This also makes the record of those libraries.
+warpsmith::compile_kernels!();
