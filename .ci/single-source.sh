@@ -46,4 +46,4 @@ done
 "$sccache" --show-stats | grep --extended-regexp 'Cache hits +[1-9]'
 
 cargo clippy "${archive[@]}" --all-targets -- --deny warnings
-cargo run "${archive[@]}" --profile lto | expect
+cargo run "${archive[@]}" --release --config profile.release.lto=true | expect

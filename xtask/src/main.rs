@@ -50,6 +50,9 @@ enum Task {
         /// Time the compiler against nvcc instead. This needs no GPU.
         #[arg(long, conflicts_with = "args")]
         build_times: bool,
+        /// Time a rebuild of a one-file program against that of two crates. This needs no GPU.
+        #[arg(long, conflicts_with_all = ["args", "build_times"])]
+        edit_times: bool,
         /// Arguments for the benchmark.
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
@@ -84,6 +87,7 @@ fn run(task: Task) -> Result<()> {
         }
         Task::Ptx { dir, output, options } => options.write(workspace.builder(dir), &output),
         Task::Bench { build_times: true, .. } => build_times::report(workspace.root()),
+        Task::Bench { edit_times: true, .. } => build_times::edits::report(workspace.root()),
         Task::Bench { args, .. } => exec(Command::new(workspace.bundle_bench()?).args(args)),
         Task::Fuzz { args } => {
             exec(workspace.cargo().args(["run", "--package", "fuzz", "--"]).args(args))

@@ -20,7 +20,7 @@ use anyhow::Result;
 use clap::Parser;
 
 #[doc(hidden)]
-pub use crate::{build::BuildOptions, wrap::exec};
+pub use crate::{build::BuildOptions, new::create as new_project, wrap::exec};
 
 /// Starts, builds, tests and runs projects with Warpsmith kernels.
 #[derive(Parser)]

@@ -30,7 +30,8 @@ const KERNEL_CRATE: [(&str, &str); 5] = [
     ("tests/saxpy.rs", include_str!("../template/kernel-crate/test.rs")),
 ];
 
-pub(crate) fn create(dir: &Path, has_kernel_crate: bool) -> Result<()> {
+/// Makes a project in `dir`.
+pub fn create(dir: &Path, has_kernel_crate: bool) -> Result<()> {
     let failed = || format!("cannot make a project in `{}`", dir.display());
     ensure!(is_free(dir).with_context(failed)?, "{}: the folder is not empty", failed());
 

@@ -2,6 +2,7 @@
 
 mod checkout;
 mod cost;
+pub(crate) mod edits;
 mod growth;
 
 use std::io::{self, Write};

@@ -39,6 +39,8 @@ impl Scratch {
             name,
             "--edition=2024",
         ]);
+        // With this, glibc spoils freed memory, so the compiler fails if it uses a value that it has erased.
+        rustc.env("MALLOC_PERTURB_", "165");
         rustc.args(["--out-dir=.", "-L.", "-Awarnings", "-Cdebuginfo=0"]);
         rustc.arg(format!("--extern=warpsmith={}", runtime.with_extension("rlib").display()));
         let mut folders = Vec::from_iter(

@@ -33,7 +33,8 @@ pub(crate) fn run(module: &Module) {
 /// `init_get::init_inner` asks the CPU, unless the host's optimiser has inlined that.
 fn is_answer_of_cpufeatures(module: &Module, variable: Value) -> bool {
     let path = path_with(variable, "STORAGE").unwrap_or_default();
-    let Some(owner) = path.strip_suffix("::STORAGE") else { return false };
+    // That optimiser may also have made a variable of its one field.
+    let Some(owner) = path.trim_end_matches(".0").strip_suffix("::STORAGE") else { return false };
     let writer = format!("{owner}::init_get::init_inner");
     let is_writer = |it: Value| path_with(it, "init_inner").is_some_and(|it| it == writer);
     let asks = |user: Value| {

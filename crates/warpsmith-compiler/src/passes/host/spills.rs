@@ -4,25 +4,20 @@
 use crate::llvm::{Module, Opcode, Value};
 
 pub(crate) fn run(module: &Module) {
-    for function in module.definitions() {
-        for slot in
-            function.blocks()[0].instructions().into_iter().filter(|it| it.is(Opcode::Alloca))
-        {
-            let users = slot.users();
-            let only_fills =
-                |it: &Value| it.is(Opcode::Store) && it.operand(0) != slot && it.is_plain_access();
-            let is_spill = |user: &Value| {
-                only_fills(user)
-                    || (user.is_byte_offset()
-                        && user.users().iter().all(|it| only_fills(it) && it.operand(0) != *user))
-            };
-            if users.iter().all(is_spill) {
-                for user in users {
-                    user.users().into_iter().for_each(Value::erase);
-                    user.erase();
-                }
-                slot.erase();
-            }
-        }
+    let starts = module.definitions().into_iter().flat_map(|it| it.blocks()[0].instructions());
+    for slot in Vec::from_iter(starts.filter(|&it| it.is(Opcode::Alloca) && is_only_written(it))) {
+        erase_with_users(slot);
     }
+}
+
+fn is_only_written(address: Value) -> bool {
+    address.users().into_iter().all(|user| match user.is(Opcode::Store) {
+        true => user.operand(0) != address && user.is_plain_access(),
+        false => user.is_byte_offset() && is_only_written(user),
+    })
+}
+
+fn erase_with_users(value: Value) {
+    value.users().into_iter().for_each(erase_with_users);
+    value.erase();
 }
