@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A new user's first minutes, in an empty folder with an empty Warpsmith cache: install the command,
-# make a project, run it and test it.
+# make a project of each layout, run it and test it.
 #
 #   .ci/install.sh [git]     installs from a local git URL
 #   .ci/install.sh archives  installs from the archives that `cargo package` makes
@@ -37,7 +37,7 @@ from_archives() {
   cd "$scratch"
   for archive in package/{cargo-,}warpsmith*.crate; do tar -xzf "$archive"; done
   # With no registry to find each other in, the archives need a patch.
-  for archive in warpsmith-{build,compiler,job,manifest,ptx}-*; do
+  for archive in warpsmith-{abi,build,compiler,job,manifest,ptx}-*; do
     patches+=(--config "patch.crates-io.${archive%-*}.path='$scratch/$archive'")
   done
   "${install[@]}" "${patches[@]}" --path cargo-warpsmith-*
@@ -49,16 +49,21 @@ cp rust-toolchain.toml "$scratch"
 "from_${1:-git}"
 export PATH=$scratch/root/bin:$PATH XDG_CACHE_HOME=$scratch/cache
 
-cargo warpsmith new 'my project'
-cd 'my project'
-grep --fixed-strings "$expected" Cargo.toml
-cp "$repository/Cargo.lock" .
-mkdir -p .cargo
-echo 'profile.dev.package.warpsmith-emu.opt-level = 0' >>.cargo/config.toml
+for layout in '' --kernel-crate; do
+  cd "$scratch"
+  cargo warpsmith new ${layout:+"$layout"} "my project$layout"
+  cd "my project$layout"
+  grep --fixed-strings "$expected" Cargo.toml
+  cp "$repository/Cargo.lock" .
+  mkdir -p ../.cargo
+  echo 'profile.dev.package.warpsmith-emu.opt-level = 0' >../.cargo/config.toml
+  # The one project's flag would have cargo build each dependency a second time.
+  rm -f .cargo/config.toml
 
-cargo run --quiet | grep --fixed-strings '[12.0, 24.0, 36.0]'
-cargo test --quiet | grep '1 passed'
-cargo warpsmith test --quiet | grep '1 passed'
-cargo warpsmith build --report | grep saxpy
-cargo warpsmith doctor
-cargo fmt --all --check
+  cargo run --quiet | grep --fixed-strings '[12.0, 24.0, 36.0]'
+  cargo test --quiet | grep '1 passed'
+  cargo warpsmith test --quiet | grep '1 passed'
+  cargo warpsmith build --debug --report | grep saxpy
+  cargo warpsmith doctor
+  cargo fmt --all --check
+done

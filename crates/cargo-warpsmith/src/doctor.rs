@@ -1,5 +1,6 @@
 //! `cargo warpsmith doctor`.
 
+use std::env;
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
@@ -36,7 +37,11 @@ fn rust() -> [(&'static str, Finding); 2] {
     let (toolchain, source) = match Installation::find() {
         Ok(found) => (
             found.describe().map_or_else(|error| Bad(error.to_string()), Good),
-            found.rust_src().map_or_else(|error| Bad(error.to_string()), Good),
+            match found.rust_src() {
+                Ok(place) => Good(place),
+                Err(error) if env::var_os("WARPSMITH_RUST_SRC").is_some() => Bad(error.to_string()),
+                Err(error) => Absent(format!("only a kernel crate of its own needs it\n{error}")),
+            },
         ),
         Err(error) => {
             (Bad(error.to_string()), Absent("not checked, for want of the toolchain".to_owned()))

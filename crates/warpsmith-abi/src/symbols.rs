@@ -16,6 +16,7 @@
 /// | `print` | The device crate's function for `std`'s `print!` |
 /// | `assert_failed TYPE` | What stands in for `core`'s function of that name, for two operands of one type |
 /// | `half TYPE NAME` | What stands in for a method of `f16` or `bf16` that is not inline |
+/// | `grow_one` | With a number after it, what grows a `Vec` whose elements have that many bytes |
 /// | `assembly_marker` | The Rust path of the function that stands for `asm!` on the host |
 /// | `captured_module` | The Rust path of the module that has the handles which a closure can capture |
 ///
@@ -34,6 +35,7 @@ macro_rules! symbol {
     (format_operand) => { "__warpsmith_format_operand" };
     (assert_failed $($name:ident)?) => { concat!("__warpsmith_assert_failed_" $(, stringify!($name))?) };
     (half $($name:ident)*) => { concat!("__warpsmith_half" $(, "_", stringify!($name))*) };
+    (grow_one) => { "__warpsmith_grow_one_" };
     (print) => { "__warpsmith_print" };
     (assembly_marker) => { "warpsmith_device::abi::assembly::run" };
     (captured_module) => { "warpsmith_device::captured" };

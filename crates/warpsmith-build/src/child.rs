@@ -43,8 +43,10 @@ fn run(child: &mut Command, job: &Job) -> Result<(Answer, String), Error> {
     child.stdin(input.map_err(Error::io("write to", env::temp_dir()))?);
     let output = output_when_free(child).map_err(Error::io("run", child.get_program()))?;
     let stderr = text(&output.stderr);
-    match serde_json::from_slice::<Answer>(&output.stdout) {
-        Ok(answer) if output.status.success() => Ok((answer, stderr)),
+    let stdout = String::from_utf8_lossy(&output.stdout);
+    let (json, text) = stdout.split_once('\n').unwrap_or_default();
+    match serde_json::from_str::<Answer>(json) {
+        Ok(answer) if output.status.success() => Ok((answer.map(|_| text.to_owned()), stderr)),
         _ => Err(Error::Crash { status: output.status, stderr }),
     }
 }

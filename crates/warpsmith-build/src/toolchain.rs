@@ -77,7 +77,7 @@ impl Toolchain {
         Self::of(&rustc, named)
     }
 
-    /// The toolchain of this `rustc`. If the user has `named` its folder, rustc is not asked for that.
+    /// The toolchain of this `rustc`. If its folder is `named`, rustc is not asked for that.
     pub(crate) fn of(rustc: &Path, named: Option<PathBuf>) -> Result<Self, Error> {
         crate::platform::check(env::consts::OS)?;
         let refuse = |why| Error::Toolchain(format!("`{}` {why}", rustc.display()));

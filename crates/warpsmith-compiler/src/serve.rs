@@ -22,7 +22,7 @@ pub fn serve() -> io::Result<ExitCode> {
 
 fn answer() -> io::Result<()> {
     let job: Job = serde_json::from_reader(io::stdin().lock())?;
-    let answer: Answer = crate::compile(&job).map_err(|error| match error {
+    let mut answer: Answer = crate::compile(&job).map_err(|error| match error {
         Error::Source(problems) => problems,
         other => {
             let rendered = other.to_string();
@@ -31,6 +31,9 @@ fn answer() -> io::Result<()> {
         }
     });
     let mut stdout = io::stdout().lock();
+    let text = answer.as_mut().map(std::mem::take).unwrap_or_default();
     stdout.write_all(&serde_json::to_vec(&answer)?)?;
+    stdout.write_all(b"\n")?;
+    stdout.write_all(text.as_bytes())?;
     stdout.flush()
 }

@@ -1,7 +1,8 @@
 //! What Warpsmith's compiler is asked to do, and how it answers.
 //!
 //! The compiler is a program. It reads one [`Job`] from standard input, and writes one [`Answer`] to
-//! standard output, both as JSON. These types have a crate of their own so that a caller need not link
+//! standard output, both as JSON. The answer's text is left empty there, and follows on the next line as it is,
+//! since escaping megabytes of PTX takes long in a build script's profile. These types have a crate of their own so that a caller need not link
 //! the compiler. This crate's interface is internal to Warpsmith.
 
 mod arch;

@@ -25,5 +25,6 @@ pages! {
     readme = "README.md",
     runtime = "docs/runtime.md",
     rust_cuda = "docs/rust-cuda.md",
+    single_source = "docs/single-source.md",
     tensor_cores = "docs/tensor-cores.md",
 }

@@ -8,13 +8,10 @@ use warpsmith_build::Builder;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
-/// Its examples are parts of one project, so they are compiled as that project's files.
+/// Its examples are parts of one file, so they are compiled as that file.
 const TUTORIAL: &str = "docs/tutorial.md";
 
-#[path = "../tutorial/matvec.rs"]
-mod tutorial_tests;
-
-mod tutorial_program {
+mod tutorial {
     include!("../tutorial/main.rs");
 
     #[test]
@@ -51,24 +48,10 @@ fn every_page_with_rust_examples_is_listed() {
 }
 
 #[test]
-fn the_tutorial_shows_the_files_that_are_tested() {
-    let read = |path: &str| fs::read_to_string(Path::new(ROOT).join(path)).unwrap();
-    let files = [
-        ("// build.rs", "crates/cargo-warpsmith/template/build.rs"),
-        ("// kernels/src/lib.rs", "tests/manual/kernels/src/lib.rs"),
-        ("// src/main.rs", "tests/manual/tutorial/main.rs"),
-        ("// tests/matvec.rs", "tests/manual/tutorial/matvec.rs"),
-    ];
-    let mut shown = files.map(|_| Vec::new());
-    for (line, code) in examples(&read(TUTORIAL)) {
-        let (heading, code) = code.split_once('\n').unwrap();
-        let file = files.iter().position(|(name, _)| heading.starts_with(name));
-        shown[file.unwrap_or_else(|| panic!("{TUTORIAL}:{line} names no file"))]
-            .push(code.to_owned());
-    }
-    for ((_, path), parts) in files.into_iter().zip(shown) {
-        assert_eq!(parts.join("\n\n") + "\n", read(path), "{TUTORIAL} differs from {path}");
-    }
+fn the_tutorial_shows_the_file_that_is_tested() {
+    let page = fs::read_to_string(Path::new(ROOT).join(TUTORIAL)).unwrap();
+    let parts = Vec::from_iter(examples(&page).into_iter().map(|(_, code)| code));
+    assert_eq!(parts.join("\n\n") + "\n", include_str!("../tutorial/main.rs"));
 }
 
 #[test]
@@ -76,8 +59,12 @@ fn the_kernel_examples_compile_for_the_gpu() {
     let (mut source, mut modules) = ("#![no_std]\n".to_owned(), 0);
     for (path, page) in PAGES {
         let name = path.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        // A crate that depends on `cuda_std` is built with other flags.
-        let is_kernel = |code: &str| code.contains("#[kernel") && !code.contains("cuda_std");
+        // A crate that depends on `cuda_std` is built with other flags, and a whole program is a doctest.
+        let is_kernel = |code: &str| {
+            code.contains("#[kernel")
+                && !code.contains("cuda_std")
+                && !code.contains("compile_kernels!")
+        };
         for (line, code) in examples(page).iter().filter(|(_, code)| is_kernel(code)) {
             assert!(
                 !code.contains("warpsmith::"),

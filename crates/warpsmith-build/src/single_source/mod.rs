@@ -65,7 +65,8 @@ pub fn compile(arch: Option<&str>) -> Outcome {
 }
 
 fn run(invocation: &Invocation, settings: Job) -> Result<Outcome, Error> {
-    let toolchain = Toolchain::of(&invocation.rustc, None)?;
+    let toolchain =
+        Toolchain::of(&invocation.rustc, invocation.rustc.ancestors().nth(2).map(Into::into))?;
     let rustc = Rustc { toolchain: &toolchain, invocation };
     let job = match rustc.job(&invocation.arguments(), &invocation.crate_dir(), settings) {
         Err(Error::Rust(printed)) => {

@@ -7,6 +7,8 @@
 
 mod libraries;
 mod rlib;
+pub(crate) mod stand_ins;
+mod support;
 
 use std::collections::{HashSet, VecDeque};
 use std::fs;
@@ -19,11 +21,12 @@ use crate::exports::hosted::is_export;
 use crate::llvm::{Context, Linkage, Location, Module};
 use crate::{Error, link};
 
-/// Links the crate's kernels and statics, and the support functions. Nothing else of the crate is read.
+fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    fs::read(path).map_err(|cause| Error::Input { path: path.to_owned(), source: cause.into() })
+}
+
+/// Links the crate's kernels and statics. Nothing else of the crate is read.
 pub(crate) fn link(context: Context, host: &Host) -> Result<Module, Error> {
-    let read = |path: &Path| {
-        fs::read(path).map_err(|cause| Error::Input { path: path.to_owned(), source: cause.into() })
-    };
     let own = link::on_demand(context, &read(&host.bitcode)?)?;
     for export in own.variables().into_iter().filter(|&it| is_export(context, it)) {
         if export.name().is_empty() {
@@ -33,14 +36,13 @@ pub(crate) fn link(context: Context, host: &Host) -> Result<Module, Error> {
     }
     let module = context.parse("")?;
     module.link(own)?;
-    module.link(context.read_lazily(&read(&host.support)?)?)?;
     Ok(module)
 }
 
 /// Where the crate calls `Device::get` for the kernel that has this `entry`. This reads all of its bitcode, so
 /// it is only for errors.
 pub(crate) fn request(context: Context, host: &Host, entry: &str) -> Option<Location> {
-    let module = context.read(&fs::read(&host.bitcode).ok()?).ok()?;
+    let module = context.read(&read(&host.bitcode).ok()?).ok()?;
     let (mut queue, mut seen) = (VecDeque::from([module.function(entry)?]), HashSet::new());
     while let Some(value) = queue.pop_front() {
         let is_get = value.is_function()

@@ -63,8 +63,6 @@ pub(crate) const PREPARE: Stage = Stage(&[
     pass!("unwinding", host::unwinding::run),
     // It needs the full debug information, and spares the search for a dependency's bitcode.
     pass!("shared-instances", host::shared_instances::run),
-    // So does this.
-    pass!("half-methods", host::half_methods::run),
 ]);
 
 /// Runs on bitcode that was made for the host's CPU, and again whenever more of that has been linked.

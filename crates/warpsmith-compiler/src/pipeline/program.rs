@@ -33,7 +33,8 @@ pub(super) fn link(job: &Job) -> Result<Program> {
     let context = Context::new(job.arch)?;
     let (module, mut libraries) = match &job.host {
         Some(host) => {
-            let (module, mut libraries) = (host::link(context, host)?, host::Libraries::new(job));
+            let (module, mut libraries) =
+                (host::link(context, host)?, host::Libraries::new(context, job, host)?);
             let inputs = Inputs { job, kernels: &[], statics: &[], unit: None };
             table::PREPARE.run("crate", &module, inputs, &mut Results::default())?;
             libraries.supply(&module)?;
@@ -50,21 +51,22 @@ pub(super) fn link(job: &Job) -> Result<Program> {
     let all: Vec<_> = kernels.iter().collect();
     let inputs = Inputs { job, kernels: &all, statics: &statics, unit: None };
     let run = |stage: Stage| stage.run("crate", &module, inputs, &mut Results::default());
-    let mut supply = || match &mut libraries {
-        Libraries::Sysroot(sysroot) => Ok(sysroot.supply(&module)?),
-        Libraries::Host(libraries) => match libraries.supply(&module)? {
-            true => run(table::RETARGET),
-            false => Ok(()),
-        },
-    };
-    if job.host.is_some() {
-        run(table::RETARGET)?;
-        run(table::HOST)?;
+    match &mut libraries {
+        Libraries::Sysroot(sysroot) => {
+            run(table::ENTRIES)?;
+            sysroot.supply(&module)?;
+            run(table::LIBRARIES)?;
+            sysroot.supply(&module)?;
+        }
+        Libraries::Host(libraries) => {
+            [table::RETARGET, table::HOST, table::ENTRIES, table::LIBRARIES]
+                .into_iter()
+                .try_for_each(run)?;
+            if libraries.supply_builtins(&module)? {
+                run(table::RETARGET)?;
+            }
+        }
     }
-    run(table::ENTRIES)?;
-    supply()?;
-    run(table::LIBRARIES)?;
-    supply()?;
     run(table::PRUNE)?;
 
     let mut formatters = match libraries {

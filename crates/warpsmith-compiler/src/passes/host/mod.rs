@@ -3,7 +3,6 @@
 pub(super) mod aliases;
 pub(super) mod cpu_features;
 pub(super) mod cpu_instructions;
-pub(super) mod half_methods;
 pub(super) mod inline_ptx;
 pub(super) mod missing;
 pub(super) mod pointer_checks;

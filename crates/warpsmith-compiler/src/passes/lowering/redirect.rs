@@ -20,27 +20,19 @@ pub(crate) fn allocator(module: &Module, is_host: bool) {
 
 pub(crate) fn libm(module: &Module) {
     for function in module.functions() {
-        if let Some(ours) = libm_name(function).and_then(|name| math(module, function, &name)) {
+        if let Some(ours) = libm_name(function)
+            .and_then(|name| support(module, function, &format!("{}{name}", symbol!(libm))))
+        {
             function.replace_uses(ours);
         }
     }
 }
 
 /// Each public function of the `libm` crate is `libm::math::<file>::<name>`.
-fn libm_name(function: Value) -> Option<String> {
+pub(crate) fn libm_name(function: Value) -> Option<String> {
     let path = rustc::path_with(function, "libm")?;
     let ["libm", "math", _, name] = path.split("::").collect::<Vec<_>>()[..] else { return None };
     Some(name.to_owned())
-}
-
-/// The device crate's function for `function`, if that is one of the `libm` crate's or of C's library.
-pub(crate) fn math_function(module: &Module, function: Value) -> Option<Value> {
-    math(module, function, &libm_name(function).unwrap_or_else(|| function.name()))
-}
-
-/// The device crate's function that C calls `name`, if it has the type of `function`.
-pub(crate) fn math(module: &Module, function: Value, name: &str) -> Option<Value> {
-    support(module, function, &format!("{}{name}", symbol!(libm)))
 }
 
 /// The support function `name`, if it has the type of `function`.

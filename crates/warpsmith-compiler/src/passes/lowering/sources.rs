@@ -15,7 +15,7 @@ use crate::llvm::{Linkage, Module};
 use crate::sources::DEVICE;
 
 /// A function that the device crate always defines, in a file directly under `src`.
-pub(super) const LANDMARK: &str = symbol!(allocator alloc);
+pub(crate) const LANDMARK: &str = symbol!(allocator alloc);
 
 pub(crate) fn run(module: &Module) -> Result<(), Error> {
     let landmark = module.function(LANDMARK).ok_or(Error::Mismatch)?;

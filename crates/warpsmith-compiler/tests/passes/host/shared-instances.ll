@@ -2,18 +2,6 @@
 declare void @_ZN4core9panicking13assert_failed17h0123456789abcdefE(ptr, ptr)
 declare void @"_ZN5alloc7raw_vec19RawVec$LT$T$C$A$GT$8grow_one17h0123456789abcdefE"(ptr)
 
-define void @__warpsmith_assert_failed_u32(ptr %left, ptr %right) {
-  ret void
-}
-
-define void @__warpsmith_assert_failed_Unknown(ptr %left, ptr %right) {
-  ret void
-}
-
-define void @_RNvMs_NtC5alloc7raw_vecINtNtC5alloc7raw_vec6RawVecINtC7support7ElementKj4_EE8grow_one(ptr %vec) {
-  ret void
-}
-
 define void @push(ptr %a, ptr %b) !dbg !3 {
   call void @_ZN4core9panicking13assert_failed17h0123456789abcdefE(ptr %a, ptr %b), !dbg !10
   call void @_ZN4core9panicking13assert_failed17h0123456789abcdefE(ptr %b, ptr %a), !dbg !11
@@ -24,7 +12,7 @@ define void @push(ptr %a, ptr %b) !dbg !3 {
 ; nextln: call void @__warpsmith_assert_failed_u32(ptr %a, ptr %b)
 ; The variables are out of scope here.
 ; nextln: call void @__warpsmith_assert_failed_Unknown(ptr %b, ptr %a)
-; nextln: ElementKj4_EE8grow_one(ptr %a)
+; nextln: call void @__warpsmith_grow_one_4(ptr %a)
 
 !llvm.module.flags = !{!0}
 !llvm.dbg.cu = !{!1}
