@@ -64,6 +64,7 @@ pub fn calls_kernel(out: Disjoint<u32>) { sent_view(out); } //~ mismatched types
 #[global]
 pub static PLAIN: u32 = 0; //~ Mutable
 
-const fn __warpsmith_limits() -> (u32, u32) { (0, 1) }
+struct Outer { max_threads: u32 }
+const fn __warpsmith_info() -> Outer { Outer { max_threads: 1 } }
 #[kernel(max_threads = 1024)] //~ mismatched types
-pub fn other_type_inside(out: Disjoint<[u8; __warpsmith_limits().1 as usize]>) {}
+pub fn other_type_inside(out: Disjoint<[u8; __warpsmith_info().max_threads as usize]>) {}

@@ -34,7 +34,7 @@ pub(crate) fn generate(root: Root, kernel: Kernel) -> TokenStream {
 
     let count = params.len();
     let descriptions = params.iter().map(|param| {
-        let (name, ty) = (&param.name, &param.ty);
+        let (name, ty, root) = (&param.name, &param.ty, root.at(param.ty.span()));
         match param.passing {
             Passing::Ordinary => quote_spanned!(ty.span()=> #root::abi::describe::<#ty, _>(#name)),
             Passing::StaticShared => {
@@ -49,6 +49,7 @@ pub(crate) fn generate(root: Root, kernel: Kernel) -> TokenStream {
             Passing::StaticShared => quote!(claim_shared),
             Passing::Closure => quote!(claim_closure),
         };
+        let root = root.at(param.ty.span());
         quote_spanned!(param.ty.span()=> #root::abi::#claim(&the_launch))
     });
     // The calls of `claim` have their parameters' spans, for error messages. The variable that they

@@ -11,8 +11,8 @@ pub(crate) mod pod;
 pub(crate) mod statics;
 pub(crate) mod unroll;
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
 
 /// The path by which the user's crate reaches the device crate.
 #[derive(Clone, Copy)]
@@ -23,11 +23,18 @@ pub(crate) enum Root {
     Host,
 }
 
+impl Root {
+    /// The path, for code whose errors are to be shown at `span`.
+    fn at(self, span: Span) -> TokenStream {
+        match self {
+            Self::Device => quote_spanned!(span=> ::warpsmith_device),
+            Self::Host => quote_spanned!(span=> ::warpsmith::gpu),
+        }
+    }
+}
+
 impl ToTokens for Root {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(match self {
-            Self::Device => quote!(::warpsmith_device),
-            Self::Host => quote!(::warpsmith::gpu),
-        });
+        tokens.extend(self.at(Span::call_site()));
     }
 }

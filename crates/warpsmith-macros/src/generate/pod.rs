@@ -23,6 +23,7 @@ pub(crate) fn generate(root: Root, Pod { name, mut generics, fields }: Pod) -> T
     let generic = !generics.params.is_empty();
     let bounds = &mut generics.make_where_clause().predicates;
     bounds.extend(types.iter().map(|field| -> syn::WherePredicate {
+        let root = root.at(field.span());
         parse_quote_spanned!(field.span()=> #field: #root::Pod)
     }));
     if generic {

@@ -32,14 +32,15 @@ pub fn seen(index: u32, extent: u32) -> u32 {
 #[kernel(block = 64)]
 pub fn wide_line(input: &[u32], out: Disjoint<u32>) {
     for (i, out) in out {
-        *out += input[i] ^ seen(block::index().x, grid::shape().x);
+        *out = out.wrapping_add(input[i] ^ seen(block::index().x, grid::shape().x));
     }
 }
 
 #[kernel(block = (32, 2))]
 pub fn wide_plane(out: DisjointView<u32, 2>) {
     for ([_, x], out) in out {
-        *out += x as u32 ^ seen(block::index().y, grid::shape().y) ^ grid::shape().x << 16;
+        let value = x as u32 ^ seen(block::index().y, grid::shape().y) ^ grid::shape().x << 16;
+        *out = out.wrapping_add(value);
     }
 }
 

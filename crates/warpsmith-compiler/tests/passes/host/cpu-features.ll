@@ -21,8 +21,8 @@ define i8 @has_its_own_storage() {
 ; check: @no_features = private constant
 ; check: @helper
 ; nextln: ptr @no_features
-; nextln: ptr @no_features
+; nextln: ptr @no_features1
 ; nextln: store i32 0, ptr %out
 ; nextln: ret i128 0
 ; check: @has_its_own_storage
-; nextln: ptr @_ZN3app7STORAGE
+; nextln: ptr @_ZN3app7STORAGE17h0123456789abcdefE

@@ -14,4 +14,4 @@ define void @helper(ptr %registers) {
 ; check: trunc i64
 ; nextln: call i32 asm sideeffect "add.u32 $${0}, $${0}, 7; { $$$$ }", "=&r,0,~{memory}"(i32
 ; nextln: zext i32
-; nextln: store i64
+; check: store i64

@@ -6,7 +6,7 @@ define void @_ZN16warpsmith_device5print12print_on_gpu17h0123456789abcdefE() col
 define void @_ZN3app4rare17h0123456789abcdefE() cold inlinehint {
   ret void
 }
-; check: print_on_gpu17h0123456789abcdefE() #0
-; check: rare17h0123456789abcdefE() #1
+; check: @_ZN16warpsmith_device5print12print_on_gpu17h0123456789abcdefE() #0
+; check: @_ZN3app4rare17h0123456789abcdefE() #1
 ; check: attributes #0 = { cold noinline }
 ; check: attributes #1 = { cold inlinehint }
