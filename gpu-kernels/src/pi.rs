@@ -26,7 +26,10 @@ pub fn pi(steps: usize, parts: Disjoint<f64, Block>, mut sums: Shared<[f64; THRE
         }
         half /= 2;
     }
-    for (_, part) in parts {
-        part.set(sum * width);
+    // Only the first thread has the whole sum.
+    for (_, mut part) in parts {
+        if let Some(part) = part.get_mut() {
+            *part = sum * width;
+        }
     }
 }

@@ -4,11 +4,12 @@
 //! offsets that these types have in its own build, so they are all `repr(C)`.
 
 use core::any::TypeId;
+use core::mem::MaybeUninit;
 
 use crate::{Kind, Part};
 
 /// The first word of each export. It changes whenever a layout here, or the table of operations, does.
-pub const VERSION: u32 = 0x5753_0002;
+pub const VERSION: u32 = 0x5753_0003;
 
 /// What the compiler looks for in the section `symbol!(kernel_section)`.
 #[repr(C)]
@@ -45,7 +46,7 @@ const fn tag(name: &[u8; 12]) -> Tag {
 pub struct InstanceExport {
     /// [`INSTANCE_TAG`].
     pub tag: Tag,
-    /// The description. Its path has no generic arguments, and its types have no fields.
+    /// The description. Its path has no generic arguments, and types that depend on those have no fields.
     pub info: &'static KernelInfo,
     /// As [`KernelExport::entry`].
     pub entry: unsafe extern "C" fn(*const *mut u8),
@@ -172,9 +173,21 @@ pub struct ParamInfo {
     pub rank: usize,
     /// The type of the value, or of one element.
     pub element: Element,
+    /// The parameters that a [`Kind::Struct`] consists of. One without a name takes that of the whole.
+    pub members: &'static [ParamInfo],
 }
 
 impl ParamInfo {
+    /// Describes a parameter that stands for several.
+    pub const fn of_members(members: &'static [ParamInfo]) -> Self {
+        Self { members, ..Self::new("", Kind::Struct, &[], 0, Element::of::<()>()) }
+    }
+
+    /// The same parameter under this name.
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
     /// Describes a parameter. It does not compile unless the parts are those that the kind promises.
     pub const fn new(
         name: &'static str,
@@ -192,11 +205,28 @@ impl ParamInfo {
             passed == kind.ptx_params(rank, element.size),
             "a parameter's parts must suit its kind"
         );
-        Self { name, kind, parts, rank, element }
+        Self { name, kind, parts, rank, element, members: &[] }
     }
 }
 
-/// A plain-data type.
+/// What rustc has established about the bytes of a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Content {
+    /// Nothing, so it may hold a pointer.
+    Unchecked,
+    /// It has no pointer, and a mistake in its fields could not make a value invalid.
+    Plain,
+    /// It has no pointer, and only some bytes are valid. All of its fields are described.
+    Restricted,
+}
+
+impl Content {
+    /// Every choice, in the order of their numbers.
+    pub const ALL: &[Self] = &[Self::Unchecked, Self::Plain, Self::Restricted];
+}
+
+/// A type that crosses between the host and the GPU.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Element {
@@ -206,19 +236,31 @@ pub struct Element {
     pub align: usize,
     /// Its `type_name`. Stable Rust cannot call that in a constant, so the compiler reads its body.
     pub name: fn() -> &'static str,
-    /// The fields of a struct, or of an array's element. It is empty if they are not known.
+    /// The fields of a struct, the variants of an enum, or those of an array's element. It is empty if
+    /// they are not known.
     pub fields: &'static [Field],
+    /// What is known of its bytes.
+    pub content: Content,
+    /// For a variant of an enum, the bytes of one value, from which its tag can be told. They may run on
+    /// past the value's end. For anything else it is empty.
+    pub sample: &'static [MaybeUninit<u8>],
 }
 
 impl Element {
     /// Describes `T` without its fields.
     pub const fn of<T>() -> Self {
         let name = core::any::type_name::<T>;
-        Self { size: size_of::<T>(), align: align_of::<T>(), name, fields: &[] }
+        let (size, align) = (size_of::<T>(), align_of::<T>());
+        Self { size, align, name, fields: &[], content: Content::Unchecked, sample: &[] }
+    }
+
+    /// Describes a `T` that has these `fields`, and is not valid with just any bytes.
+    pub const fn restricted<T>(fields: &'static [Field]) -> Self {
+        Self { fields, content: Content::Restricted, ..Self::of::<T>() }
     }
 }
 
-/// One field of a struct.
+/// One field of a struct, or one variant of an enum.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Field {

@@ -31,7 +31,7 @@ kinds! {
     Bool = "bool",
     /// `char`: a `u32` that is a Unicode scalar value.
     Char = "char",
-    /// Plain data: its bytes, or nothing if it has none.
+    /// Data: its bytes, or nothing if it has none.
     Value = "value",
     /// `*const T`: pointer.
     ConstPointer = "const_pointer",
@@ -58,17 +58,17 @@ kinds! {
     /// `View<T, D>`: pointer, `D` extents from the outermost, then the strides of all axes but the
     /// innermost, whose stride is 1.
     View = "view",
-    /// `DisjointView<T, D>`, `DisjointRows` and `DisjointTiles` (rank 2): as [`Self::View`], and no two
-    /// indices may name one element. No extent is above `isize::MAX`.
+    /// `DisjointView<T, D>`, `DisjointRows`, `DisjointTiles` and `DisjointPlanes`: as [`Self::View`], and no
+    /// two indices may name one element. No extent is above `isize::MAX`.
     DisjointView = "disjoint_view",
     /// `Segments<T>`: pointer, pointer to `count + 1` ascending `u64` offsets, `count`.
     Segments = "segments",
     /// `DisjointSegments<T, G>`: as [`Self::Segments`].
     DisjointSegments = "disjoint_segments",
-    /// `Shared<[T]>`, `RawShared<T>`: `u32` byte offset into the launch's dynamic shared memory
+    /// `Shared<[T]>`, `UninitShared<[T]>`, `RawShared<T>`: `u32` byte offset into dynamic shared memory
     /// (aligned for `T`, and to 16), `u32` length. A launch's arrays must not overlap.
     DynamicShared = "dynamic_shared",
-    /// `Shared<[T; N]>`: nothing.
+    /// `Shared<[T; N]>`, `UninitShared<[T; N]>`: nothing.
     StaticShared = "static_shared",
     /// `Texture<T, D>`: a `u64` texture object.
     Texture = "texture",
@@ -79,6 +79,9 @@ kinds! {
     /// A closure: its bytes, or nothing if it has none. Each reference or buffer that it captures
     /// follows as a parameter of its own.
     Closure = "closure",
+    /// A struct of parameters, or an `Option` of one. No manifest has it: each member is listed as a
+    /// parameter of its own.
+    Struct = "struct",
 }
 
 impl Kind {
@@ -91,7 +94,7 @@ impl Kind {
     pub const fn ptx_params(self, rank: usize, element_size: usize) -> usize {
         match self {
             Self::Value | Self::Closure if element_size == 0 => 0,
-            Self::StaticShared => 0,
+            Self::StaticShared | Self::Struct => 0,
             Self::Bool | Self::Char | Self::Value | Self::Closure | Self::Texture => 1,
             Self::ConstPointer | Self::MutPointer | Self::Reference | Self::MutableReference => 1,
             Self::Slot | Self::TensorMap | Self::TensorMapMut => 1,

@@ -18,6 +18,7 @@
 /// | `half TYPE NAME` | What stands in for a method of `f16` or `bf16` that is not inline |
 /// | `grow_one` | With a number after it, what grows a `Vec` whose elements have that many bytes |
 /// | `assembly_marker` | The Rust path of the function that stands for `asm!` on the host |
+/// | `query` | The type of the argument that a kernel takes when it is called as a function |
 /// | `captured_module` | The Rust path of the module that has the handles which a closure can capture |
 ///
 /// Without a `NAME`, it gives what all such names start with.
@@ -38,6 +39,7 @@ macro_rules! symbol {
     (grow_one) => { "__warpsmith_grow_one_" };
     (print) => { "__warpsmith_print" };
     (assembly_marker) => { "warpsmith_device::abi::assembly::run" };
+    (query) => { "AKernelCannotBeCalled" };
     (captured_module) => { "warpsmith_device::captured" };
     (format_message) => { "__warpsmith_format_message" };
 }

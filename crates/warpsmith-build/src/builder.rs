@@ -118,7 +118,12 @@ impl Builder {
             let dir = env::var_os("OUT_DIR")
                 .map_or(cargo.target_dir.clone(), |dir| Path::new(&dir).join("warpsmith"));
             let file = dir.join(format!("{}.ptx", cargo.package.crate_name));
-            Ok((self.link(cargo, report)?, file))
+            let ptx = self.link(cargo, report)?;
+            // Cargo shows each line of a build script's warning as a warning of its own.
+            for line in ptx.problems.iter().flat_map(|problem| problem.rendered.lines()) {
+                println!("cargo::warning={}", line.trim_start_matches("warning: "));
+            }
+            Ok((ptx, file))
         })
     }
 

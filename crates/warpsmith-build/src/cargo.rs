@@ -147,7 +147,9 @@ impl Cargo {
                         report.short_warnings.push(format!("{file}:{line}:{column}: {words}"));
                     }
                     let list = if is_warning { &mut report.warnings } else { &mut errors };
-                    list.push_str(&message.rendered.unwrap_or(message.message));
+                    let rendered = message.rendered.unwrap_or(message.message);
+                    let clearer = crate::kernel_call::explain(&rendered);
+                    list.push_str(&clearer.map_or(rendered, |it| it.rendered + "\n"));
                 }
                 _ => {}
             }

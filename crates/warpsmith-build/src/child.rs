@@ -24,8 +24,11 @@ pub(crate) struct Output {
 /// Compiles `job` to PTX text. The compiler's executable is kept in `dir`.
 pub(crate) fn compile(job: &Job, dir: &Path) -> Result<Output, Error> {
     let (answer, warnings) = ask(job, dir)?;
-    let text = answer.map_err(|problems| Error::Kernel(Problem::render_all(&problems)))?;
-    Ok(Output { text, warnings })
+    Ok(Output { text: answer.map_err(refused)?.text, warnings })
+}
+
+pub(crate) fn refused(problems: Vec<Problem>) -> Error {
+    Error::Kernel(Problem::render_all(&problems))
 }
 
 /// As [`compile`], with each error in the kernels on its own. Also returns what the compiler printed.
@@ -46,7 +49,9 @@ fn run(child: &mut Command, job: &Job) -> Result<(Answer, String), Error> {
     let stdout = String::from_utf8_lossy(&output.stdout);
     let (json, text) = stdout.split_once('\n').unwrap_or_default();
     match serde_json::from_str::<Answer>(json) {
-        Ok(answer) if output.status.success() => Ok((answer.map(|_| text.to_owned()), stderr)),
+        Ok(answer) if output.status.success() => {
+            Ok((answer.map(|it| warpsmith_job::Output { text: text.to_owned(), ..it }), stderr))
+        }
         _ => Err(Error::Crash { status: output.status, stderr }),
     }
 }

@@ -34,6 +34,7 @@ mod files;
 mod inputs;
 #[doc(hidden)]
 pub mod internal;
+mod kernel_call;
 mod layout;
 mod nesting;
 mod outer_cargo;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use warpsmith_job::Job;
+use warpsmith_job::{Job, Output, Problem};
 
 use crate::files::{digest, stamp, write_atomically};
 use crate::{Error, child, program};
@@ -13,12 +13,18 @@ use crate::{Error, child, program};
 pub struct Ptx {
     text: String,
     warnings: String,
+    /// Those of the warnings that are the compiler's own.
+    pub(crate) problems: Vec<Problem>,
 }
 
 impl Ptx {
     /// What stands in for the kernels in a build that only makes documentation.
     pub(crate) fn placeholder() -> Self {
-        Self { text: warpsmith_manifest::PLACEHOLDER.to_owned(), warnings: String::new() }
+        Self {
+            text: warpsmith_manifest::PLACEHOLDER.to_owned(),
+            warnings: String::new(),
+            problems: Vec::new(),
+        }
     }
 
     /// The PTX text.
@@ -26,7 +32,7 @@ impl Ptx {
         &self.text
     }
 
-    /// rustc's warnings about the kernel crate, as it renders them. Empty if there were none.
+    /// rustc's and the compiler's warnings about the kernel crate, as rustc renders them. Empty if there were none.
     pub fn warnings(&self) -> &str {
         &self.warnings
     }
@@ -58,12 +64,23 @@ impl Ptx {
         let entry = digest((job.crates.first(), job.replace_libm, job.floats, &job.disabled));
         let entry = target_dir.join(format!("ptx-cache/{entry:016x}.ptx"));
         let cached = fs::read_to_string(&entry).unwrap_or_default();
-        if let Some((_, text)) = cached.split_once('\n').filter(|it| it.0 == header(it.1)) {
-            return Ok(Self { text: text.to_owned(), warnings });
+        if let Some((_, body)) = cached.split_once('\n').filter(|it| it.0 == header(it.1))
+            && let Some((comment, text)) = body.split_once('\n')
+            && let Some(Ok(problems)) = comment.strip_prefix("// ").map(serde_json::from_str)
+        {
+            return Ok(Self::new(text.to_owned(), warnings, problems));
         }
         let job = Job { cache: Some(entry.with_extension("kernels")), ..job.clone() };
-        let text = child::compile(&job, target_dir)?.text;
-        write_atomically(&entry, &format!("{}\n{text}", header(&text)))?;
-        Ok(Self { text, warnings })
+        let Output { text, warnings: problems } =
+            child::ask(&job, target_dir)?.0.map_err(child::refused)?;
+        // The entry stays valid PTX, in which a comment may have only ASCII.
+        let body = format!("// {}\n{text}", warpsmith_manifest::ascii_json(&problems));
+        write_atomically(&entry, &format!("{}\n{body}", header(&body)))?;
+        Ok(Self::new(text, warnings, problems))
+    }
+
+    fn new(text: String, mut warnings: String, problems: Vec<Problem>) -> Self {
+        warnings.extend(problems.iter().map(|problem| format!("{}\n", problem.rendered)));
+        Self { text, warnings, problems }
     }
 }

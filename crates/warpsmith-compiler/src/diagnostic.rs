@@ -1,10 +1,11 @@
-//! Errors that point at the user's source.
+//! Errors and warnings that point at the user's source.
 
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
 
 use crate::llvm::{Location, Value};
 use crate::sources::is_library;
@@ -39,30 +40,47 @@ impl Failure {
     pub(crate) fn render(self, root: &Path) -> Error {
         match self {
             Self::Other(error) => error,
-            Self::Source(diagnostics) => {
-                let mut problems = Vec::new();
-                for problem in diagnostics.iter().map(|diagnostic| diagnostic.to_problem(root)) {
-                    if !problems.contains(&problem) {
-                        problems.push(problem);
-                    }
-                }
-                problems.sort_by(|a, b| a.place.cmp(&b.place));
-                Error::Source(problems)
-            }
+            Self::Source(diagnostics) => Error::Source(problems(&diagnostics, root)),
         }
     }
 }
 
-#[derive(Clone)]
+/// The `diagnostics` in the order of the source, each once.
+pub(crate) fn problems(diagnostics: &[Diagnostic], root: &Path) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    for problem in diagnostics.iter().map(|diagnostic| diagnostic.to_problem(root)) {
+        if !problems.contains(&problem) {
+            problems.push(problem);
+        }
+    }
+    problems.sort_by(|a, b| a.place.cmp(&b.place));
+    problems
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Diagnostic {
     message: String,
     labels: Vec<(Vec<Location>, String)>,
     help: String,
+    is_warning: bool,
 }
 
 impl Diagnostic {
     pub(crate) fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { message: message.into(), labels: Vec::new(), help: help.into() }
+        Self { message: message.into(), labels: Vec::new(), help: help.into(), is_warning: false }
+    }
+
+    pub(crate) fn warning(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { is_warning: true, ..Self::new(message, help) }
+    }
+
+    pub(crate) fn is_warning(&self) -> bool {
+        self.is_warning
+    }
+
+    /// Replaces the advice.
+    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: help.into(), ..self }
     }
 
     /// Points at an instruction, or at the start of a function.
@@ -109,7 +127,8 @@ impl Diagnostic {
 
     /// Lays the error out as rustc would. Paths are shown relative to `root`.
     pub(crate) fn render(&self, root: &Path) -> String {
-        let mut group = Group::with_title(Level::ERROR.primary_title(&self.message));
+        let level = if self.is_warning { Level::WARNING } else { Level::ERROR };
+        let mut group = Group::with_title(level.primary_title(&self.message));
         for (frames, label) in &self.labels {
             let (callees, rest) = frames.split_at(quoted(frames, root));
             let Some((place, callers)) = rest.split_first() else { continue };

@@ -23,7 +23,7 @@ mod switches;
 
 use std::path::PathBuf;
 
-use warpsmith_job::{Arch, FloatOptions, Job, Problem};
+use warpsmith_job::{Arch, FloatOptions, Job, Output, Problem};
 
 pub use self::serve::serve;
 
@@ -76,7 +76,7 @@ enum Error {
 /// Compiles every kernel in the job's crates to one PTX module, with its manifest inside.
 ///
 /// LLVM ends the process on some errors, and its memory is not freed.
-fn compile(job: &Job) -> Result<String, Error> {
+fn compile(job: &Job) -> Result<Output, Error> {
     passes::check_switches(job)?;
     llvm::open(&job.llvm).map_err(|source| Error::Library { path: job.llvm.clone(), source })?;
     pipeline::run(job).map_err(|failure| failure.render(&job.source_root))

@@ -31,7 +31,7 @@ fn answer() -> io::Result<()> {
         }
     });
     let mut stdout = io::stdout().lock();
-    let text = answer.as_mut().map(std::mem::take).unwrap_or_default();
+    let text = answer.as_mut().map(|it| std::mem::take(&mut it.text)).unwrap_or_default();
     stdout.write_all(&serde_json::to_vec(&answer)?)?;
     stdout.write_all(b"\n")?;
     stdout.write_all(text.as_bytes())?;

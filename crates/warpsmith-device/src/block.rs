@@ -4,9 +4,7 @@
 //! the compiler proves this, and knows that the results of [`sync_all`], [`sync_any`],
 //! [`sync_count`], [`broadcast`] and [`reduce`] are the same in all threads.
 
-use bytemuck::Pod;
-
-use crate::{Block, Dim3, grid, group, sys, thread, warp};
+use crate::{Block, DeviceCopy, Dim3, device_copy, grid, group, sys, thread, warp};
 
 /// The block's index in the grid.
 #[doc(alias = "blockIdx")]
@@ -26,7 +24,7 @@ pub fn shape() -> Dim3 {
 #[inline(always)]
 pub fn size() -> u32 {
     let shape = shape();
-    shape.x * shape.y * shape.z
+    sys::block_size(shape.x * shape.y * shape.z)
 }
 
 /// The block's number in the grid, counting along `x` first.
@@ -72,7 +70,7 @@ pub fn sync_count(vote: bool) -> u32 {
 
 /// Returns the `value` of the thread whose [`thread::rank`] is 0, to every thread.
 #[inline(always)]
-pub fn broadcast<T: Pod>(value: T) -> T {
+pub fn broadcast<T: DeviceCopy>(value: T) -> T {
     // SAFETY: one thread writes the one slot.
     unsafe { publish::<T, 1>(value, thread::rank() == 0, 0).read() }
 }
@@ -84,8 +82,8 @@ pub fn broadcast<T: Pod>(value: T) -> T {
 ///
 /// The block's size must be a multiple of 32, which the launch checks.
 #[inline(always)]
-pub fn reduce<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
-    let total = warp::reduce_to_first(value, &op);
+pub fn reduce<T: DeviceCopy>(value: T, op: impl Fn(T, T) -> T) -> T {
+    let total = warp::Whole::reduce_to_first(value, &op);
     // SAFETY: each warp's first lane writes that warp's slot, and only those slots are read.
     unsafe {
         let totals = publish::<T, 32>(total, warp::lane() == 0, warp::index());
@@ -98,7 +96,7 @@ pub fn reduce<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
 ///
 /// The conditions of [`reduce`] apply.
 #[inline(always)]
-pub fn inclusive_scan<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
+pub fn inclusive_scan<T: DeviceCopy>(value: T, op: impl Fn(T, T) -> T) -> T {
     let scanned = warp::inclusive_scan(value, &op);
     earlier_warps(scanned, &op).map_or(scanned, |earlier| op(earlier, scanned))
 }
@@ -107,7 +105,7 @@ pub fn inclusive_scan<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
 ///
 /// The conditions of [`reduce`] apply.
 #[inline(always)]
-pub fn exclusive_scan<T: Pod>(value: T, initial: T, op: impl Fn(T, T) -> T) -> T {
+pub fn exclusive_scan<T: DeviceCopy>(value: T, initial: T, op: impl Fn(T, T) -> T) -> T {
     let scanned = warp::inclusive_scan(value, &op);
     let previous = warp::shuffle_up(scanned, 1);
     let start = earlier_warps(scanned, &op).map_or(initial, |earlier| op(initial, earlier));
@@ -116,7 +114,7 @@ pub fn exclusive_scan<T: Pod>(value: T, initial: T, op: impl Fn(T, T) -> T) -> T
 
 /// Combines the totals of the warps before this one, given each warp's inclusive scan.
 #[inline(always)]
-fn earlier_warps<T: Pod>(scanned: T, op: &impl Fn(T, T) -> T) -> Option<T> {
+fn earlier_warps<T: DeviceCopy>(scanned: T, op: &impl Fn(T, T) -> T) -> Option<T> {
     // SAFETY: each warp's last lane writes that warp's slot, and only those slots are read.
     unsafe {
         let totals = publish::<T, 32>(scanned, warp::lane() == warp::SIZE - 1, warp::index());
@@ -138,7 +136,8 @@ fn earlier_warps<T: Pod>(scanned: T, op: &impl Fn(T, T) -> T) -> Option<T> {
 /// Writers must have different slots below `N`. The result is valid until this call is next
 /// reached.
 #[inline(always)]
-unsafe fn publish<T: Pod, const N: usize>(value: T, writer: bool, slot: u32) -> *const T {
+unsafe fn publish<T: DeviceCopy, const N: usize>(value: T, writer: bool, slot: u32) -> *const T {
+    device_copy::require::<T>();
     let slots =
         sys::write_phase(sys::scratch(const { size_of::<[T; N]>() }, const { align_of::<T>() }));
     // SAFETY: the barriers on each side keep readers away, and the caller keeps writers apart.

@@ -84,4 +84,4 @@ macro_rules! handles {
         unsafe impl<$element: $bound> Sync for $handle<'_, $element> {}
     )*};
 }
-handles!(Captured<T: bytemuck::Pod>, CapturedMut<A: Mutable>);
+handles!(Captured<T: Copy>, CapturedMut<A: Mutable>);

@@ -1,6 +1,7 @@
 //! Memory that any thread may write.
 
 use core::cell::UnsafeCell;
+use core::ops::Deref;
 use core::sync::atomic as core_atomic;
 
 use bytemuck::Pod;
@@ -37,7 +38,9 @@ core_atomics!(AtomicU32 u32, AtomicI32 i32, AtomicU64 u64, AtomicI64 i64, Atomic
 /// A value that any thread may read or write with ordinary loads and stores, for scattering.
 ///
 /// Order conflicting accesses with a barrier or fences. A race gives a wrong or torn value, but no
-/// undefined behaviour.
+/// undefined behaviour. That is why `T` must be `Pod`.
+///
+/// A cell of an array is also an array of cells, so `rows[r][c].set(1)` writes one element.
 #[repr(transparent)]
 pub struct Cell<T>(UnsafeCell<T>);
 
@@ -94,5 +97,23 @@ impl<T: Pod> Cell<T> {
             };
         }
         by_word!(store);
+    }
+
+    /// Writes `value`, and returns the old one. It is a read and then a write, and is not atomic.
+    #[inline(always)]
+    pub fn replace(&self, value: T) -> T {
+        let old = self.get();
+        self.set(value);
+        old
+    }
+}
+
+impl<T: Pod, const N: usize> Deref for Cell<[T; N]> {
+    type Target = [Cell<T>; N];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Cell<T>; N] {
+        // SAFETY: a cell is laid out as its value.
+        unsafe { &*core::ptr::from_ref(self).cast() }
     }
 }

@@ -22,7 +22,7 @@ pub fn blocks() -> usize {
 /// The number of threads, which a launch keeps to at most 2^63.
 #[inline(always)]
 pub fn threads() -> usize {
-    blocks() * block::size() as usize
+    sys::grid_size(blocks() * block::size() as usize)
 }
 
 /// The number of threads along each axis.

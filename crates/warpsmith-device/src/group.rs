@@ -1,7 +1,7 @@
 //! The levels of a launch, as types that say who owns a part of a view.
 
 use crate::view::{Share, Slot, Steps};
-use crate::{block, grid, sys, thread, warp};
+use crate::{Lanes, block, grid, sys, thread};
 
 /// One thread.
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +11,11 @@ pub enum Thread {}
 #[derive(Clone, Copy, Debug)]
 pub enum Warp {}
 
+/// A warp that owns a [tile](crate::DisjointTiles) in the layout of [`mma`](crate::mma). Of each 8×8
+/// fragment, lane `l` has the elements of row `l / 4` in columns `2 * (l % 4)` and the next.
+#[derive(Clone, Copy, Debug)]
+pub enum Fragments {}
+
 /// The threads of a block.
 #[derive(Clone, Copy, Debug)]
 pub enum Block {}
@@ -19,7 +24,7 @@ pub enum Block {}
 #[derive(Clone, Copy, Debug)]
 pub enum Grid {}
 
-/// [`Thread`], [`Warp`], [`Block`] or [`Grid`].
+/// [`Thread`], [`Lanes`], [`Warp`], [`Fragments`], [`Block`] or [`Grid`].
 pub trait Group: Layout + 'static {
     /// One element that the group owns: `&mut T` for a thread, otherwise a [`Slot`].
     type One<'a, T: 'a>;
@@ -39,6 +44,12 @@ pub trait Group: Layout + 'static {
 
 /// How groups of one level fill the launch. The views' soundness rests on this, so it is sealed.
 pub trait Layout {
+    /// What the compiler calls this level: its size if that is at most a warp's, 0 for a block, and
+    /// `u32::MAX` for the grid.
+    const LEVEL: u32;
+    /// Whether it owns a tile as [`Fragments`] does.
+    const IN_FRAGMENTS: bool = false;
+
     /// This group's number, and the number of groups.
     fn place() -> (usize, usize);
     /// This group's row and column in a 2-D arrangement of the groups, and the arrangement's shape.
@@ -48,6 +59,8 @@ pub trait Layout {
 }
 
 impl Layout for Thread {
+    const LEVEL: u32 = 1;
+
     #[inline(always)]
     fn place() -> (usize, usize) {
         Grid::member()
@@ -68,44 +81,59 @@ impl Layout for Thread {
     }
 }
 
-impl Layout for Warp {
-    #[inline(always)]
-    fn place() -> (usize, usize) {
-        let (block, blocks) = Block::place();
-        warps_within(block, blocks)
-    }
+/// Implements [`Layout`] for a level whose groups have `$size` lanes.
+macro_rules! parts_of_warps {
+    ($([$($generics:tt)*] $group:ty: $size:expr, in fragments: $in_fragments:literal;)*) => {$(
+        impl<$($generics)*> Layout for $group {
+            const LEVEL: u32 = Lanes::<$size>::SIZE;
+            const IN_FRAGMENTS: bool = $in_fragments;
 
-    #[inline(always)]
-    fn place_2d() -> ([usize; 2], [usize; 2]) {
-        let ([row, column], [rows, columns]) = Block::place_2d();
-        let (column, columns) = warps_within(column, columns);
-        ([row, column], [rows, columns])
-    }
+            #[inline(always)]
+            fn place() -> (usize, usize) {
+                let (block, blocks) = Block::place();
+                groups_within::<$size>(block, blocks)
+            }
 
-    #[inline(always)]
-    fn member() -> (usize, usize) {
-        (warp::lane() as usize, warp::SIZE as usize)
-    }
+            #[inline(always)]
+            fn place_2d() -> ([usize; 2], [usize; 2]) {
+                let ([row, column], [rows, columns]) = Block::place_2d();
+                let (column, columns) = groups_within::<$size>(column, columns);
+                ([row, column], [rows, columns])
+            }
+
+            #[inline(always)]
+            fn member() -> (usize, usize) {
+                (Lanes::<$size>::rank() as usize, Self::LEVEL as usize)
+            }
+        }
+    )*};
+}
+parts_of_warps! {
+    [const N: u32] Lanes<N>: N, in fragments: false;
+    [] Warp: 32, in fragments: false;
+    [] Fragments: 32, in fragments: true;
 }
 
 /// This thread's share of `0..len`, when the threads of its group take turns.
 #[inline(always)]
 pub(crate) fn stride<G: Layout>(len: usize) -> impl Iterator<Item = usize> + Clone {
     // No loop could reach the larger lengths, and without them the counter cannot wrap.
-    let mut steps = Steps::new(G::member(), len.min(isize::MAX as usize));
+    let mut steps = Steps::new(G::member(), len.min(1 << 63));
     core::iter::from_fn(move || steps.next())
 }
 
-/// Given this block's number and the number of blocks, returns this warp's number and the number of
-/// warps.
+/// Given this block's number and the number of blocks, returns the number of this thread's group of `N`
+/// lanes, and the number of such groups.
 #[inline(always)]
-fn warps_within(block: usize, blocks: usize) -> (usize, usize) {
+fn groups_within<const N: u32>(block: usize, blocks: usize) -> (usize, usize) {
     sys::require_whole_warps();
-    let warps = (block::size() / warp::SIZE) as usize;
-    (block * warps + warp::index() as usize, blocks * warps)
+    let groups = (block::size() / N) as usize;
+    (block * groups + Lanes::<N>::index() as usize, blocks * groups)
 }
 
 impl Layout for Block {
+    const LEVEL: u32 = 0;
+
     #[inline(always)]
     fn place() -> (usize, usize) {
         let shape = grid::shape();
@@ -132,6 +160,8 @@ impl Layout for Block {
 }
 
 impl Layout for Grid {
+    const LEVEL: u32 = u32::MAX;
+
     #[inline(always)]
     fn place() -> (usize, usize) {
         (0, 1)
@@ -153,7 +183,7 @@ impl Layout for Grid {
             rank = block::rank() * block::size() as usize + thread::rank() as usize;
             size = grid::threads();
         }
-        (sys::ranked_64(rank), size)
+        (sys::ranked_64(rank), sys::grid_size(size))
     }
 }
 
@@ -175,8 +205,8 @@ impl Group for Thread {
 }
 
 macro_rules! groups_of_many {
-    ($($group:ty),*) => {$(
-        impl Group for $group {
+    ($([$($generics:tt)*] $group:ty),*) => {$(
+        impl<$($generics)*> Group for $group {
             type One<'a, T: 'a> = Slot<'a, T, Self>;
             type Run<'a, T: 'a> = Share<'a, T, Self>;
 
@@ -194,4 +224,4 @@ macro_rules! groups_of_many {
         }
     )*};
 }
-groups_of_many!(Warp, Block, Grid);
+groups_of_many!([const N: u32] Lanes<N>, [] Warp, [] Fragments, [] Block, [] Grid);

@@ -16,11 +16,11 @@
 //!
 //! Functions that need a GPU thread, such as [`thread::index`], panic when the host calls them.
 #![no_std]
-// These features are needed only by `asm!` and by the panic messages of a debug build.
+// These features are needed only by `asm!`, by the panic messages of a debug build, and by `DeviceCopy`.
 #![cfg_attr(
     target_arch = "nvptx64",
     allow(internal_features),
-    feature(allow_internal_unstable, formatting_options)
+    feature(allow_internal_unstable, formatting_options, marker_trait_attr)
 )]
 
 // The host's kernel crates are `no_std` too, and need a panic handler and float functions.
@@ -35,11 +35,13 @@ mod captured;
 mod cell;
 pub mod cluster;
 pub mod copy;
+mod device_copy;
 pub mod grid;
 mod group;
 mod math;
 mod mbarrier;
 pub mod mma;
+mod pair;
 #[cfg(target_arch = "nvptx64")]
 mod panicking;
 mod print;
@@ -51,30 +53,38 @@ mod sys;
 pub mod tensor;
 mod texture;
 pub mod thread;
+mod uninit_shared;
 pub mod view;
 pub mod warp;
 pub mod warpgroup;
 
 pub use half::{bf16, f16};
-pub use warpsmith_macros::{Pod, constant, global, kernel, unroll};
+pub use warpsmith_macros::{DeviceCopy, KernelParam, Pod, constant, global, kernel, unroll};
 
+#[doc(inline)]
+pub use self::abi::KernelParam;
 #[doc(no_inline)]
 pub use self::atomic::Atomic;
 pub use self::captured::{Captured, CapturedMut};
 pub use self::cell::{Cell, Mutable};
+pub use self::device_copy::DeviceCopy;
 pub use self::group::{Block, Grid, Group, Thread, Warp};
 pub use self::math::Float;
 pub use self::mbarrier::Mbarrier;
+pub use self::pair::{bf16x2, f16x2};
 pub use self::plain::*;
 pub use self::raw_shared::RawShared;
 pub use self::shared::Shared;
 pub use self::statics::{Constant, Global};
 pub use self::texture::{Sample, Texture};
+pub use self::uninit_shared::UninitShared;
 #[doc(no_inline)]
 pub use self::view::{
-    Chunks, Disjoint, DisjointChunks, DisjointRows, DisjointSegments, DisjointStrided,
-    DisjointTiles, DisjointView, Matrix, Segments, Slot, View,
+    Chunks, Disjoint, DisjointChunks, DisjointPlanes, DisjointRows, DisjointSegments,
+    DisjointStrided, DisjointTiles, DisjointView, Matrix, Segments, Slot, View,
 };
+#[doc(no_inline)]
+pub use self::warp::Lanes;
 
 // bytemuck's items are re-exported through a glob, so that our `derive(Pod)` can shadow its own.
 // That one needs a second derive, and a direct dependency on bytemuck.

@@ -4,63 +4,9 @@
 //! [`Pair`]: the elements of row `l / 4` in columns `2 * (l % 4)` and the next. All 32 lanes must
 //! reach the same call, which the compiler proves in a safe kernel.
 
-use core::marker::PhantomData;
-
-use bytemuck::{Pod, Zeroable};
-use half::{bf16, f16};
-
+pub use crate::group::Fragments;
+pub use crate::pair::{Half, Pair};
 use crate::sys::{self, Layout};
-
-/// `f16` or `bf16`.
-pub trait Half: Format {}
-impl<T: Format> Half for T {}
-
-pub(crate) use self::sealed::Format;
-
-mod sealed {
-    pub trait Format: bytemuck::Pod {
-        const HALF: crate::sys::Half;
-    }
-}
-
-impl Format for f16 {
-    const HALF: sys::Half = sys::Half::F16;
-}
-
-impl Format for bf16 {
-    const HALF: sys::Half = sys::Half::Bf16;
-}
-
-/// Two neighbouring elements in one register.
-#[derive(Clone, Copy, Debug)]
-#[repr(transparent)]
-#[doc(alias("half2", "nv_bfloat162"))]
-pub struct Pair<T>(u32, PhantomData<T>);
-
-// SAFETY: it is a `u32`.
-unsafe impl<T: Half> Zeroable for Pair<T> {}
-// SAFETY: it is a `u32`.
-unsafe impl<T: Half> Pod for Pair<T> {}
-
-impl<T: Half> Pair<T> {
-    /// Packs two elements.
-    #[inline(always)]
-    pub fn new(elements: [T; 2]) -> Self {
-        bytemuck::cast(elements)
-    }
-
-    /// Rounds two numbers to nearest. Needs `sm_80`.
-    #[inline(always)]
-    pub fn round([first, second]: [f32; 2]) -> Self {
-        Self(sys::round_pair(second, first, T::HALF), PhantomData)
-    }
-
-    /// The two elements.
-    #[inline(always)]
-    pub fn get(self) -> [T; 2] {
-        bytemuck::cast(self)
-    }
-}
 
 /// Returns `a · b + c`, where `a` is 16×16, `b` is 16×8 and the accumulator `c` is 16×8. Needs
 /// `sm_80`.
@@ -131,7 +77,7 @@ macro_rules! loads {
                     four
                 }
             };
-            core::array::from_fn(|fragment| Pair(bits[fragment], PhantomData))
+            core::array::from_fn(|fragment| Pair::from_bits(bits[fragment]))
         }
     )*};
 }

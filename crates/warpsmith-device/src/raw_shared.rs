@@ -2,7 +2,8 @@
 
 use core::marker::PhantomData;
 
-use crate::abi::{Part, param};
+use crate::abi::param;
+use crate::shared::{place, sized_at_launch};
 
 /// An array in the block's shared memory that nothing has initialised, and that has no phases.
 ///
@@ -17,11 +18,11 @@ pub struct RawShared<'a, T> {
 
 param!(
     impl[T] () => RawShared<'k, T>,
-    DynamicShared of T,
-    [Part::dynamic_shared::<T>(), Part::value::<u32>(), Part::value::<u32>()],
+    DynamicShared of any T,
+    sized_at_launch::<T>(),
     |args| {
-        let start = args.pointer::<u8>().add(crate::shared::offset(args.value())).cast();
-        RawShared { start, len: args.value::<u32>() as usize, claim: PhantomData }
+        let (start, len) = place(args);
+        RawShared { start: start.cast(), len, claim: PhantomData }
     }
 );
 

@@ -6,7 +6,7 @@ use core::slice;
 use bytemuck::Pod;
 
 use crate::abi::{Args, Part, StaticShared, param};
-use crate::atomic::{Atomic, AtomicValue};
+use crate::atomic::Atomics;
 use crate::group::Layout;
 use crate::view::{self, Share, Steps, Turns};
 use crate::{Block, Cell, sys};
@@ -14,7 +14,8 @@ use crate::{Block, Cell, sys};
 /// An array in the block's shared memory, which starts as zeros.
 ///
 /// It arrives as a kernel parameter: `Shared<[T; N]>`, which the host does not pass, or
-/// `Shared<[T]>`, whose length the host gives at launch.
+/// `Shared<[T]>`, whose length the host gives at launch. For elements that are not `Pod`, take an
+/// [`UninitShared`](crate::UninitShared).
 ///
 /// The block uses it in phases. Each method below starts one: it waits at a barrier for the whole
 /// block, and borrows the array until the phase's last use. So nothing is read while it is written.
@@ -45,22 +46,23 @@ pub struct Shared<'a, A: ?Sized> {
 /// `[T; N]` or `[T]`.
 pub trait Array {
     /// The element.
-    type Item: Pod;
+    type Item: Copy;
     /// The length, where the type says it.
     const LEN: Option<usize>;
 }
 
-impl<T: Pod, const N: usize> Array for [T; N] {
+impl<T: Copy, const N: usize> Array for [T; N] {
     type Item = T;
     const LEN: Option<usize> = Some(N);
 }
 
-impl<T: Pod> Array for [T] {
+impl<T: Copy> Array for [T] {
     type Item = T;
     const LEN: Option<usize> = None;
 }
 
 // SAFETY: it takes the one part, and borrows for `'k`.
+#[diagnostic::do_not_recommend]
 unsafe impl<'k, T: Pod, const N: usize> StaticShared<'k> for Shared<'k, [T; N]> {
     type Array = [T; N];
 
@@ -70,7 +72,7 @@ unsafe impl<'k, T: Pod, const N: usize> StaticShared<'k> for Shared<'k, [T; N]> 
         unsafe {
             let start = args.pointer();
             zero::<u128>(start, size_of::<[T; N]>().div_ceil(16));
-            Self { start, len: N, claim: PhantomData }
+            Self::new(start, N)
         }
     }
 }
@@ -78,22 +80,33 @@ unsafe impl<'k, T: Pod, const N: usize> StaticShared<'k> for Shared<'k, [T; N]> 
 param!(
     impl[T: Pod] () => Shared<'k, [T]>,
     DynamicShared of T,
-    [Part::dynamic_shared::<T>(), Part::value::<u32>(), Part::value::<u32>()],
+    sized_at_launch::<T>(),
     |args| {
-        let start = args.pointer::<u8>().add(offset(args.value()));
-        let len = args.value::<u32>() as usize;
+        let (start, len) = place(args);
         let bytes = len * size_of::<T>();
         zero::<u128>(start, bytes / 16);
         zero::<u8>(start.add(bytes / 16 * 16), bytes % 16);
-        Shared { start, len, claim: PhantomData }
+        Shared::new(start, len)
     }
 );
 
-/// Where an array that is sized at launch starts. The host passes a multiple of 16, and the compiler can join
-/// neighbouring accesses only if it sees that.
+/// The parts of an array that is sized at launch.
+pub(crate) const fn sized_at_launch<T>() -> &'static [Part] {
+    &const { [Part::dynamic_shared::<T>(), Part::value::<u32>(), Part::value::<u32>()] }
+}
+
+/// The start and the length of such an array.
+///
+/// # Safety
+/// The next parts must be those of [`sized_at_launch`].
 #[inline(always)]
-pub(crate) fn offset(bytes: u32) -> usize {
-    (bytes & !15) as usize
+pub(crate) unsafe fn place(args: &Args) -> (*mut u8, usize) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        // The host passes a multiple of 16, and the compiler can join neighbouring accesses only if it sees that.
+        let start = args.pointer::<u8>().add((args.value::<u32>() & !15) as usize);
+        (start, args.value::<u32>() as usize)
+    }
 }
 
 /// The barrier that starts the first phase makes these writes visible.
@@ -114,7 +127,14 @@ unsafe fn zero<Word: Pod>(start: *mut u8, count: usize) {
     }
 }
 
-impl<T: Pod, A: Array<Item = T> + ?Sized> Shared<'_, A> {
+impl<T: Copy, A: Array<Item = T> + ?Sized> Shared<'_, A> {
+    /// # Safety
+    /// The array must be this parameter's own, and its elements valid by the first phase's barrier.
+    #[inline(always)]
+    pub(crate) unsafe fn new(start: *mut u8, len: usize) -> Self {
+        Self { start, len, claim: PhantomData }
+    }
+
     /// The number of elements.
     #[inline(always)]
     pub fn len(&self) -> usize {
@@ -142,24 +162,33 @@ impl<T: Pod, A: Array<Item = T> + ?Sized> Shared<'_, A> {
 
     /// Starts a phase in which any thread may read or write any element, as in CUDA C. Order the
     /// accesses with [`block::sync`](crate::block::sync): a race gives a wrong answer.
+    ///
+    /// An array of rows indexes as `cells[row][column]`. The elements must be `Pod`, since a race can
+    /// mix the bytes of two values.
     #[inline(always)]
-    pub fn cells(&mut self) -> &[Cell<T>] {
+    pub fn cells(&mut self) -> &[Cell<T>]
+    where
+        T: Pod,
+    {
         // SAFETY: the whole block is in this phase, and a cell is laid out as its value.
         unsafe { slice::from_raw_parts(self.raw().cast(), self.len()) }
     }
 
     /// Starts a phase in which any thread may update any element atomically.
+    ///
+    /// It gives a slice of [`Atomic<T, Block>`](crate::Atomic). An array of rows indexes as
+    /// `atomics[row][column]`.
     #[inline(always)]
-    pub fn atomics(&mut self) -> &[Atomic<T, Block>]
+    pub fn atomics(&mut self) -> &[T::InBlock]
     where
-        T: AtomicValue,
+        T: Atomics,
     {
         // SAFETY: the whole block is in this phase, and an atomic is laid out as its value.
         unsafe { slice::from_raw_parts(self.raw().cast(), self.len()) }
     }
 }
 
-impl<T: Pod, const N: usize> Shared<'_, [T; N]> {
+impl<T: Copy, const N: usize> Shared<'_, [T; N]> {
     /// Starts a phase in which any thread may read any element.
     #[inline(always)]
     pub fn read(&mut self) -> &[T; N] {
@@ -168,7 +197,7 @@ impl<T: Pod, const N: usize> Shared<'_, [T; N]> {
     }
 }
 
-impl<T: Pod> Shared<'_, [T]> {
+impl<T: Copy> Shared<'_, [T]> {
     /// Starts a phase in which any thread may read any element.
     #[inline(always)]
     pub fn read(&mut self) -> &[T] {
@@ -177,7 +206,7 @@ impl<T: Pod> Shared<'_, [T]> {
     }
 }
 
-impl<T: Pod, const R: usize, const C: usize> Shared<'_, [[T; C]; R]> {
+impl<T: Copy, const R: usize, const C: usize> Shared<'_, [[T; C]; R]> {
     /// As [`write`](Self::write), but shares out the elements of the rows, and gives each with its
     /// `[row, column]`.
     #[inline(always)]

@@ -74,8 +74,8 @@ macro_rules! maps {
 
         param!(
             impl[T: Pod, const R: usize, const C: usize] () => $name<'k, T, R, C>,
-            $name(2) of Tile<T, R, C>,
-            [Part::TENSOR_MAP],
+            $name(2) of any Tile<T, R, C>,
+            &[Part::TENSOR_MAP],
             |args| $name { map: args.pointer(), borrow: PhantomData }
         );
 

@@ -51,8 +51,8 @@ macro_rules! textures {
     ($($rank:literal $alias:literal ($($axis:ident),*) $marker:ident;)*) => {$(
         param!(
             impl[T: Sample] () => Texture<'k, T, $rank>,
-            Texture($rank) of T,
-            [Part::value::<u64>()],
+            Texture($rank) of any T,
+            &[Part::value::<u64>()],
             |args| Texture { handle: args.value(), borrow: PhantomData }
         );
 

@@ -34,6 +34,14 @@ pub fn global_rank() -> usize {
     Grid::member().0
 }
 
+/// Suspends this thread for about this long, so that a loop that waits for another thread leaves the
+/// multiprocessor to others. The sleep may last from no time to twice as long, and at most a millisecond.
+#[doc(alias("__nanosleep", "sleep"))]
+#[inline(always)]
+pub fn nanosleep(nanoseconds: u32) {
+    sys::sleep(nanoseconds);
+}
+
 /// The cycle counter of the multiprocessor that runs this thread.
 #[doc(alias = "clock64")]
 #[inline(always)]

@@ -88,6 +88,21 @@ impl Stream {
         self.transferred("a memset", (Some(address), None), len)
     }
 
+    /// Writes `count` copies of `element`, which must not be empty.
+    pub fn repeat(&self, address: u64, element: &[u8], count: usize) -> Result<()> {
+        /// How many are written at a time.
+        const BATCH: usize = 16 << 10;
+        if element.iter().all(|&byte| byte == element[0]) {
+            return self.fill(address, element[0], count * element.len());
+        }
+        let batch = element.repeat(count.min(BATCH));
+        for first in (0..count).step_by(BATCH) {
+            let bytes = &batch[..BATCH.min(count - first) * element.len()];
+            self.device.0.memory.write(address + (first * element.len()) as u64, bytes)?;
+        }
+        self.transferred("a memset", (Some(address), None), count * element.len())
+    }
+
     fn transferred(
         &self,
         name: &'static str,

@@ -13,13 +13,22 @@ use serde::{Deserialize, Serialize};
 
 pub use arch::{Arch, UnknownArch};
 
-/// The text that the job asked for, or else why there is none.
-pub type Answer = Result<String, Vec<Problem>>;
+/// What the job asked for, or else why there is none.
+pub type Answer = Result<Output, Vec<Problem>>;
 
-/// One error.
+/// What a job has made.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Output {
+    /// The PTX, or what the job asked for in its place.
+    pub text: String,
+    /// What compiles, and is probably a mistake.
+    pub warnings: Vec<Problem>,
+}
+
+/// One error or warning.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
-    /// Its first line, without the word `error`.
+    /// Its first line, without the word `error` or `warning`.
     pub message: String,
     /// The file, line and column that it is about, if there are any.
     pub place: Option<(String, u32, u32)>,

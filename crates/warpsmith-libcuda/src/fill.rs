@@ -8,9 +8,6 @@ use crate::transfer::End;
 use crate::work::Work;
 use warpsmith_emu::Stream as Queue;
 
-/// The bytes of a pattern that are written at a time.
-const CHUNK: usize = 64 << 10;
-
 /// `CUDA_MEMSET_NODE_PARAMS`.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -42,17 +39,9 @@ impl Fill {
     }
 
     pub(crate) fn run(&self, queue: &Queue) -> warpsmith_emu::Result<()> {
-        let (element, len) =
-            (&self.value.to_le_bytes()[..self.element_bytes as usize], self.row_bytes());
+        let element = &self.value.to_le_bytes()[..self.element_bytes as usize];
         let mut rows = (0..self.height).map(|row| (self.address + row * self.pitch) as u64);
-        if element.iter().all(|&byte| byte == element[0]) {
-            return rows.try_for_each(|row| queue.fill(row, element[0], len));
-        }
-        let pattern = element.repeat(len.min(CHUNK) / element.len());
-        rows.try_for_each(|row| {
-            let write = |at: usize| queue.write(row + at as u64, &pattern[..CHUNK.min(len - at)]);
-            (0..len).step_by(CHUNK).try_for_each(write)
-        })
+        rows.try_for_each(|row| queue.repeat(row, element, self.width))
     }
 }
 

@@ -25,6 +25,7 @@ mod lookup;
 mod memory;
 mod module;
 mod pointer;
+mod pool;
 mod primary;
 mod settings;
 mod status;

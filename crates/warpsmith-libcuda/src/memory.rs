@@ -128,6 +128,12 @@ export!(
         if len == 0 { out.set(0) } else { allocate(out, len) }
     }
 
+    #[symbols(cuMemAllocFromPoolAsync, cuMemAllocFromPoolAsync_ptsz)]
+    fn allocate_from_pool(out: Out<usize>, len: usize, pool: Handle, stream: Handle) -> Status {
+        crate::pool::check(pool)?;
+        allocate_in_stream(out, len, stream)
+    }
+
     #[symbols(cuMemFreeAsync, cuMemFreeAsync_ptsz)]
     fn free_in_stream(address: usize, stream: Handle) -> Status {
         Stream::get(stream)?.refuse_capture("freeing during stream capture")?;

@@ -5,11 +5,11 @@ mod parse;
 
 use proc_macro::TokenStream;
 
-use self::generate::{Root, assembly, kernel, pod, statics, unroll};
+use self::generate::{Root, assembly, device_copy, kernel, kernel_param, pod, statics, unroll};
 
 /// Makes a function a GPU kernel.
 ///
-/// The function returns nothing, and takes plain data, `&T`, `&[T]`, views, atomics, cells, shared
+/// The function returns nothing, and takes data, `&T`, `&[T]`, views, atomics, cells, shared
 /// arrays, textures, closures or raw pointers. Its name then stands for the kernel, for the host to launch;
 /// it cannot be called.
 ///
@@ -69,7 +69,55 @@ pub fn global(options: TokenStream, item: TokenStream) -> TokenStream {
     finish(Root::Device, parse::statics::parse(options.into(), item.into()), statics::global)
 }
 
-/// Lets a struct cross between host and device, by implementing `Pod` and `Zeroable`.
+/// Lets a `Copy` struct, enum or union cross between the host and the GPU, and between threads.
+///
+/// Every field must be `DeviceCopy`, which rules out references and pointers. The type may have padding,
+/// and needs no `repr`. A type that is `Pod` needs no second derive.
+///
+/// The derive records each field's name, type and offset, and each variant's tag. If they differ between
+/// the host's build and the GPU's, the runtime refuses the kernels that use the type.
+///
+/// ```
+/// #[derive(Clone, Copy, warpsmith_device::DeviceCopy)]
+/// pub enum Material {
+///     Diffuse([f32; 3]),
+///     Glass { index: f32, tint: Option<[f32; 3]> },
+/// }
+/// ```
+#[proc_macro_derive(DeviceCopy)]
+pub fn derive_device_copy(item: TokenStream) -> TokenStream {
+    finish(Root::Device, parse::device_copy::parse(item.into()), device_copy::generate)
+}
+
+/// Makes a struct of slices, views and values one parameter of a kernel.
+///
+/// For a struct `Scene` it writes `SceneArgs`, which has the same fields. The host fills each with what it
+/// would pass for a parameter of that field's type.
+///
+/// ```
+/// use warpsmith_device::{Disjoint, KernelParam, kernel};
+///
+/// #[derive(KernelParam)]
+/// pub struct Layer<'a> {
+///     pub scale: f32,
+///     pub bias: Option<&'a [f32]>,
+/// }
+///
+/// // The host launches this with `LayerArgs { scale: 2.0, bias: Some(&bias) }` and `&mut values`.
+/// #[kernel]
+/// pub fn apply(layer: Layer, values: Disjoint<f32>) {
+///     for (i, value) in values {
+///         *value = *value * layer.scale + layer.bias.map_or(0.0, |bias| bias[i]);
+///     }
+/// }
+/// ```
+#[proc_macro_derive(KernelParam)]
+pub fn derive_kernel_param(item: TokenStream) -> TokenStream {
+    finish(Root::Device, parse::kernel_param::parse(item.into()), kernel_param::generate)
+}
+
+/// Implements `Pod` and `Zeroable`, for a struct that is valid with any bytes. It can then cross as a
+/// `DeviceCopy` type does, and also be zeroed, cast and put in cells.
 ///
 /// The struct must be `Copy` and `#[repr(C)]` or `#[repr(transparent)]`, and have no padding. Its
 /// fields must be `Pod`, which rules out pointers and types with invalid bit patterns.
@@ -133,6 +181,18 @@ pub fn host_global(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(HostPod)]
 pub fn host_derive_pod(item: TokenStream) -> TokenStream {
     finish(Root::Host, parse::pod::parse(item.into()), pod::generate)
+}
+
+/// [`DeviceCopy`](macro@DeviceCopy), for a crate that depends on `warpsmith` alone.
+#[proc_macro_derive(HostDeviceCopy)]
+pub fn host_derive_device_copy(item: TokenStream) -> TokenStream {
+    finish(Root::Host, parse::device_copy::parse(item.into()), device_copy::generate)
+}
+
+/// [`KernelParam`](macro@KernelParam), for a crate that depends on `warpsmith` alone.
+#[proc_macro_derive(HostKernelParam)]
+pub fn host_derive_kernel_param(item: TokenStream) -> TokenStream {
+    finish(Root::Host, parse::kernel_param::parse(item.into()), kernel_param::generate)
 }
 
 /// [`unroll!`], for a crate that depends on `warpsmith` alone.

@@ -23,18 +23,23 @@ pub enum Error {
     Damaged(#[source] serde_json::Error),
 }
 
+/// A `value` whose maps have string keys, as one line of JSON in ASCII.
+pub fn ascii_json(value: &impl serde::Serialize) -> String {
+    let (json, mut line) =
+        (serde_json::to_string(value).expect("it has only string keys"), String::new());
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ b' '..=b'~') => line.push(char::from(byte)),
+            _ => _ = write!(line, "\\u{unit:04x}"),
+        }
+    }
+    line
+}
+
 impl Manifest {
     /// The comment line, without its line end. It is ASCII, as `ptxas` demands.
     pub fn to_comment(&self) -> String {
-        let json = serde_json::to_string(self).expect("a manifest has only string keys");
-        let mut line = format!("{PREFIX}{VERSION} ");
-        for unit in json.encode_utf16() {
-            match u8::try_from(unit) {
-                Ok(byte @ b' '..=b'~') => line.push(char::from(byte)),
-                _ => _ = write!(line, "\\u{unit:04x}"),
-            }
-        }
-        line
+        format!("{PREFIX}{VERSION} {}", ascii_json(self))
     }
 
     /// Reads the manifest in `ptx`; `None` if it has none.

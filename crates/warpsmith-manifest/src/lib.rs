@@ -14,10 +14,10 @@ pub mod requirements;
 use serde::{Deserialize, Serialize};
 
 pub use carried::Carried;
-pub use embed::{Error, VERSION};
+pub use embed::{Error, VERSION, ascii_json};
 pub use fitted::{CAUTIOUS_SUFFIX, FITTED_SUFFIX, Fitted, Merges, Op, Step, Values, WIDE_SUFFIX};
 pub use message::{Count, Message, Operand, Piece, Scalar, Style};
-pub use names::short_type_name;
+pub use names::{member_name, short_type_name};
 
 /// What a build script embeds in place of PTX when it only makes documentation.
 pub const PLACEHOLDER: &str =
@@ -93,7 +93,7 @@ impl Kernel {
 /// One Rust parameter of a kernel.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Param {
-    /// Its name in the source.
+    /// Its name in the source. That of a field in a struct of parameters is a path, as in `scene.nodes`.
     pub name: String,
     /// Its kind, such as `slice` or `disjoint`, which fixes the PTX parameters that it becomes.
     pub kind: String,
@@ -115,7 +115,7 @@ pub struct Capture {
     pub offset: usize,
 }
 
-/// A plain-data type.
+/// A type that crosses between the host and the GPU.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Element {
     /// Its name, through [`short_type_name`].
@@ -124,13 +124,16 @@ pub struct Element {
     pub size: u64,
     /// Its alignment in bytes.
     pub align: u64,
-    /// The fields of a struct, or of an array's element, without those that have no size. It is
-    /// empty if they are not known.
+    /// The fields of a struct, the variants of an enum, or those of an array's element, without those
+    /// that have no size. It is empty if they are not known.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<Field>,
+    /// Not all bytes are a valid value, so `fields` is complete and the host's must be the same.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub restricted: bool,
 }
 
-/// One field of a struct.
+/// One field of a struct, or one variant of an enum, which has the enum's own type and size.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
     /// Its name, which in a tuple struct is its index.
@@ -145,6 +148,18 @@ pub struct Field {
     /// The fields of its type, as in [`Element::fields`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<Field>,
+    /// As [`Element::restricted`].
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub restricted: bool,
+    /// For a variant, the [`tag`] of its sample.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tag: Option<Vec<(usize, u8)>>,
+}
+
+/// The offset and the value of each byte of a `sample` that is not zero. The sample's numbers are zeros
+/// and its enums are their first variants, so these bytes show how its variant is told from the others.
+pub fn tag(sample: &[u8]) -> Vec<(usize, u8)> {
+    sample.iter().copied().enumerate().filter(|&(_, byte)| byte != 0).collect()
 }
 
 /// A `#[constant]` or `#[global]` static.

@@ -12,6 +12,12 @@ pub fn short_type_name(name: &str) -> String {
     kept.chain([last]).collect()
 }
 
+/// What the manifest calls a `member` of the parameter `whole`. Either name may be empty.
+pub fn member_name(whole: &str, member: &str) -> String {
+    let dot = if whole.is_empty() || member.is_empty() { "" } else { "." };
+    format!("{whole}{dot}{member}")
+}
+
 #[test]
 fn paths_go_at_every_depth() {
     assert_eq!(short_type_name("f32"), "f32");

@@ -63,7 +63,7 @@ impl Device {
     }
 
     pub(crate) fn on(backend: Box<dyn Backend>) -> Result<Self> {
-        let queue = Queue::new(Context::new(backend)?)?;
+        let queue = Queue::new(Context::new(backend)?, 0)?;
         Ok(Self { stream: Stream::live(Hold::new(queue.clone())), queue, compiled: Arc::default() })
     }
 
@@ -96,7 +96,17 @@ impl Device {
     /// Makes a stream, whose work may overlap that of the others.
     #[doc(alias = "cudaStreamCreate")]
     pub fn new_stream(&self) -> Result<Stream> {
-        Queue::new(self.context().clone()).map(Hold::new).map(Stream::live)
+        self.new_stream_with_priority(0)
+    }
+
+    /// Makes a stream whose blocks start before the waiting blocks of streams with a lower `priority`.
+    /// Blocks that have started are not interrupted.
+    ///
+    /// Other streams have 0. A number above the device's highest, which is 5 on an H100 and on the
+    /// emulator, counts as that.
+    #[doc(alias = "cudaStreamCreateWithPriority")]
+    pub fn new_stream_with_priority(&self, priority: u32) -> Result<Stream> {
+        Queue::new(self.context().clone(), priority).map(Hold::new).map(Stream::live)
     }
 
     /// Waits for all of the device's streams. A panic returned here counts as reported to each.

@@ -268,6 +268,30 @@ pub struct Panic {
     pub(crate) heap_panics: usize,
 }
 
+/// An [`Error`] of a call that takes its argument, together with that argument, so that it is not lost.
+/// `?` turns it into the error alone.
+#[derive(thiserror::Error)]
+#[error("{error}")]
+#[non_exhaustive]
+pub struct Refused<T> {
+    /// Why the call failed.
+    pub error: Box<Error>,
+    /// What it was given.
+    pub value: T,
+}
+
+impl<T> From<Refused<T>> for Error {
+    fn from(refused: Refused<T>) -> Self {
+        *refused.error
+    }
+}
+
+impl<T> fmt::Debug for Refused<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.error, f)
+    }
+}
+
 fn heap_advice(heap_panics: usize) -> String {
     let (launches, their) = match heap_panics {
         0 => return String::new(),

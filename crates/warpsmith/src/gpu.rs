@@ -6,7 +6,7 @@ pub use std::{print, println};
 
 #[doc(inline)]
 pub use warpsmith_device::abi::{
-    HostPod as Pod, host_constant as constant, host_global as global, host_kernel as kernel,
-    host_unroll as unroll,
+    HostDeviceCopy as DeviceCopy, HostKernelParam as KernelParam, HostPod as Pod,
+    host_constant as constant, host_global as global, host_kernel as kernel, host_unroll as unroll,
 };
 pub use warpsmith_device::*;

@@ -14,7 +14,7 @@ use crate::{Device, Error, Result, Stream};
 enum Step {
     Launch { dispatch: Dispatch, params: Vec<Vec<u8>> },
     Copy { from: Place, to: Place, bytes: usize },
-    Zero { address: u64, bytes: usize },
+    Set { address: u64, word: [u8; 4], width: usize, count: usize },
 }
 
 #[derive(Default)]
@@ -33,7 +33,9 @@ impl Recording {
         let commands = self.steps.iter().zip(&params).map(|(step, params)| match *step {
             Step::Launch { dispatch, .. } => Command::Launch { dispatch, params },
             Step::Copy { from, to, bytes } => Command::Copy { from, to, bytes },
-            Step::Zero { address, bytes } => Command::Zero { address, bytes },
+            Step::Set { address, word, width, count } => {
+                Command::Set { address, word, width, count }
+            }
         });
         call(&commands.collect::<Vec<_>>())
     }
@@ -47,19 +49,21 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub(crate) fn push(&self, uses: &[Use<'_>], command: &Command<'_>) -> Result<()> {
+    pub(crate) fn push(&self, uses: &[Use<'_>], commands: &[Command<'_>]) -> Result<()> {
         let mut recording = self.recording.lock();
         let reason = "the stream was used after its capture ended";
         let recording = recording.as_mut().ok_or(Error::Capture { reason })?;
         recording.uses.extend(uses.iter().map(|u| (u.resource.clone(), u.span.clone())));
-        recording.steps.push(match *command {
+        recording.steps.extend(commands.iter().map(|command| match *command {
             Command::Launch { dispatch, params } => Step::Launch {
                 dispatch,
                 params: params.iter().map(|p| p.bytes().to_vec()).collect(),
             },
             Command::Copy { from, to, bytes } => Step::Copy { from, to, bytes },
-            Command::Zero { address, bytes } => Step::Zero { address, bytes },
-        });
+            Command::Set { address, word, width, count } => {
+                Step::Set { address, word, width, count }
+            }
+        }));
         Ok(())
     }
 }

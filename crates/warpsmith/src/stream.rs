@@ -48,17 +48,21 @@ impl Stream {
         }
     }
 
+    /// Queues the `commands` as one operation.
+    ///
     /// # Safety
-    /// `command` touches only what `uses` names, the caller has borrows that match `uses`, and a
+    /// The `commands` touch only what `uses` names, the caller has borrows that match `uses`, and a
     /// launch's parameters are the ones its function expects.
     #[inline]
-    pub(crate) unsafe fn submit(&self, uses: &[Use<'_>], command: &Command<'_>) -> Result<()> {
+    pub(crate) unsafe fn submit(&self, uses: &[Use<'_>], commands: &[Command<'_>]) -> Result<()> {
         match &self.0 {
             Target::Live(q, _) => {
                 // SAFETY: `run` keeps what `uses` names alive and free of races.
-                q.run(uses, true, |backend| unsafe { backend.submit(q.handle, command) })
+                q.run(uses, true, |backend| unsafe {
+                    commands.iter().try_for_each(|command| backend.submit(q.handle, command))
+                })
             }
-            Target::Capture(recorder) => recorder.push(uses, command),
+            Target::Capture(recorder) => recorder.push(uses, commands),
         }
     }
 
@@ -66,6 +70,13 @@ impl Stream {
     #[doc(hidden)]
     pub fn is_capturing(&self) -> bool {
         matches!(self.0, Target::Capture(_))
+    }
+
+    /// The stream's [priority](crate::Device::new_stream_with_priority), after the device has limited it.
+    #[doc(alias = "cudaStreamGetPriority")]
+    pub fn priority(&self) -> Result<u32> {
+        let queue = self.queue("a graph has no priority")?;
+        queue.context.call(|backend| backend.stream_priority(queue.handle))
     }
 
     /// Waits for the work given so far, and returns a panic or fault in it.

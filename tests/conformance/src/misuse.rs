@@ -17,6 +17,10 @@ macro_rules! misuses {
             "let (mut x, mut y) = (device.zeros::<f32>(8)?, device.zeros::<f32>(8)?);\n",
             "let copy = kernels.get(copy)?;\n",
             "let copy = copy.cover(8);\n",
+            "macro_rules! network { ($weights:expr, $out:expr, $total:expr) => { members::NetworkArgs {\n",
+            "    layer: members::LayerArgs { weights: $weights.as_slice().view([8, 1])?, bias: None, activation: members::Activation::None },\n",
+            "    nothing: (), outputs: members::OutputsArgs($out, $total),\n",
+            "} } }\n",
             $line, "\n",
             "Ok::<(), warpsmith::Error>(())\n",
             "```\n",
@@ -43,5 +47,25 @@ misuses! {
         "let mut m = device.managed::<u32>(8)?; let h = m.host()?; copy.launch(&a, &mut m)?; drop(h);"
         => "let mut m = device.managed::<u32>(8)?; let h = m.host()?; drop(h); copy.launch(&a, &mut m)?;";
     buffer_of_pointers: "device.zeros::<&'static u32>(8)?;" => "device.zeros::<usize>(8)?;";
+    zeros_of_an_enum: "device.zeros::<data::Shape>(8)?;" => "device.filled(data::Shape::Point, 8)?;";
+    unwritten_flags: "device.uninit::<bool>(8)?;" => "device.uninit::<u8>(8)?;";
+    unwritten_flags_from_the_pool: "device.uninit_on::<bool>(device.default_stream(), 8)?;"
+        => "device.uninit_on::<u8>(device.default_stream(), 8)?;";
+    zeroing_an_enum: "device.default_stream().zero(&mut device.upload(&[Some(1_u8)])?)?;"
+        => "device.default_stream().fill(&mut device.upload(&[Some(1_u8)])?, None)?;";
+    cast_to_flags: "a.cast::<bool>()?;" => "a.cast::<u8>()?;";
+    cast_of_padding: "device.upload(&[(1_u8, 2_u16)])?.as_slice().cast::<u32>()?;"
+        => "device.upload(&[[1_u16, 2]])?.as_slice().cast::<u32>()?;";
+    bytes_written_into_flags: "device.upload(&[true])?.as_slice_mut().cast_mut::<u8>()?;"
+        => "device.upload(&[1_i8])?.as_slice_mut().cast_mut::<u8>()?;";
+    cells_of_flags: "device.upload(&[true])?.capture_cells();" => "device.upload(&[1_u8])?.capture_cells();";
+    one_buffer_in_two_fields: "kernels.get(members::forward)?.cover(1).launch(&b, network!(b, &mut a, Some(&mut a)), 0)?;"
+        => "kernels.get(members::forward)?.cover(1).launch(&b, network!(b, &mut a, None), 0)?;";
+    output_field_without_mut: "kernels.get(members::forward)?.cover(1).launch(&b, network!(b, &a, None), 0)?;"
+        => "kernels.get(members::forward)?.cover(1).launch(&b, network!(b, &mut a, None), 0)?;";
+    outputs_shared_by_reference: "kernels.get(members::forward)?.cover(1).launch(&b, &network!(b, &mut a, None), 0)?;"
+        => "kernels.get(members::forward)?.cover(1).launch(&b, &mut network!(b, &mut a, None), 0)?;";
+    optional_output_shared_by_reference: "kernels.get(members::forward)?.cover(1).launch(&b, network!(b, &mut a, &Some(&mut device.zeros::<u32>(1)?)), 0)?;"
+        => "kernels.get(members::forward)?.cover(1).launch(&b, network!(b, &mut a, &mut Some(&mut device.zeros::<u32>(1)?)), 0)?;";
     calling_a_kernel: "add(1, 2);" => "kernels.get(add)?;";
 }

@@ -9,7 +9,8 @@ mod operands;
 mod table;
 
 pub use self::operands::{
-    Cache, Fence, Half, Immediate, Layout, Operand, Order, Resize, Role, Scope, Update,
+    Cache, Extreme, Fence, Half, Immediate, Layout, Operand, Order, Packing, Resize, Role, Scope,
+    Update, Word,
 };
 
 /// What the compiler knows of one operation.
@@ -66,7 +67,7 @@ pub enum Uniformity {
     Approximates,
     /// It tells where the thread is, so the shape of the launch decides.
     Locates(Position),
-    /// It combines the lanes' second operands, so a whole warp gets one result.
+    /// It combines the lanes' second operands, so all lanes of the mask get one result.
     Votes,
     /// It is the second operand of the lane that the third names.
     Picks,

@@ -1,5 +1,7 @@
 //! The types that a marker can take and return.
 
+use core::mem::MaybeUninit;
+
 /// How a marker's parameter or result takes part in its operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -33,6 +35,9 @@ pub trait Operand {
 /// Stands for a marker's `T` in the table.
 pub(super) enum Generic {}
 
+/// A word of a value, which may be padding.
+pub type Word = MaybeUninit<u32>;
+
 /// A number in an instruction's text. The argument must be written as `const { … }`.
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
@@ -49,6 +54,7 @@ roles! {
     [] bool => Role::Integer(1),
     [] u16 => Role::Integer(16),
     [] u32 => Role::Integer(32),
+    [] Word => Role::Integer(32),
     [] i32 => Role::Integer(32),
     [] u64 => Role::Integer(64),
     [] usize => Role::Integer(64),
@@ -92,6 +98,10 @@ choices! {
     }
     /// A format of 16-bit floats.
     Half { F16 = "f16", Bf16 = "bf16" }
+    /// One or two 16-bit floats.
+    Packing { F16 = "f16", Bf16 = "bf16", F16Pair = "f16x2", Bf16Pair = "bf16x2" }
+    /// Which of two numbers is kept.
+    Extreme { Least = "min", Greatest = "max" }
     /// How a load lays out the fragments of a matrix.
     Layout { AsStored = "", Transposed = ".trans" }
     /// The caches that keep what is copied.

@@ -45,6 +45,8 @@ macro_rules! operations { ($callback:ident) => { $callback! {
     /// It keeps its place among the accesses that it times.
     Clock: safe fn clock() -> u64
         = Alone, Varies, Touched, Intrinsic("llvm.nvvm.read.ptx.sreg.clock64");
+    Sleep: safe fn sleep(nanoseconds: u32)
+        = Alone, Varies, Touched, Assembly("nanosleep.u32 <nanoseconds>;");
 
     // Barriers and warp operations. They are safe because the compiler checks who reaches them.
     Barrier: safe fn barrier(id: u32)
@@ -60,6 +62,9 @@ macro_rules! operations { ($callback:ident) => { $callback! {
     /// Finds the lanes that are running together.
     ActiveMask: safe fn active_mask() -> u32
         = Alone, Varies, Untouched, Intrinsic("llvm.nvvm.activemask");
+    /// The mask of this lane's group, when the warp is cut into groups of `size`. That must be a constant.
+    GroupMask: safe fn group_mask(size: u32) -> u32
+        = Alone, Varies, Untouched, ByPass;
     WarpBarrier: safe fn warp_barrier(mask: u32)
         = Lanes, Varies, Touched, Intrinsic("llvm.nvvm.bar.warp.sync");
     VoteAll: safe fn vote_all(mask: u32, vote: bool) -> bool
@@ -70,22 +75,41 @@ macro_rules! operations { ($callback:ident) => { $callback! {
         = Lanes, Votes, Untouched, Intrinsic("llvm.nvvm.vote.ballot.sync");
     MatchAny: safe fn match_any(mask: u32, value: u32) -> u32
         = Lanes, Exchanges, Untouched, Intrinsic("llvm.nvvm.match.any.sync.i32");
-    Shuffle: safe fn shuffle(mask: u32, value: u32, lane: u32, limit: u32) -> u32
+    Shuffle: safe fn shuffle(mask: u32, value: Word, lane: u32, limit: u32) -> Word
         = Lanes, Picks, Untouched, Intrinsic("llvm.nvvm.shfl.sync.idx.i32");
-    ShuffleUp: safe fn shuffle_up(mask: u32, value: u32, by: u32, limit: u32) -> u32
+    ShuffleUp: safe fn shuffle_up(mask: u32, value: Word, by: u32, limit: u32) -> Word
         = Lanes, Exchanges, Untouched, Intrinsic("llvm.nvvm.shfl.sync.up.i32");
-    ShuffleDown: safe fn shuffle_down(mask: u32, value: u32, by: u32, limit: u32) -> u32
+    ShuffleDown: safe fn shuffle_down(mask: u32, value: Word, by: u32, limit: u32) -> Word
         = Lanes, Exchanges, Untouched, Intrinsic("llvm.nvvm.shfl.sync.down.i32");
-    ShuffleXor: safe fn shuffle_xor(mask: u32, value: u32, bits: u32, limit: u32) -> u32
+    ShuffleXor: safe fn shuffle_xor(mask: u32, value: Word, bits: u32, limit: u32) -> Word
         = Lanes, Exchanges, Untouched, Intrinsic("llvm.nvvm.shfl.sync.bfly.i32");
 
     // What the device crate tells or asks the compiler.
-    /// Returns `rank`, which is the lane plus a multiple of 32 that is the same across the warp.
+    /// Returns `rank`, which is the thread's number in its block.
     Ranked32: safe fn ranked_32(rank: u32) -> u32
         = Alone, AsOperands, Untouched, ByPass;
-    /// As `ranked_32`.
+    /// Returns `rank`, which is that number plus a multiple of the block's size that the block shares.
     Ranked64: safe fn ranked_64(rank: usize) -> usize
         = Alone, AsOperands, Untouched, ByPass;
+    /// Returns `count`, which is the number of threads in a block.
+    BlockSize: safe fn block_size(count: u32) -> u32
+        = Alone, AsOperands, Untouched, ByPass;
+    /// Returns `count`, which is the number of threads in the grid.
+    GridSize: safe fn grid_size(count: usize) -> usize
+        = Alone, AsOperands, Untouched, ByPass;
+    /// Says that `index` counts through the elements that a view or a stride gives to this thread.
+    Dealt: safe fn dealt(index: usize)
+        = Alone, Varies, Untouched, ByPass;
+    /// Returns `element`, which is about to get the value of just one thread of a group. `threads` is the
+    /// group's size if it is a part of a warp or a whole one, 0 for a block, and `u32::MAX` for the grid.
+    SlotOf: safe fn slot_of(element: *mut u8, threads: u32) -> *mut u8
+        = Alone, AsOperands, Untouched, ByPass;
+    /// In the host's own crate, refuses the kernel if the type argument of the calling function holds a pointer.
+    NoPointers: safe fn require_no_pointers()
+        = Alone, Varies, Untouched, ByPass;
+    /// The compute capability that the kernel is compiled for, as in 75. It is 0 on the host.
+    Architecture: safe fn architecture() -> u32
+        = Alone, PerGrid, Untouched, ByPass;
     /// True only in an entry whose launches all have `small <= large`. Asking makes that a condition
     /// of the kernel's fitted entry, so ask only what ordinary launches meet.
     KnownAtMost: safe fn known_at_most(small: usize, large: usize) -> bool
@@ -144,6 +168,10 @@ macro_rules! operations { ($callback:ident) => { $callback! {
         = Alone, Varies, Racy, Assembly(
             "atom.<order>.<scope><space>.<update><bits> <0>, [<at>], <value>;"
         );
+    AtomicAddHalves: unsafe fn atomic_add_halves<T>(at: *mut T, value: T, packing: Packing, order: Order, scope: Scope) -> T
+        = Alone, Varies, Racy, Assembly(
+            "atom.<order>.<scope><space>.add.noftz.<packing> <0>, [<at>], <value>;"
+        );
     AtomicExchange: unsafe fn atomic_exchange<T>(at: *mut T, current: T, new: T, order: Order, scope: Scope) -> T
         = Alone, Varies, Racy, Assembly(
             "atom.<order>.<scope><space>.cas.b<bits> <0>, [<at>], <current>, <new>;"
@@ -191,7 +219,11 @@ macro_rules! operations { ($callback:ident) => { $callback! {
     RoundTiesEvenF64: safe fn round_ties_even_f64(x: f64) -> f64
         = Alone, AsOperands, Untouched, Intrinsic("llvm.roundeven.f64");
     RoundPair: safe fn round_pair(high: f32, low: f32, half: Half) -> u32
-        = Alone, Varies, Untouched, Assembly("cvt.rn.<half>x2.f32 <0>, <high>, <low>;");
+        = Alone, AsOperands, Untouched, Assembly("cvt.rn.<half>x2.f32 <0>, <high>, <low>;");
+    MulAddPair: safe fn mul_add_pair(x: u32, a: u32, b: u32, half: Half) -> u32
+        = Alone, AsOperands, Untouched, Assembly("fma.rn.<half>x2 <0>, <x>, <a>, <b>;");
+    ExtremePair: safe fn extreme_pair(a: u32, b: u32, extreme: Extreme, half: Half) -> u32
+        = Alone, AsOperands, Untouched, Assembly("<extreme>.<half>x2 <0>, <a>, <b>;");
 
     // Approximations. Unless named otherwise, they take and give zero in place of a subnormal.
     Rcp: safe fn rcp(x: f32) -> f32

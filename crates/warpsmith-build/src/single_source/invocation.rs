@@ -1,8 +1,8 @@
 //! Reads the command line of the rustc that this code runs in.
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use crate::Error;
 
@@ -43,7 +43,7 @@ impl Invocation {
         for argument in env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned()) {
             match argument.strip_prefix('@') {
                 Some(file) => {
-                    let text = fs::read_to_string(file).map_err(Error::io("read", file))?;
+                    let text = crate::inputs::read(Path::new(file))?;
                     arguments.extend(text.lines().map(String::from));
                 }
                 None => arguments.push(argument),

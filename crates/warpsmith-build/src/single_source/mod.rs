@@ -19,14 +19,17 @@ use self::invocation::Invocation;
 pub use self::recorded::Recorded;
 use crate::builder::parse_arch;
 use crate::toolchain::Toolchain;
-use crate::{Error, canary, child, disabled};
+use crate::{Error, canary, child, disabled, kernel_call};
 
 /// What `compile_kernels!` comes to.
 pub enum Outcome {
     /// The PTX.
     Ptx(String),
     /// Nothing was compiled. It holds the reason, if the program may run and miss its kernels.
-    Skipped(&'static str),
+    Skipped(Option<&'static str>),
+    /// rustc is about to give an error that would only confuse. A clearer one has been printed, so the build
+    /// must end now.
+    Explained,
     /// rustc failed, most likely for an error that the user is about to see. It holds what rustc printed.
     NoBitcode(String),
     /// The build must fail with this message. Errors in the kernels have been printed.
@@ -42,12 +45,12 @@ pub fn compile(arch: Option<&str>) -> Outcome {
         let invocation =
             Invocation::of_this_process()?.filter(|_| env::var_os(BITCODE_RUN).is_none());
         let Some(invocation) = invocation.filter(|_| !HAS_RUN.swap(true, Ordering::Relaxed)) else {
-            return Ok(Outcome::Skipped(""));
+            return Ok(Outcome::Skipped(None));
         };
         if invocation.reads_standard_input() {
-            return Ok(Outcome::Skipped(
+            return Ok(Outcome::Skipped(Some(
                 "rustc read its source from standard input, as it does for a doctest on its own",
-            ));
+            )));
         }
         run(&invocation, Job { arch, disabled: disabled::passes(None), ..Job::default() })
     };
@@ -70,6 +73,11 @@ fn run(invocation: &Invocation, settings: Job) -> Result<Outcome, Error> {
     let rustc = Rustc { toolchain: &toolchain, invocation };
     let job = match rustc.job(&invocation.arguments(), &invocation.crate_dir(), settings) {
         Err(Error::Rust(printed)) => {
+            let calls = Vec::from_iter(printed.split("\n\n").filter_map(kernel_call::explain));
+            if !calls.is_empty() {
+                diagnostics::print(&calls, "error", invocation.prints_json());
+                return Ok(Outcome::Explained);
+            }
             let message =
                 format!("rustc could not make bitcode of this crate's kernels\n\n{printed}");
             return Ok(Outcome::NoBitcode(message));
@@ -80,9 +88,12 @@ fn run(invocation: &Invocation, settings: Job) -> Result<Outcome, Error> {
     recorded::record(invocation, &job)?;
     let job = Job { cache: Some(invocation.crate_dir().join("kernels")), ..job };
     Ok(match child::ask(&job, &invocation.work_dir)?.0 {
-        Ok(ptx) => Outcome::Ptx(ptx),
+        Ok(output) => {
+            diagnostics::print(&output.warnings, "warning", invocation.prints_json());
+            Outcome::Ptx(output.text)
+        }
         Err(problems) => {
-            diagnostics::print(&problems, invocation.prints_json());
+            diagnostics::print(&problems, "error", invocation.prints_json());
             Outcome::Refused(
                 "this crate's kernels do not compile for the GPU; the errors are above".into(),
             )

@@ -1,13 +1,19 @@
 //! Kernels that must not compile. In each file of `refused/`, a comment `//~ text` asks for an error
 //! that names its line and has that text.
 
-use crate::fixture::{DEVICE, Fixture};
+use crate::fixture::{DEVICE, Fixture, assert_has};
+
+fn fixture(name: &str, source: &str) -> Fixture {
+    let spin = "spin = { version = '0.10', default-features = false, features = ['spin_mutex'] }";
+    Fixture::new(&format!("refused {name}"), &format!("{DEVICE}{spin}\nbytemuck = '1'"), source)
+}
 
 fn check(name: &str, source: &str) {
-    let manifest = format!(
-        "{DEVICE}spin = {{ version = '0.10', default-features = false, features = ['spin_mutex'] }}"
-    );
-    let report = Fixture::new(&format!("refused {name}"), &manifest, source).error();
+    check_report(&fixture(name, source).error(), "\nerror", source);
+}
+
+/// Checks a `report` whose entries start with `separator`.
+fn check_report(report: &str, separator: &str, source: &str) {
     let mut missing = Vec::new();
     for (index, line) in source.lines().enumerate() {
         let Some((_, text)) = line.split_once("//~ ") else { continue };
@@ -18,7 +24,7 @@ fn check(name: &str, source: &str) {
                 error.lines().map(|line| line.split("//~").next().unwrap_or(line)).collect();
             places.iter().any(|place| error.contains(place)) && said.concat().contains(text)
         };
-        if !report.split("\nerror").any(is_it) {
+        if !report.split(separator).any(is_it) {
             missing.push(line);
         }
     }
@@ -33,4 +39,69 @@ macro_rules! files {
         }
     )*};
 }
-files!(attributes, types, borrows, privacy, constants, divergence, call_trees, statics, impossible);
+files!(
+    attributes,
+    types,
+    borrows,
+    privacy,
+    constants,
+    divergence,
+    near_misses,
+    call_trees,
+    statics,
+    impossible
+);
+
+#[test]
+fn suspicious_kernels_compile_with_warnings_also_from_the_cache() {
+    let source = include_str!("../refused/suspicious.rs");
+    let fixture = fixture("suspicious", source);
+    let compile = || fixture.builder().compile().unwrap().warnings().to_owned();
+    let warnings = compile();
+    check_report(&warnings, "warning: ", source);
+    assert_eq!(
+        warnings.matches("warning: ").count(),
+        source.matches("; //~ ").count() + source.matches("} //~ ").count(),
+        "{warnings}"
+    );
+    assert_eq!(compile(), warnings);
+    // Each kernel now comes from its own cache, with its lines moved.
+    let moved = source.replace("fn add", "\nfn add");
+    fixture.write("src/lib.rs", &moved);
+    check_report(&compile(), "warning: ", &moved);
+}
+
+#[test]
+fn each_of_these_mistakes_gets_one_error_with_no_internal_name() {
+    let cases = [
+        (
+            "#[kernel] pub fn fill(v: u8, _: Slot<u8>) {} #[kernel] pub fn k(s: Slot<u8>) { fill(0, s) }",
+            "move its body to a function",
+        ),
+        (
+            "#[derive(Clone, Copy)] pub enum E { A } #[kernel] pub fn k(e: E) {}",
+            "#[derive(Clone, Copy, DeviceCopy)]",
+        ),
+        (
+            "#[derive(Clone, Copy)] pub struct S(u8); #[kernel] pub fn k(s: Disjoint<S>) {}",
+            "#[derive(Clone, Copy, DeviceCopy)]",
+        ),
+        ("pub struct S<'a>(&'a [u8]); #[kernel] pub fn k(s: S) {}", "#[derive(KernelParam)]"),
+        ("#[kernel] pub fn k(s: &[&str]) {}", "a kernel cannot take"),
+        ("#[kernel] pub fn k<T>(s: &[T]) {}", "the bound `DeviceCopy` or `Pod`"),
+        ("#[kernel] pub fn k(s: Shared<[bool; 4]>) {}", "`UninitShared`"),
+        ("#[derive(Clone, Copy, DeviceCopy)] pub enum E { A(*const u8) }", "store an index"),
+    ];
+    for (line, advice) in cases {
+        let source = format!("#![no_std]\n#![allow(unused)]\nuse warpsmith_device::*;\n{line}");
+        let report = fixture("one error", &source).error();
+        assert_has(&report, &[advice, "src/lib.rs:4:"]);
+        let errors = report
+            .lines()
+            .filter(|it| it.starts_with("error") && !it.contains("could not compile"));
+        assert_eq!(errors.count(), 1, "{report}");
+        for name in ["Query", "abi::", "__warpsmith", "Opaque", "CannotBeCalled"] {
+            assert!(!report.contains(name), "{report}");
+        }
+    }
+}

@@ -33,7 +33,7 @@ pub struct Reordered(u32, u32); //~ add `#[repr(C)]`
 
 #[derive(Clone, Copy, Pod)]
 #[repr(u8)]
-pub enum Invalid { A, B } //~ invalid bit patterns
+pub enum Invalid { A, B } //~ invalid bit patterns or padding; derive `DeviceCopy`
 
 #[derive(Clone, Copy, Pod)]
 #[repr(C)]
@@ -47,3 +47,18 @@ pub fn kept_in_a_static(value: &'static u32) { //~ only as long as the launch
 
 #[kernel]
 pub fn static_array(tile: Shared<'static, [u32; 4]>) {} //~ only as long as the launch
+
+#[derive(Clone, Copy, DeviceCopy)]
+pub struct Borrowing<'a>(&'a u32); //~ derive `KernelParam`
+
+#[derive(KernelParam)]
+pub enum Either<'a> { Slice(&'a [u32]) } //~ only a struct can hold parameters
+
+#[derive(KernelParam)]
+pub struct Exclusive<'a> { values: &'a mut [u32] } //~ cannot take `&mut`
+
+#[derive(KernelParam)]
+pub struct Kept { values: &'static [u32] } //~ only as long as the launch
+
+#[derive(KernelParam)]
+pub struct Scratch<'a> { tile: Shared<'a, [u32; 4]> } //~ make it a parameter of the kernel

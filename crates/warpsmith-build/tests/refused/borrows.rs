@@ -75,3 +75,23 @@ pub static LIMIT: u32 = 1;
 pub fn written_constant() {
     *LIMIT = 2; //~ cannot assign
 }
+
+#[derive(KernelParam)]
+pub struct Members<'a> { values: &'a [u32] }
+type KeptMembers = Members<'static>;
+#[kernel] //~ dropped while borrowed
+pub fn static_members(members: KeptMembers) {}
+
+#[derive(KernelParam)] //~ lifetime may not live long enough
+pub struct StaticMember { out: Forever }
+
+#[kernel]
+pub fn initialised_twice(tile: UninitShared<[bool; 4]>) {
+    let _first = tile.init(|_| true);
+    tile.init(|_| false); //~ use of moved value
+}
+
+#[kernel]
+pub fn planes_twice_at_once(mut out: DisjointPlanes<u32, 2>) {
+    let _ = out.iter_mut().zip(out.iter_mut()); //~ more than once at a time
+}

@@ -243,7 +243,8 @@ pub fn under_the_gpus_nan() {
 
 #[kernel(fma)]
 pub fn on_a_sum_that_may_be_fused(a: f32, b: f32) {
-    if a * b - 1.0 != 0.0 { block::sync(); } //~ `kernels::on_a_sum_that_may_be_fused`
+    let sum = a * b - 1.0; //~ with `fma`, this may round once
+    if sum != 0.0 { block::sync(); } //~ `kernels::on_a_sum_that_may_be_fused`
 }
 
 #[kernel]

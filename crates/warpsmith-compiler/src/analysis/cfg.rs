@@ -75,6 +75,12 @@ impl Cfg {
         block.condition().filter(|_| choices > 1)
     }
 
+    /// The only block that leads to `block`, if there is just one.
+    pub(super) fn only_predecessor(&self, block: Block) -> Option<Block> {
+        let mut all = self.graph.neighbors_directed(self.nodes[&block], petgraph::Incoming);
+        self.graph[all.next().filter(|_| all.next().is_none())?]
+    }
+
     /// Where all paths from `block` meet again, unless that is the exit.
     pub(super) fn join(&self, block: Block) -> Option<Block> {
         self.graph[self.post_dominators.immediate_dominator(self.nodes[&block])?]

@@ -16,7 +16,38 @@ pub(super) enum Level {
     Grid,
     Block,
     Warp,
+    Lanes16,
+    Lanes8,
+    Lanes4,
+    Lanes2,
     Thread,
+}
+
+impl Level {
+    /// The levels of a warp and its parts, from the largest.
+    const PARTS: [Self; 6] =
+        [Self::Warp, Self::Lanes16, Self::Lanes8, Self::Lanes4, Self::Lanes2, Self::Thread];
+
+    /// The level of groups of this many neighbouring lanes.
+    pub(super) fn of_lanes(count: u64) -> Self {
+        Self::PARTS.into_iter().find(|level| level.lanes() == Some(count)).unwrap_or(Self::Thread)
+    }
+
+    /// The number of lanes in a group of this level, unless it may be more than a warp's.
+    pub(super) fn lanes(self) -> Option<u64> {
+        Self::PARTS.iter().position(|&level| level == self).map(|halvings| 32 >> halvings)
+    }
+
+    /// The largest set of threads, larger than this one, for which `holds`. Where it fails for pairs of lanes,
+    /// it is taken to fail for every set.
+    pub(super) fn improve(self, mut holds: impl FnMut(Self) -> bool) -> Option<Self> {
+        let mut larger =
+            [Self::Grid, Self::Block].into_iter().chain(Self::PARTS).filter(|&it| it < self);
+        match self {
+            Self::Thread if !holds(Self::Lanes2) => None,
+            _ => larger.find(|&level| holds(level)),
+        }
+    }
 }
 
 /// Where variation comes from.
@@ -29,8 +60,8 @@ pub(super) trait Sources {
         HashMap::new()
     }
 
-    /// The level of an instruction's result, where that does not just follow from its operands.
-    fn level(&self, instruction: Value, flow: &Flow<'_>) -> Option<Level>;
+    /// The level of an instruction's result, where that is not the `natural` one that its operands give it.
+    fn level(&self, instruction: Value, natural: Level, flow: &Flow<'_>) -> Option<Level>;
 }
 
 /// The most that any call of a function brings to it. A kernel has the default, which is nothing.
@@ -55,6 +86,10 @@ pub(super) struct Flow<'a> {
     memory: Level,
     /// The level at which each branch's consequences were last applied.
     branches: HashMap<Block, Level>,
+    /// For each phi, the most varying branch that decides which of its operands a thread takes.
+    meetings: HashMap<Value, (Level, Block)>,
+    /// For each of the `slots`, the write that has made it vary most.
+    writers: HashMap<Value, Value>,
     origins: HashMap<Value, Vec<Value>>,
     changed: bool,
 }
@@ -78,6 +113,8 @@ impl<'a> Flow<'a> {
             slots: private.map(|slot| (slot, Level::Grid)).chain(entry.pointees).collect(),
             memory: sources.memory(),
             branches: HashMap::new(),
+            meetings: HashMap::new(),
+            writers: HashMap::new(),
             origins: HashMap::new(),
             changed: true,
         };
@@ -85,7 +122,10 @@ impl<'a> Flow<'a> {
             for &block in &cfg.blocks {
                 for instruction in block.instructions() {
                     let natural = flow.step(instruction);
-                    flow.raise(instruction, sources.level(instruction, &flow).unwrap_or(natural));
+                    flow.raise(
+                        instruction,
+                        sources.level(instruction, natural, &flow).unwrap_or(natural),
+                    );
                 }
                 flow.branch(block);
             }
@@ -100,6 +140,21 @@ impl<'a> Flow<'a> {
     /// The most varying branch that decides whether `block` runs, with its level.
     pub(super) fn control(&self, block: Block) -> Option<(Level, Block)> {
         self.control.get(&block).copied()
+    }
+
+    /// The most varying branch that decides which operand a `phi` takes, with its level.
+    pub(super) fn meeting(&self, phi: Value) -> Option<(Level, Block)> {
+        self.meetings.get(&phi).copied()
+    }
+
+    /// Whether all threads of a set of this `level` take the same operand of a `phi`.
+    pub(super) fn chooses_alike(&self, phi: Value, level: Level) -> bool {
+        self.meeting(phi).is_none_or(|(found, _)| found <= level)
+    }
+
+    /// How much a stack slot's contents vary, if they are followed, and the write that has made them so.
+    pub(super) fn slot(&self, slot: Value) -> Option<(Level, Option<Value>)> {
+        Some((*self.slots.get(&slot)?, self.writers.get(&slot).copied()))
     }
 
     /// The blocks that end in a branch on something that varies at least as much as `level`.
@@ -205,8 +260,10 @@ impl<'a> Flow<'a> {
             level.max(self.control(instruction.block()).map_or(Level::Grid, |(level, _)| level));
         for origin in pointer.map_or(vec![instruction], |pointer| self.origins(pointer)) {
             let contents = self.slots.get_mut(&origin).unwrap_or(&mut self.memory);
-            self.changed |= level > *contents;
-            *contents = level.max(*contents);
+            if level > *contents {
+                (*contents, self.changed) = (level, true);
+                self.writers.insert(origin, instruction);
+            }
         }
     }
 
@@ -234,13 +291,17 @@ impl<'a> Flow<'a> {
             for phi in meeting.instructions().into_iter().take_while(|phi| phi.is(Opcode::Phi)) {
                 let apart =
                     |from: &Block| Some(meeting) != join || *from == block || region.contains(from);
+                // A thread that brings no value, as in the payload of a `None`, cannot act on it.
                 let values: HashSet<_> = phi
                     .incoming()
                     .into_iter()
-                    .filter(|(_, from)| apart(from))
+                    .filter(|(value, from)| apart(from) && !value.is_undefined())
                     .map(|(value, _)| value)
                     .collect();
                 if values.len() > 1 {
+                    if self.meeting(phi).is_none_or(|(other, _)| other < level) {
+                        self.meetings.insert(phi, (level, block));
+                    }
                     self.raise(phi, level);
                 }
             }

@@ -17,6 +17,8 @@ pub(crate) enum Effect {
     Phase,
     /// Waits for the whole warp.
     Warp,
+    /// Waits for the thread's own group of this many neighbouring lanes.
+    Group(u64),
     /// Waits for the lanes in its first operand.
     Lanes,
     /// Finds the lanes that are running together.
@@ -63,6 +65,9 @@ fn of_operation(call: Value, op: Op) -> Option<Effect> {
         _ if op == Op::ActiveMask => Effect::ActiveMask,
         Reach::Alone => return (op.row().memory == Memory::Racy).then_some(Effect::RacyRead),
         Reach::Lanes if call.operand(0).as_int() == Some(u32::MAX.into()) => Effect::Warp,
+        Reach::Lanes if operations::is(call.operand(0), Op::GroupMask) => {
+            call.operand(0).operand(0).as_int().map_or(Effect::Lanes, Effect::Group)
+        }
         Reach::Lanes => Effect::Lanes,
         Reach::Warp => Effect::Warp,
         Reach::Block => Effect::Block,

@@ -7,14 +7,14 @@ use std::collections::{HashMap, HashSet};
 use warpsmith_abi::operations::Op;
 
 use super::calls::{CallGraph, size_with_callees};
-use super::effects;
 use super::floats::is_arithmetic;
 use super::pointers::{is_only_read, only_reads};
+use super::{effects, fields};
 use crate::Error;
 use crate::llvm::{Builder, Module, Place, Value};
 use crate::rustc::library::makes_plain_argument;
 
-const PIPELINE: &str = "always-inline,function(sroa,early-cse,instsimplify,sroa,early-cse,instsimplify,sccp,dce),globaldce";
+const TO_REGISTERS: &str = "sroa,early-cse,instsimplify,sroa,early-cse,instsimplify,sccp,dce";
 /// The most instructions that a function may grow to and still be looked into, unless it must be.
 const LARGEST: usize = 4000;
 /// The most instructions that a kernel may grow to and be flattened whole at the first attempt.
@@ -67,12 +67,24 @@ pub(super) fn run(copy: &Module, module: &Module, extent: Extent) -> Result<Orig
         if !choose_functions(copy, extent, &mut left_out) {
             break;
         }
-        copy.run(PIPELINE)?;
+        copy.run(&format!("always-inline,function({TO_REGISTERS}),globaldce"))?;
     }
     if extent == Extent::InSegments {
         mark_read_only_params(copy);
     }
     Ok(originals)
+}
+
+/// Puts the [fields] beside an indexed array in registers too, in one function of a flattened `copy`. One of
+/// them may be what bounds the index into another array.
+pub(super) fn separate_fields(copy: &Module, function: Value) -> Result<(), Error> {
+    for _ in 0..ROUNDS {
+        if !fields::split(copy.context, function) {
+            break;
+        }
+        copy.run_on(Some(function), TO_REGISTERS)?;
+    }
+    Ok(())
 }
 
 /// Formatting a variable takes its address, which would hide its value from the analyses.

@@ -6,20 +6,27 @@
 
 mod addresses;
 pub(crate) mod calls;
+mod causes;
 mod cfg;
 pub(crate) mod checks;
 pub(crate) mod conditions;
 pub(crate) mod counters;
 mod dataflow;
+mod differences;
 pub(crate) mod dominators;
 pub(crate) mod effects;
+mod fields;
 mod flatten;
 pub(crate) mod floats;
+mod hardware;
 mod hidden;
+mod intervals;
 pub(crate) mod loops;
 pub(crate) mod pointers;
+mod ranges;
 mod ranks;
 mod segments;
+pub(crate) mod traps;
 mod uniformity;
 pub(crate) mod unrolling;
 mod waiting;
@@ -27,7 +34,7 @@ mod waiting;
 use self::calls::CallGraph;
 use self::flatten::{Extent, LARGE_KERNEL, LARGEST_KERNEL};
 use self::segments::Segments;
-use self::uniformity::Proof;
+use self::uniformity::{Effort, Proof};
 use crate::diagnostic::{Diagnostic, Result, check};
 use crate::kernel::{Kernel, extract};
 use crate::llvm::Module;
@@ -106,14 +113,23 @@ fn judge<'a>(module: &Module, kernels: &[&'a Kernel], extent: Extent) -> Result<
     let originals = flatten::run(&flat, module, extent)?;
     switches::dump("uniformity", || format!("{}.flattened.ll", first.symbol), || flat.to_text());
     let unfit = hidden::unfit_to_share(module);
-    let verdict = |kernel: &Kernel| {
+    let verdict = |kernel: &'a Kernel| {
         let (path, function) = (&kernel.path, kernel.function(&flat));
         let segments = Segments::new(&flat, function);
         let hidden = hidden::in_calls(path, &segments)
             .or_else(|| hidden::in_statics(path, function, unfit?));
-        let proof =
-            hidden.map_or_else(|| uniformity::check(kernel, &flat, &segments, &originals), Err)?;
-        Ok(Verdict { may_wait: waiting::may_wait(&segments), proof })
+        let attempt = |effort| uniformity::check(kernel, &flat, &segments, &originals, effort);
+        let proof = match hidden.map(Err).or_else(|| attempt(Effort::Quick).ok().map(Ok)) {
+            Some(outcome) => outcome,
+            None => {
+                segments
+                    .all
+                    .iter()
+                    .try_for_each(|&segment| flatten::separate_fields(&flat, segment))?;
+                attempt(Effort::Close)
+            }
+        };
+        Ok((kernel, proof.map(|proof| Verdict { may_wait: waiting::may_wait(&segments), proof })))
     };
-    Ok(kernels.iter().map(|&kernel| (kernel, verdict(kernel))).collect())
+    kernels.iter().copied().map(verdict).collect()
 }

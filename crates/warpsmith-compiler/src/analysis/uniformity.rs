@@ -1,109 +1,28 @@
 //! Checks that all the threads that a barrier or warp operation waits for will reach it. Shared
 //! memory's phases are sound only then. What is not known to be uniform is taken to vary.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use warpsmith_abi::description::Floats;
-use warpsmith_abi::operations::{Position, Uniformity};
-
-use super::addresses;
 use super::cfg::Cfg;
-use super::dataflow::{Entry, Flow, Level, Sources};
+use super::dataflow::{Entry, Flow, Level};
 use super::effects::{self, Effect, is_collective};
-use super::flatten::{Originals, is_opaque};
+use super::flatten::Originals;
 use super::floats::{can_be_pinned, is_unstable};
-use super::ranks::Ranks;
+use super::hardware::Hardware;
+use super::ranges::Ranges;
 use super::segments::Segments;
+use super::{addresses, causes};
 use crate::diagnostic::{Diagnostic, user_frames};
 use crate::kernel::Kernel;
-use crate::llvm::{Block, Intrinsic, Module, Opcode, Value};
-use crate::operations;
+use crate::llvm::{Block, Module, Value};
 
-/// Variation that comes from the hardware: its indices, addresses and arithmetic.
-struct Hardware {
-    block: Option<[u32; 3]>,
-    floats: Floats,
-    /// The values that vary because they show an address.
-    addresses: HashMap<Value, Level>,
-    /// The float operations whose copies could disagree, and which are not going to be pinned.
-    unstable: HashSet<Value>,
-}
-
-impl Hardware {
-    fn rows_are_warps(&self) -> bool {
-        self.block.is_some_and(|[x, ..]| x % 32 == 0)
-    }
-
-    fn position(&self, position: Position) -> Level {
-        match (position, self.block) {
-            (Position::ThreadIndex(axis), Some(block)) if block[axis] == 1 => Level::Grid,
-            (Position::ThreadIndex(1), _) if self.rows_are_warps() => Level::Warp,
-            (Position::ThreadIndex(2), Some([x, y, _])) if x * y % 32 == 0 => Level::Warp,
-            (Position::ThreadIndex(_) | Position::Lane, _) => Level::Thread,
-            (Position::BlockIndex(_), _) => Level::Block,
-            (Position::BlockShape(_) | Position::GridShape(_), _) => Level::Grid,
-        }
-    }
-
-    /// The level of a call's result, unless it is a pure function of its operands.
-    fn call(&self, call: Value, flow: &Flow<'_>) -> Option<Level> {
-        let Some(op) = operations::of(call) else {
-            let is_pure =
-                is_opaque(call) || call.intrinsic().is_some_and(|it| it != Intrinsic::Target);
-            return (!is_pure).then_some(Level::Thread);
-        };
-        let operand = |index| flow.level(call.operand(index));
-        Some(match op.row().uniformity {
-            Uniformity::AsOperands | Uniformity::Approximates => return None,
-            Uniformity::Varies => Level::Thread,
-            Uniformity::PerBlock => Level::Block,
-            Uniformity::PerGrid => Level::Grid,
-            Uniformity::Locates(position) => self.position(position),
-            // The lanes of a warp may be in several groups, each with a result of its own.
-            _ if effects::of(call) != Some(Effect::Warp) => Level::Thread,
-            Uniformity::Votes => operand(1).min(Level::Warp),
-            Uniformity::Picks if operand(2) <= Level::Warp => operand(1).min(Level::Warp),
-            Uniformity::Picks | Uniformity::Exchanges => operand(1),
-        })
-    }
-}
-
-impl Sources for Hardware {
-    fn memory(&self) -> Level {
-        Level::Thread
-    }
-
-    fn seeds(&self) -> HashMap<Value, Level> {
-        let unstable = self.unstable.iter().map(|&operation| (operation, Level::Thread));
-        self.addresses.clone().into_iter().chain(unstable).collect()
-    }
-
-    fn level(&self, instruction: Value, flow: &Flow<'_>) -> Option<Level> {
-        if let Some(pointers) = addresses::cancelled_in(instruction) {
-            return pointers.into_iter().map(|pointer| flow.level(pointer)).max();
-        }
-        match instruction.opcode()? {
-            Opcode::Call => self.call(instruction, flow),
-            // It picks any value for an undefined one, thread by thread.
-            Opcode::Freeze => Some(Level::Thread),
-            // The kernel asked for this to be fused, which may happen in only one copy of it.
-            Opcode::FAdd | Opcode::FSub
-                if self.floats != Floats::Exact
-                    && instruction.operands().into_iter().any(is_product) =>
-            {
-                Some(Level::Thread)
-            }
-            _ if effects::of(instruction).is_some() => Some(Level::Thread),
-            _ => Ranks { flow, rows_are_warps: self.rows_are_warps() }
-                .hides_lane(instruction)
-                .then_some(Level::Warp),
-        }
-    }
-}
-
-fn is_product(value: Value) -> bool {
-    let is_wrapper = value.is(Opcode::FNeg) || is_opaque(value);
-    value.is(Opcode::FMul) || (is_wrapper && is_product(value.operand(0)))
+/// How hard to try.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effort {
+    /// Enough for most kernels.
+    Quick,
+    /// Also works out the ranges of integers, and the differences between them.
+    Close,
 }
 
 /// What the proof that a kernel's threads meet rests on.
@@ -121,40 +40,42 @@ pub(super) fn check(
     module: &Module,
     segments: &Segments,
     originals: &Originals,
+    effort: Effort,
 ) -> Result<Proof, Diagnostic> {
     let matters = |it: Value| is_collective(it) || segments.called_by(it).is_some();
     let prepare = |&segment: &Value| {
-        (segment, Cfg::new(segment, matters), addresses::exposed(module, segment))
+        let ranges = (effort == Effort::Close).then(|| Ranges::new(module.context, segment));
+        (segment, Cfg::new(segment, matters), addresses::exposed(module, segment), ranges)
     };
     let prepared: Vec<_> = segments.all.iter().map(prepare).collect();
     // This gives the operation of the module that is to be pinned for one of the flattened copy.
     let attempt = |pinned: &dyn Fn(Value) -> Option<Value>| {
         let (mut entries, mut proof) = (HashMap::<Value, Entry>::new(), Proof::default());
         let (mut has_groups, mut trusts_ranks) = (false, false);
-        for (segment, cfg, addresses) in &prepared {
+        for (segment, cfg, addresses, ranges) in &prepared {
             let code: Vec<_> = cfg.blocks.iter().flat_map(|block| block.instructions()).collect();
             let unstable = code.iter().copied().filter(|&it| is_unstable(it, kernel.floats));
             let hardware = Hardware {
-                block: kernel.block,
-                floats: kernel.floats,
+                kernel,
+                ranges: ranges.as_ref(),
                 addresses: addresses.clone(),
                 unstable: unstable.clone().filter(|&it| pinned(it).is_none()).collect(),
             };
             let mut flow =
                 Flow::solve(*segment, cfg, &hardware, entries.remove(segment).unwrap_or_default());
             for &instruction in &code {
-                check_one(&kernel.path, &flow, instruction).map_or(Ok(()), Err)?;
+                check_one(&hardware, &flow, instruction).map_or(Ok(()), Err)?;
                 if let Some(callee) = segments.called_by(instruction) {
                     flow.pass_on(instruction, callee, entries.entry(callee).or_default());
                 }
                 let effect = effects::of(instruction);
-                proof.needs_whole_warps |= effect == Some(Effect::Warp);
+                proof.needs_whole_warps |= matches!(effect, Some(Effect::Warp | Effect::Group(_)));
                 has_groups |= effect == Some(Effect::Lanes);
             }
             let uniform = unstable.filter(|&operation| flow.level(operation) < Level::Thread);
             proof.trusted_floats.extend(uniform.filter_map(pinned));
             trusts_ranks |=
-                flow.branches(Level::Warp).count() > flow.branches(Level::Thread).count();
+                flow.branches(Level::Warp).count() > flow.branches(Level::Lanes16).count();
         }
         // After a partial warp, the next block's ranks in the grid no longer start at a multiple of 32.
         proof.needs_whole_warps |= has_groups && trusts_ranks;
@@ -165,8 +86,8 @@ pub(super) fn check(
         .or_else(|_: Diagnostic| attempt(&|it| originals.of(it).filter(|_| can_be_pinned(it))))
 }
 
-fn check_one(path: &str, flow: &Flow<'_>, instruction: Value) -> Option<Diagnostic> {
-    let effect = effects::of(instruction)?;
+fn check_one(hardware: &Hardware<'_>, flow: &Flow<'_>, instruction: Value) -> Option<Diagnostic> {
+    let (effect, path) = (effects::of(instruction)?, &hardware.kernel.path);
     let (needed, what, who, help) = match effect {
         Effect::Grid => (
             Level::Grid,
@@ -193,6 +114,12 @@ fn check_one(path: &str, flow: &Flow<'_>, instruction: Value) -> Option<Diagnost
             "lanes of the warp",
             "move it out of the condition, base the condition on `warp::index()` or `warp::any`, or use `warp::active()`",
         ),
+        Effect::Group(size) => (
+            Level::of_lanes(size),
+            "group operation",
+            "lanes of the group",
+            "move it out of the condition, or base the condition on the group's `index()` or `any`",
+        ),
         Effect::Lanes => return check_group(path, flow, instruction),
         _ => return None,
     };
@@ -202,9 +129,9 @@ fn check_one(path: &str, flow: &Flow<'_>, instruction: Value) -> Option<Diagnost
         let error =
             Diagnostic::new(format!("only some {who} may reach a {what} in kernel `{path}`"), help);
         let error = error.at(instruction, format!("this waits for all {who}"));
-        return Some(
-            error.at(branch_place(branch), format!("this may go differently among the {who}")),
-        );
+        let error =
+            error.at(branch_place(branch), format!("this may go differently among the {who}"));
+        return Some(causes::add(error, hardware, flow, branch, needed));
     }
     (effect == Effect::Phase && flow.level(instruction.operand(0)) > Level::Block).then(|| {
         let message = format!("threads may start a phase on different shared arrays in kernel `{path}`");
@@ -241,7 +168,7 @@ fn check_group(path: &str, flow: &Flow<'_>, operation: Value) -> Option<Diagnost
             && cfg.join(branch) != Some(start);
         (branch == start || after_start.contains(&branch)) && (on_the_way || regroups)
     };
-    let branch = flow.branches(Level::Thread).find(splits)?;
+    let branch = flow.branches(Level::Lanes16).find(splits)?;
     Some(error().at(branch_place(branch), "this may go differently among its lanes"))
 }
 

@@ -35,7 +35,7 @@ impl Sources for RacyReads<'_> {
         }
     }
 
-    fn level(&self, instruction: Value, _: &Flow<'_>) -> Option<Level> {
+    fn level(&self, instruction: Value, _: Level, _: &Flow<'_>) -> Option<Level> {
         self.include(instruction).then_some(Level::Thread)
     }
 }

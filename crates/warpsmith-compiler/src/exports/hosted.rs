@@ -38,13 +38,11 @@ pub(super) fn kernels(module: &Module, host: &Host) -> Result<Vec<(Kernel, Value
             let id = rustc::library::type_id(&export.skip(offset_of!(InstanceExport, identity)))?;
             let info = export.follow(offset_of!(InstanceExport, info))?;
             let kernel = read::kernel(&info, &mut |kernel, type_name| {
-                errors.extend(
-                    captures::add(kernel, type_name, &|| {
-                        host::request(module.context, host, &entry.name())
-                            .or_else(|| entry.locations().pop())
-                    })
-                    .err(),
-                );
+                let launch = || {
+                    host::request(module.context, host, &entry.name())
+                        .or_else(|| entry.locations().pop())
+                };
+                errors.extend(captures::add(kernel, type_name, &launch).err());
             })?;
             let id = format!("{id:032x}");
             Some((id.clone(), (Kernel { id: Some(id), path: path(entry), ..kernel }, entry)))

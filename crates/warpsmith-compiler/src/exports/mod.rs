@@ -2,6 +2,7 @@
 
 mod captures;
 pub(crate) mod hosted;
+pub(crate) mod plain;
 mod read;
 pub(crate) mod symbols;
 

@@ -3,10 +3,11 @@
 use std::mem::offset_of;
 
 use warpsmith_abi::description::{
-    Element, Field, Floats, KernelExport, KernelInfo, ParamInfo, StaticExport, StaticInfo, VERSION,
+    Content, Element, Field, Floats, KernelExport, KernelInfo, ParamInfo, StaticExport, StaticInfo,
+    VERSION,
 };
 use warpsmith_abi::{Class, Kind, Part, symbol};
-use warpsmith_manifest::{self as manifest, short_type_name};
+use warpsmith_manifest::{self as manifest, member_name, short_type_name};
 
 use crate::kernel::{Input, Kernel};
 use crate::llvm::{Memory, Module, Value};
@@ -58,11 +59,11 @@ pub(super) fn a_static(info: &Memory) -> Option<manifest::Static> {
     })
 }
 
-/// Reads a [`KernelInfo`]. `on_closure` gets the kernel so far whenever a closure has been added to it,
-/// and that closure's instance of `type_name`.
+/// Reads a [`KernelInfo`]. `on_unchecked` gets the kernel so far whenever a parameter has been added to it in
+/// which rustc has not ruled out pointers, and the instance of `type_name` for that value or element.
 pub(super) fn kernel(
     info: &Memory,
-    on_closure: &mut dyn FnMut(&mut Kernel, Value),
+    on_unchecked: &mut dyn FnMut(&mut Kernel, Value),
 ) -> Option<Kernel> {
     let shape = |at| Some([info.u32(at)?, info.u32(at + 4)?, info.u32(at + 8)?]);
     let limit = |at| info.u32(at).filter(|&value| value != 0);
@@ -80,26 +81,49 @@ pub(super) fn kernel(
         ..Kernel::default()
     };
     for param in info.slice(offset_of!(KernelInfo, params), size_of::<ParamInfo>())? {
-        let name = param.str(offset_of!(ParamInfo, name))?;
-        let kind = variant(Kind::ALL, &param, offset_of!(ParamInfo, kind))?;
-        let element = element(&param.skip(offset_of!(ParamInfo, element)))?;
-        let parts = param.slice(offset_of!(ParamInfo, parts), size_of::<Part>())?;
-        for (index, part) in parts.iter().map(part).enumerate() {
-            // A view's first part is its pointer, and its later values are counts.
-            let is_size = part?.class == Class::Value && (index > 0 || element.name == "usize");
-            kernel.inputs.push(Input { name: name.clone(), part: part?, is_size, held: None });
-        }
-        if kind != Kind::StaticShared {
-            let rank = param.u32(offset_of!(ParamInfo, rank))?;
-            let kind = kind.name().to_owned();
-            kernel.params.push(manifest::Param { name, kind, rank, element, captured: None });
-        }
-        if kind == Kind::Closure {
-            let name = offset_of!(ParamInfo, element) + offset_of!(Element, name);
-            on_closure(&mut kernel, param.pointer(name)?);
-        }
+        add_param(&mut kernel, "", &param, on_unchecked)?;
     }
     Some(kernel)
+}
+
+/// Reads a [`ParamInfo`], which is a member of the parameter `whole` if that has a name.
+fn add_param(
+    kernel: &mut Kernel,
+    whole: &str,
+    param: &Memory,
+    on_unchecked: &mut dyn FnMut(&mut Kernel, Value),
+) -> Option<()> {
+    let name = member_name(whole, &param.str(offset_of!(ParamInfo, name))?);
+    let kind = variant(Kind::ALL, param, offset_of!(ParamInfo, kind))?;
+    if kind == Kind::Struct {
+        let members = param.slice(offset_of!(ParamInfo, members), size_of::<ParamInfo>())?;
+        return members
+            .iter()
+            .try_for_each(|member| add_param(kernel, &name, member, on_unchecked));
+    }
+    let described = param.skip(offset_of!(ParamInfo, element));
+    let element = element(&described)?;
+    let parts = param.slice(offset_of!(ParamInfo, parts), size_of::<Part>())?;
+    for (index, part) in parts.iter().map(part).enumerate() {
+        // A view's first part is its pointer, and its later values are counts.
+        let is_size = part?.class == Class::Value && (index > 0 || element.name == "usize");
+        kernel.inputs.push(Input { name: name.clone(), part: part?, is_size, held: None });
+    }
+    if kind != Kind::StaticShared {
+        let (rank, kind) = (param.u32(offset_of!(ParamInfo, rank))?, kind.name().to_owned());
+        kernel.params.push(manifest::Param { name, kind, rank, element, captured: None });
+    }
+    // Nothing crosses in a shared array's elements.
+    if content(&described)? == Content::Unchecked
+        && !matches!(kind, Kind::StaticShared | Kind::DynamicShared)
+    {
+        on_unchecked(kernel, described.pointer(offset_of!(Element, name))?);
+    }
+    Some(())
+}
+
+fn content(element: &Memory) -> Option<Content> {
+    variant(Content::ALL, element, offset_of!(Element, content))
 }
 
 /// Reads a `repr(u32)` enum, given `all` its variants in order.
@@ -126,13 +150,20 @@ fn element(memory: &Memory) -> Option<manifest::Element> {
         align: memory.u64(offset_of!(Element, align))?,
         name: short_type_name(&name),
         fields,
+        restricted: content(memory)? == Content::Restricted,
     })
 }
 
 fn field(memory: &Memory) -> Option<manifest::Field> {
-    let manifest::Element { name: type_name, size, fields, .. } =
-        element(&memory.skip(offset_of!(Field, element)))?;
+    let described = memory.skip(offset_of!(Field, element));
+    let manifest::Element { name: type_name, size, fields, restricted, .. } = element(&described)?;
     let (name, offset) =
         (memory.str(offset_of!(Field, name))?, memory.u64(offset_of!(Field, offset))?);
-    Some(manifest::Field { name, offset, type_name, size, fields })
+    let tag = match described.length(offset_of!(Element, sample))? {
+        0 => None,
+        _ => Some(manifest::tag(
+            described.follow(offset_of!(Element, sample))?.bytes().get(..size as usize)?,
+        )),
+    };
+    Some(manifest::Field { name, offset, type_name, size, fields, restricted, tag })
 }

@@ -89,7 +89,7 @@ impl Memory {
     }
 
     /// The length of a slice or a `&str`.
-    fn length(&self, offset: usize) -> Option<u64> {
+    pub(crate) fn length(&self, offset: usize) -> Option<u64> {
         self.u64(offset + SECOND_WORD as usize)
     }
 

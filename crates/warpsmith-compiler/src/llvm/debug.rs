@@ -7,7 +7,7 @@ use llvm_sys::prelude::LLVMMetadataRef;
 use super::ffi::{copy_text, list, llvm};
 use super::{Context, Value};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Location {
     pub(crate) file: PathBuf,
     pub(crate) line: u32,

@@ -42,6 +42,11 @@ impl Value {
         llvm!(core::LLVMIsConstant(self.0)) != 0
     }
 
+    /// Whether it is `undef`, as the payload of a `None` is.
+    pub(crate) fn is_undefined(self) -> bool {
+        self.is_constant() && self == self.ty().undefined()
+    }
+
     pub(crate) fn ty(self) -> Type {
         Type(llvm!(core::LLVMTypeOf(self.0)))
     }

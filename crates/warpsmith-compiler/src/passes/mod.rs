@@ -46,6 +46,8 @@ pub(crate) struct Results {
     trusted_floats: Vec<Value>,
     /// The fitted or wide entry that is being compiled.
     pub(crate) entry: optimisation::fitted::Entry,
+    /// What compiles, and is probably a mistake.
+    pub(crate) warnings: Vec<Diagnostic>,
     /// What the checks of the current stage have refused.
     errors: Vec<Diagnostic>,
 }

@@ -15,11 +15,11 @@
 //! the copies, merged CHECK, EMIT, then LLVM writes its text, PTX
 //! ```
 
-use super::checks::{initialisers, limits, quads, target, undefined, uniformity};
+use super::checks::{initialisers, limits, quads, target, traps, undefined, uniformity};
 use super::lowering::{
-    cold_calls, convergence, entries, float_formatters, floats, internalize, lines, markers, needs,
-    operations, panics, pins, private_names, redirect, rust_cuda, shared, shared_addresses,
-    sources, statics, wgmma,
+    architecture, cold_calls, convergence, entries, float_formatters, floats, internalize, lines,
+    markers, needs, operations, panics, pins, private_names, redirect, rust_cuda, shared,
+    shared_addresses, sources, statics, wgmma,
 };
 use super::optimisation::{
     alignments, barriers, block_shape, bounds, bytes, fitted, float_casts, grid_stride, halves,
@@ -63,6 +63,8 @@ pub(crate) const PREPARE: Stage = Stage(&[
     pass!("unwinding", host::unwinding::run),
     // It needs the full debug information, and spares the search for a dependency's bitcode.
     pass!("shared-instances", host::shared_instances::run),
+    // It needs that information too. Code from a dependency may have no shuffle, so this sees them all.
+    pass!("shared-values", host::shared_values::check),
 ]);
 
 /// Runs on bitcode that was made for the host's CPU, and again whenever more of that has been linked.
@@ -130,12 +132,16 @@ pub(crate) const PRUNE: Stage = Stage(&[
 
 /// Runs on a unit whose control flow is still that of the source.
 pub(crate) const ANALYSE: Stage = Stage(&[
+    // A unit has one architecture, and the analyses need not see the loops that stand in for instructions.
+    pass!("architecture", |module, inputs, _| architecture::run(module, inputs.job.arch)),
     // This comes before any pass of LLVM's could copy a barrier.
     pass!("convergence", convergence::run),
     // No optimisation has run, so tuning one never changes which kernels are accepted.
     pass!("uniformity", |module, inputs, results| uniformity::run(module, inputs.kernels, results)),
     // It uses handles from the pass above, which last only until LLVM next changes the module.
     pass!("pins", |module, _, results| pins::run(module, &results.trusted_floats)),
+    // It needs the adaptors as calls.
+    pass!("traps", |module, inputs, results| traps::run(module, inputs.kernels, results)),
     // The next pass is the first that obeys `#[inline(always)]`.
     pass!("inlining-budget", inlining::run),
     // Messages are read from unoptimised code. What is left decides if a kernel can stand alone.

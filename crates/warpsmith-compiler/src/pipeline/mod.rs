@@ -12,19 +12,20 @@ mod unit;
 
 use std::collections::HashSet;
 
+use warpsmith_job::Output;
 use warpsmith_manifest::Static;
 
 use self::program::Program;
 use self::split::{Slice, Source};
 use self::unit::{Compiled, Unit};
 use crate::Job;
-use crate::diagnostic::{Diagnostic, Failure, Result, check};
+use crate::diagnostic::{Diagnostic, Failure, Result, check, problems};
 use crate::kernel::Kernel;
 use crate::parallel::in_parallel;
 use crate::passes::Inputs;
 use crate::passes::lowering::internalize::exported;
 
-pub(crate) fn run(job: &Job) -> Result<String> {
+pub(crate) fn run(job: &Job) -> Result<Output> {
     let Program { module, kernels, statics, formatters } = program::link(job)?;
     let mut errors = Vec::new();
     let targets::Groups { base, later } = targets::group(&module, &kernels, job.arch, &mut errors);
@@ -38,14 +39,19 @@ pub(crate) fn run(job: &Job) -> Result<String> {
     let later = later.iter().map(|(arch, kernels)| Ok((*arch, compile_for(*arch, kernels, &[])?)));
     let later = later.collect::<Result<Vec<_>>>()?;
     check(errors)?;
-    if job.llvm_ir {
-        ir::run(&units, job.arch, &later)
+    let all = || units.iter().chain(later.iter().flat_map(|(_, units)| units));
+    let warnings = all().flat_map(|unit| {
+        unit.warnings.iter().map(|it| it.clone().with_lines(|line| unit.positions.line(line)))
+    });
+    let warnings = problems(&Vec::from_iter(warnings), &job.source_root);
+    let text = if job.llvm_ir {
+        ir::run(&units, job.arch, &later)?
     } else if job.report {
-        let all = units.into_iter().chain(later.into_iter().flat_map(|(_, units)| units));
-        Ok(all.map(|unit| unit.text).collect())
+        all().map(|unit| unit.text.as_str()).collect()
     } else {
-        join::run(&units, job.arch, statics, &later)
-    }
+        join::run(&units, job.arch, statics, &later)?
+    };
+    Ok(Output { text, warnings })
 }
 
 /// The units of one module. Mistakes in the kernels go to `errors`.

@@ -31,6 +31,8 @@ pub(super) struct Compiled {
     pub(super) kernels: Vec<manifest::Kernel>,
     pub(super) messages: Vec<Message>,
     pub(super) shared: join::Shared,
+    /// They have stand-ins for their lines, as the text does.
+    pub(super) warnings: Vec<Diagnostic>,
     /// PTX that is ready to be joined, or what the job asks for in its place.
     #[serde(skip)]
     pub(super) text: String,
@@ -92,7 +94,8 @@ fn compile_module(job: &Job, unit: &Unit<'_>, module: Module) -> Result<Option<C
         join::prepare(passes::edit_ptx(title, &module.emit_ptx()?, job)?)?
     };
     let (messages, positions) = (std::mem::take(&mut results.messages), unit.positions.clone());
-    Ok(Some(Compiled { kernels, messages, shared, text, positions }))
+    let warnings = std::mem::take(&mut results.warnings);
+    Ok(Some(Compiled { kernels, messages, shared, warnings, text, positions }))
 }
 
 /// Whether this kernel can be compiled apart from the others. It cannot if it needs a formatter that

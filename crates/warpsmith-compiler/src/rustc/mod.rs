@@ -6,6 +6,7 @@
 pub(crate) mod closures;
 pub(crate) mod formatter;
 pub(crate) mod host;
+pub(crate) mod iterators;
 pub(crate) mod layout;
 pub(crate) mod library;
 mod symbols;

@@ -1,23 +1,15 @@
-//! Describes a type field by field, so that the runtime can tell whether the host's build of it
+//! Describes a `Pod` type field by field, so that the runtime can tell whether the host's build of it
 //! and the GPU's are the same.
 //!
 //! `Pod` is bytemuck's trait, so it cannot carry a description, and many types that are `Pod` have
-//! none. Our derive implements [`Fields`] beside it. Stable Rust can ask whether a type implements
-//! a trait only where the type is concrete, so the macros ask there, through a [`Probe`].
+//! none. Our derive implements [`Fields`] beside it, and a [probe](super::probe) finds out whether it has.
 
 use core::marker::{PhantomData, PhantomPinned};
 use core::mem::ManuallyDrop;
 use core::num::Wrapping;
-use core::ops::Deref;
 
-use super::{Element, Field, Param};
+use super::{Element, Field};
 use crate::tensor::Tile;
-
-/// Describes `T` as deeply as a probe found possible. The function is never called: it lets a
-/// constant use the type of `Probe::deepest`, which is all that matters of its result.
-pub const fn probed<T, D: Depth<T>>(_: fn() -> Probe<T, D>) -> Element {
-    D::ELEMENT
-}
 
 /// A type whose fields are known. Those whose types depend on a type parameter cannot be probed,
 /// so they are described to the depth `D`.
@@ -38,6 +30,8 @@ pub enum Deep {}
 pub enum Shallow {}
 /// Describes no fields, as for `glam::Vec3`.
 pub enum Opaque {}
+/// Checks nothing either, as for a type parameter whose bound is `DeviceCopy`.
+pub enum Generic {}
 
 impl<T: Fields<Deep>> Depth<T> for Deep {
     const ELEMENT: Element = Element { fields: T::FIELDS, ..Element::of::<T>() };
@@ -51,41 +45,8 @@ impl<T> Depth<T> for Opaque {
     const ELEMENT: Element = Element::of::<T>();
 }
 
-/// Finds the greatest depth to which `T` can be described. Where [`deepest`](Self::deepest) does
-/// not exist for one depth, method lookup goes on through `Deref` to the next.
-pub struct Probe<T, D>(PhantomData<fn(T, D)>);
-
-/// Starts a probe of `T`.
-pub fn probe<T>() -> Probe<T, Deep> {
-    Probe(PhantomData)
-}
-
-/// Starts a probe of the type of a parameter's value or elements.
-pub fn probe_param<'k, P: Param<'k, How>, How>(_: PhantomData<P>) -> Probe<P::Element, Deep> {
-    probe()
-}
-
-impl<T, D: Depth<T>> Probe<T, D> {
-    /// Ends the probe at this depth.
-    pub fn deepest(&self) -> Self {
-        Self(PhantomData)
-    }
-}
-
-impl<T> Deref for Probe<T, Deep> {
-    type Target = Probe<T, Shallow>;
-
-    fn deref(&self) -> &Self::Target {
-        &Probe(PhantomData)
-    }
-}
-
-impl<T> Deref for Probe<T, Shallow> {
-    type Target = Probe<T, Opaque>;
-
-    fn deref(&self) -> &Self::Target {
-        &Probe(PhantomData)
-    }
+impl<T> Depth<T> for Generic {
+    const ELEMENT: Element = Element::of::<T>();
 }
 
 /// Implements [`Fields`] for types that their names describe in full.

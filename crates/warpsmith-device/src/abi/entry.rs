@@ -7,8 +7,11 @@ use super::{INSTANCE_TAG, Identity, InstanceExport, KernelInfo};
 
 /// The argument of the function that stands for a kernel. Its lifetime gives the elided lifetimes
 /// of the kernel's parameters a meaning in the return type.
+pub type Query<'a, R = Loaded> = AKernelCannotBeCalled<'a, R>;
+
+/// A [`Query`]. rustc shows this name to whoever calls a kernel as a function.
 #[derive(Debug)]
-pub struct Query<'a, R = Loaded>(PhantomData<(&'a (), R)>);
+pub struct AKernelCannotBeCalled<'a, R>(PhantomData<(&'a (), R)>);
 
 impl<R> Default for Query<'_, R> {
     fn default() -> Self {
@@ -93,7 +96,7 @@ pub enum Unsafe {}
 #[derive(Debug)]
 pub struct WithClosures<Params>(PhantomData<Params>);
 
-/// A parameter that is the closure `F`.
+/// A parameter that is the closure `F`, or a value of a type parameter `F` that need not be `Pod`.
 #[derive(Debug)]
 pub struct Closure<F>(PhantomData<F>);
 

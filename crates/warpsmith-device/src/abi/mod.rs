@@ -1,29 +1,41 @@
 //! What the code that the macros write refers to, and what the runtime reads of it. It is not for
 //! users, and not stable.
 
+mod arguments;
 pub mod assembly;
 mod element;
 mod entry;
 pub mod foreign;
 pub mod heap;
+mod layout;
 mod param;
+mod probe;
 
 pub use warpsmith_abi::description::*;
 pub use warpsmith_abi::{Kind, Part, symbol};
 // The `warpsmith` crate offers these under the names of this crate's own macros.
 pub use warpsmith_macros::{
-    HostPod, host_asm, host_constant, host_global, host_kernel, host_unroll,
+    HostDeviceCopy, HostKernelParam, HostPod, host_asm, host_constant, host_global, host_kernel,
+    host_unroll,
 };
 
-pub use self::element::{Depth, Fields, probe, probe_param, probed};
+pub use self::arguments::{Arguments, Host, Passes};
+pub use self::element::{Depth, Fields};
 pub use self::entry::{
-    Closure, Compiled, Entry, Instance, Loaded, Plain, Query, Route, Safe, Unsafe, WithClosures,
-    export,
+    AKernelCannotBeCalled, Closure, Compiled, Entry, Instance, Loaded, Plain, Query, Route, Safe,
+    Unsafe, WithClosures, export,
+};
+pub use self::layout::{
+    ByParts, Composite, Compound, Described, DeviceCopy, IsPod, Layout, NotPod, SAMPLE_BYTES,
+    Value, bytes_of, offset,
 };
 pub(crate) use self::param::param;
 pub use self::param::{
-    Args, Param, StaticShared, claim, claim_closure, claim_shared, describe, describe_closure,
-    describe_shared,
+    Args, GenericKernelParam, KernelParam, Members, Optional, Param, StaticShared, claim_value,
+    describe_closure, describe_value, instance_takes,
+};
+pub use self::probe::{
+    ProbeElement, ProbeParam, claim, probe, probe_briefly, probe_of, probed_element, probed_param,
 };
 pub use crate::captured::RawCapture;
 pub use crate::print::{float, print, print_on_gpu};

@@ -2,6 +2,7 @@
 //!
 //! The atomics of `core` work in kernels too. These add floats, and scopes narrower than the system.
 
+mod halves;
 mod ops;
 
 use core::cell::UnsafeCell;
@@ -9,7 +10,7 @@ use core::marker::PhantomData;
 #[doc(no_inline)]
 pub use core::sync::atomic::Ordering;
 
-use self::ops::{Integer, Scoped, Value};
+use self::ops::{Integer, Lifted, Scoped, Value};
 use crate::cell::Sealed;
 use crate::{Block, Mutable, sys};
 
@@ -36,13 +37,30 @@ macro_rules! scopes {
 }
 scopes!(Block, Device, System);
 
-/// A type that an [`Atomic`] can hold: a 32-bit or 64-bit integer or float.
+/// A type that an [`Atomic`] can hold: a 32-bit or 64-bit integer or float, `f16`, `bf16`, or a
+/// [pair](crate::f16x2) of those two.
 pub trait AtomicValue: Value {}
 impl<T: Value> AtomicValue for T {}
 
 /// An integer that an [`Atomic`] can hold.
 pub trait AtomicInteger: AtomicValue + Integer {}
 impl<T: Integer> AtomicInteger for T {}
+
+/// An [`AtomicValue`], or an array of them in any number of dimensions.
+pub trait Atomics: Lifted {
+    /// The same with an [`Atomic`] of the block's scope in the place of each number.
+    type InBlock: Mutable<Value = Self>;
+}
+
+impl<T: AtomicValue> Lifted for T {}
+impl<T: AtomicValue> Atomics for T {
+    type InBlock = Atomic<T, Block>;
+}
+
+impl<T: Atomics, const N: usize> Lifted for [T; N] {}
+impl<T: Atomics, const N: usize> Atomics for [T; N] {
+    type InBlock = [T::InBlock; N];
+}
 
 /// Orders this thread's accesses for the threads in scope `S`. `Relaxed` does nothing.
 #[doc(alias("__threadfence", "__threadfence_block", "__threadfence_system"))]
@@ -97,7 +115,7 @@ impl<T: AtomicValue, S: Scope> Atomic<T, S> {
         #[doc(alias = "atomicExch")]
         swap = swap;
         /// Adds `value`, and returns the old one. For `f32` in global memory the hardware treats
-        /// subnormal numbers as zero.
+        /// subnormal numbers as zero. For `bf16` it is one instruction from `sm_90`, and otherwise a loop.
         #[doc(alias = "atomicAdd")]
         fetch_add = add;
         /// Keeps the smaller value, as `min` does, and returns the old one.
@@ -133,6 +151,25 @@ impl<T: AtomicValue, S: Scope> Atomic<T, S> {
         };
         // SAFETY: as in `updates`.
         unsafe { T::exchange_if::<S>(self.0.get(), current, new, order) }
+    }
+
+    /// Replaces the value with what `update` makes of it, and tries again if another thread has changed it
+    /// meanwhile. Returns the old value, as `Err` if `update` gave `None`.
+    #[inline(always)]
+    pub fn fetch_update(
+        &self,
+        set_order: Ordering,
+        fetch_order: Ordering,
+        mut update: impl FnMut(T) -> Option<T>,
+    ) -> Result<T, T> {
+        let mut seen = self.load(fetch_order);
+        while let Some(new) = update(seen) {
+            match self.compare_exchange(seen, new, set_order, fetch_order) {
+                Ok(old) => return Ok(old),
+                Err(now) => seen = now,
+            }
+        }
+        Err(seen)
     }
 }
 

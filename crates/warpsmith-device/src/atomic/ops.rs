@@ -13,6 +13,9 @@ pub trait Scoped {
     const SCOPE: Scope;
 }
 
+/// Seals `Atomics`.
+pub trait Lifted {}
+
 #[inline(always)]
 pub(super) fn fence<S: Scoped>(order: Ordering) {
     match order {
@@ -25,7 +28,7 @@ pub(super) fn fence<S: Scoped>(order: Ordering) {
 /// Emits the fence that precedes a `SeqCst` access. PTX has no sequentially consistent accesses, so
 /// each is a fence and then an ordered access.
 #[inline(always)]
-fn leading_fence<S: Scoped>(order: Ordering) {
+pub(super) fn leading_fence<S: Scoped>(order: Ordering) {
     if matches!(order, SeqCst) {
         fence::<S>(SeqCst);
     }
@@ -46,6 +49,7 @@ macro_rules! ordered {
         }
     }};
 }
+pub(super) use ordered;
 
 macro_rules! update {
     ($name:ident, $update:ident) => {
@@ -168,7 +172,11 @@ floats!(f32: u32, f64: u64);
 
 /// Applies an update that the hardware lacks, with a compare-and-swap loop.
 #[inline(always)]
-unsafe fn retry<T: Value, S: Scoped>(at: *mut T, order: Ordering, update: impl Fn(T) -> T) -> T {
+pub(super) unsafe fn retry<T: Value, S: Scoped>(
+    at: *mut T,
+    order: Ordering,
+    update: impl Fn(T) -> T,
+) -> T {
     // SAFETY: the caller's promise.
     unsafe {
         let mut seen = T::load::<S>(at, Relaxed);

@@ -6,7 +6,7 @@
 mod stand_ins;
 
 pub(crate) use warpsmith_abi::operations::{
-    Cache, Fence, Half, Immediate, Layout, Order, Resize, Scope, Update,
+    Cache, Extreme, Fence, Half, Immediate, Layout, Order, Packing, Resize, Scope, Update, Word,
 };
 
 macro_rules! markers {

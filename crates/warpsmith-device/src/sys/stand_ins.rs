@@ -40,10 +40,14 @@ stand_ins! {
     rsqrt_double(x): f64 = coarse(coarse(x).sqrt().recip());
 
     is_fast_math(): bool = false;
+    architecture(): u32 = 0;
 }
 
 #[inline]
 pub(super) fn unroll(_count: usize) {}
+
+#[inline]
+pub(super) fn dealt(_index: usize) {}
 
 #[cfg(not(target_arch = "nvptx64"))]
 fn flush(x: f32) -> f32 {

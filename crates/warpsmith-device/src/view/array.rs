@@ -1,12 +1,13 @@
-//! Read-only views in two and three dimensions, and the addressing that exclusive views share.
+//! Read-only views in any number of dimensions, and the addressing that exclusive views share.
 
 use core::marker::PhantomData;
 use core::ops::Index;
 
 use bytemuck::Pod;
 
+use super::chunks;
 use super::steps::for_axes;
-use crate::abi::{Args, Part, param};
+use crate::abi::{Args, Optional, Part, param};
 
 /// A strided block of elements that the host has checked to be in bounds.
 #[derive(Debug)]
@@ -25,40 +26,51 @@ impl<T, const D: usize> Clone for Strided<T, D> {
 
 impl<T, const D: usize> Copy for Strided<T, D> {}
 
-impl<T> Strided<T, 2> {
-    /// # Safety
-    /// The next parts must be a view of rank 2.
-    #[inline(always)]
-    pub(super) unsafe fn from_args(args: &Args) -> Self {
-        // SAFETY: the caller's promise.
-        unsafe {
-            Self {
-                start: args.pointer(),
-                shape: [args.value(), args.value()],
-                strides: [args.value(), 1],
-            }
-        }
-    }
-}
-
-impl<T> Strided<T, 3> {
-    /// # Safety
-    /// The next parts must be a view of rank 3.
-    #[inline(always)]
-    pub(super) unsafe fn from_args(args: &Args) -> Self {
-        // SAFETY: the caller's promise.
-        unsafe {
-            let (start, shape) = (args.pointer(), [args.value(), args.value(), args.value()]);
-            Self { start, shape, strides: [args.value(), args.value(), 1] }
-        }
-    }
-}
-
 impl<T, const D: usize> Strided<T, D> {
+    /// The parts of a read-only view: its pointer, `D` extents and `D - 1` strides.
+    pub(super) const READ_ONLY: &[Part] =
+        const { Self::parts(Part::read_only::<T>()) }.as_flattened();
+    /// Those of an exclusive view.
+    pub(super) const EXCLUSIVE: &[Part] =
+        const { Self::parts(Part::exclusive::<T>()) }.as_flattened();
+
+    const fn parts(pointer: Part) -> [[Part; 2]; D] {
+        assert!(D > 0, "a view needs at least one dimension");
+        let mut parts = [[Part::USIZE; 2]; D];
+        parts[0][0] = pointer;
+        parts
+    }
+
+    /// # Safety
+    /// The next parts must be a view of rank `D`.
+    #[inline(always)]
+    pub(super) unsafe fn from_args(args: &Args) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut view = Self { start: args.pointer(), shape: [0; D], strides: [1; D] };
+            for_axes!(D, |axis| view.shape[axis] = args.value());
+            for_axes!(D, |axis| if axis + 1 < D {
+                view.strides[axis] = args.value();
+            });
+            view
+        }
+    }
+
+    /// The view at index 0 of the outermost axis, and that axis's stride. `P` must be `D - 1`.
+    #[inline(always)]
+    pub(super) fn first_plane<const P: usize>(&self) -> (Strided<T, P>, usize) {
+        let mut plane = Strided { start: self.start, shape: [0; P], strides: [0; P] };
+        for_axes!(P, |axis| {
+            (plane.shape[axis], plane.strides[axis]) =
+                (self.shape[axis + 1], self.strides[axis + 1])
+        });
+        (plane, self.strides[0])
+    }
+
     #[inline(always)]
     pub(super) fn contains(&self, index: [usize; D]) -> bool {
         let mut inside = true;
-        for_axes::<D>(|axis| inside &= index[axis] < self.shape[axis]);
+        for_axes!(D, |axis| inside &= index[axis] < self.shape[axis]);
         inside
     }
 
@@ -69,7 +81,7 @@ impl<T, const D: usize> Strided<T, D> {
         let mut sum = 0_usize;
         // SAFETY: the host has checked that every index is inside the buffer.
         unsafe {
-            for_axes::<D>(|axis| {
+            for_axes!(D, |axis| {
                 sum = sum.unchecked_add(index[axis].unchecked_mul(self.strides[axis]));
             });
             super::offset(self.start, sum)
@@ -90,7 +102,7 @@ impl<T> Strided<T, 2> {
     }
 }
 
-/// A read-only array in 2 or 3 dimensions, indexed as `view[[row, column]]`.
+/// A read-only array in `D` dimensions, indexed as `view[[row, column]]`.
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a, T, const D: usize> {
     layout: Strided<T, D>,
@@ -101,17 +113,14 @@ pub struct View<'a, T, const D: usize> {
 pub type Matrix<'a, T> = View<'a, T, 2>;
 
 param!(
-    impl[T: Pod] () => View<'k, T, 2>,
-    View(2) of T,
-    [Part::read_only::<T>(), Part::USIZE, Part::USIZE, Part::USIZE],
-    |args| View { layout: Strided::<T, 2>::from_args(args), borrow: PhantomData }
+    impl[T: Copy, const D: usize] () => View<'k, T, D>,
+    View(D) of T,
+    Strided::<T, D>::READ_ONLY,
+    |args| View { layout: Strided::from_args(args), borrow: PhantomData }
 );
-param!(
-    impl[T: Pod] () => View<'k, T, 3>,
-    View(3) of T,
-    [Part::read_only::<T>(), Part::USIZE, Part::USIZE, Part::USIZE, Part::USIZE, Part::USIZE],
-    |args| View { layout: Strided::<T, 3>::from_args(args), borrow: PhantomData }
-);
+
+// SAFETY: its counts are its extents and strides.
+unsafe impl<T, const D: usize> Optional for View<'_, T, D> {}
 
 impl<'a, T, const D: usize> View<'a, T, D> {
     /// The extent of each axis.
@@ -125,6 +134,28 @@ impl<'a, T, const D: usize> View<'a, T, D> {
     pub fn get(&self, index: [usize; D]) -> Option<&'a T> {
         // SAFETY: the index is inside, and nothing writes the view during the launch.
         self.layout.contains(index).then(|| unsafe { &*self.layout.at(index) })
+    }
+
+    /// `N` neighbours along the last axis, from `index` on. Past the row's end it is filled with zeros.
+    ///
+    /// They are loaded up to 16 bytes at a time wherever their address allows. In a whole buffer that is
+    /// so if the row's stride and the column are multiples of `N`.
+    ///
+    /// # Panics
+    /// If `index` is outside the view.
+    #[doc(alias = "float4")]
+    #[inline(always)]
+    #[track_caller]
+    pub fn load<const N: usize>(&self, index: [usize; D]) -> [T; N]
+    where
+        T: Pod,
+    {
+        // The reference to one element would not let its neighbours be read.
+        _ = &self[index];
+        // SAFETY: the index is inside, the rest of its row follows it, and nothing writes the view.
+        unsafe {
+            chunks::load_anywhere(self.layout.at(index), self.layout.shape[D - 1] - index[D - 1])
+        }
     }
 }
 
@@ -144,12 +175,7 @@ impl<T, const D: usize> Index<[usize; D]> for View<'_, T, D> {
     #[track_caller]
     fn index(&self, index: [usize; D]) -> &T {
         // The panic is not in a closure, which would hide the caller's location.
-        let shape = self.layout.shape;
-        check(0, index[0], shape[0]);
-        check(1, index[1], shape[1]);
-        if const { D > 2 } {
-            check(D - 1, index[D - 1], shape[D - 1]);
-        }
+        for_axes!(D, |axis| check(axis, index[axis], self.layout.shape[axis]));
         // SAFETY: the index is inside, and nothing writes the view during the launch.
         unsafe { &*self.layout.at(index) }
     }

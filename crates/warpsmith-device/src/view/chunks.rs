@@ -38,6 +38,33 @@ unsafe fn load<T: Pod, const N: usize>(start: *const T, len: usize) -> [T; N] {
     chunk
 }
 
+/// As [`load`], with wide accesses if `start` turns out to be aligned for them.
+///
+/// # Safety
+/// As for [`load`].
+#[inline(always)]
+pub(super) unsafe fn load_anywhere<T: Pod, const N: usize>(start: *const T, len: usize) -> [T; N] {
+    let width = const { 1 << (size_of::<[T; N]>() | 16).trailing_zeros() };
+    let (start, is_wide) = (start.cast::<[T; N]>(), len >= N && start.addr().is_multiple_of(width));
+    if !is_wide {
+        core::hint::cold_path();
+        // SAFETY: the caller's promise.
+        return unsafe { load(start.cast(), len) };
+    }
+    /// A `T` that is aligned as `A` is.
+    #[repr(C)]
+    struct As<A, T>([A; 0], T);
+    // SAFETY: the chunk is whole and aligned, and its size is a multiple of the alignment.
+    unsafe {
+        match width {
+            16 => start.cast::<As<Aligned, [T; N]>>().read().1,
+            8 => start.cast::<As<u64, [T; N]>>().read().1,
+            4 => start.cast::<As<u32, [T; N]>>().read().1,
+            _ => start.read(),
+        }
+    }
+}
+
 /// A read-only buffer in chunks of `N`. The host checks that it starts on a 16-byte boundary.
 #[derive(Clone, Copy, Debug)]
 #[doc(alias = "float4")]
@@ -46,7 +73,7 @@ pub struct Chunks<'a, T, const N: usize>(&'a [T]);
 param!(
     impl[T: Pod, const N: usize] () => Chunks<'k, T, N>,
     Chunks of T,
-    [Part::read_only::<Aligned>(), Part::USIZE],
+    &[Part::read_only::<Aligned>(), Part::USIZE],
     |args| Chunks(core::slice::from_raw_parts(args.pointer(), args.value()))
 );
 
@@ -106,7 +133,7 @@ pub struct DisjointChunks<'a, T, const N: usize>(ChunkMut<'a, T, N>);
 param!(
     impl[T: Pod, const N: usize] () => DisjointChunks<'k, T, N>,
     DisjointChunks of T,
-    [Part::exclusive::<Aligned>(), Part::USIZE],
+    &[Part::exclusive::<Aligned>(), Part::USIZE],
     |args| DisjointChunks(ChunkMut { start: args.pointer(), left: args.value(), claim: PhantomData })
 );
 

@@ -2,11 +2,9 @@
 
 use core::marker::PhantomData;
 
-use bytemuck::Pod;
-
 use super::Claim;
 use super::steps::Steps;
-use crate::abi::{Part, param};
+use crate::abi::{Optional, Part, param};
 use crate::group::Layout;
 use crate::{Group, Thread};
 
@@ -32,11 +30,14 @@ pub struct Disjoint<'a, T, G = Thread> {
 }
 
 param!(
-    impl[T: Pod, G: Group] () => Disjoint<'k, T, G>,
+    impl[T: Copy, G: Group] () => Disjoint<'k, T, G>,
     Disjoint of T,
-    [Part::exclusive::<T>(), Part::USIZE],
+    &[Part::exclusive::<T>(), Part::USIZE],
     |args| Disjoint { start: args.pointer(), len: args.value(), claim: PhantomData }
 );
+
+// SAFETY: its count is its length.
+unsafe impl<T, G> Optional for Disjoint<'_, T, G> {}
 
 impl<T, G: Group> Disjoint<'_, T, G> {
     /// The length of the whole buffer.
@@ -79,9 +80,9 @@ pub struct DisjointStrided<'a, T> {
 }
 
 param!(
-    impl[T: Pod] () => DisjointStrided<'k, T>,
+    impl[T: Copy] () => DisjointStrided<'k, T>,
     DisjointStrided of T,
-    [Part::exclusive::<T>(), Part::USIZE, Part::USIZE],
+    &[Part::exclusive::<T>(), Part::USIZE, Part::USIZE],
     |args| DisjointStrided { start: args.pointer(), len: args.value(), stride: args.value(), claim: PhantomData }
 );
 

@@ -5,13 +5,18 @@
 //! [`Group`](crate::Group), each with its index. All threads of a warp or block go round such a loop
 //! together, so they may use barriers and warp operations inside it.
 //!
-//! Indices of 2-D and 3-D views run from the outermost axis, as `[row, column]`, and the last axis
+//! Such an iterator has only the thread's own elements. So `enumerate`, `skip`, `take` and `zip` count
+//! those, and not the whole view's. Use the index that comes with each element: `xs[i]`, or a `filter` on
+//! `i`. The compiler refuses a `zip` that would pair every thread with the same elements of a buffer.
+//!
+//! Indices of views with several axes run from the outermost axis, as `[row, column]`, and the last axis
 //! is contiguous in memory. It is spread over the launch's `x` axis.
 
 mod array;
 mod chunks;
 mod disjoint;
 mod disjoint_view;
+mod planes;
 mod rows;
 mod segments;
 mod share;
@@ -22,6 +27,7 @@ pub use self::array::{Matrix, View};
 pub use self::chunks::{ChunkMut, Chunks, ChunksIter, DisjointChunks};
 pub use self::disjoint::{Disjoint, DisjointStrided, Iter};
 pub use self::disjoint_view::{DisjointView, ViewIter};
+pub use self::planes::{DisjointPlanes, PlanesIter};
 pub use self::rows::{DisjointRows, RowsIter};
 pub use self::segments::{DisjointSegments, Segments, SegmentsIter};
 pub use self::share::{Share, Slot};

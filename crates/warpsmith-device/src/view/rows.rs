@@ -2,12 +2,10 @@
 
 use core::marker::PhantomData;
 
-use bytemuck::Pod;
-
 use super::Claim;
 use super::array::Strided;
 use super::steps::Steps;
-use crate::abi::{Part, param};
+use crate::abi::param;
 use crate::{Group, Thread};
 
 /// A matrix in which row `i` belongs to group `i % groups`.
@@ -33,10 +31,10 @@ pub struct DisjointRows<'a, T, G = Thread> {
 }
 
 param!(
-    impl[T: Pod, G: Group] () => DisjointRows<'k, T, G>,
+    impl[T: Copy, G: Group] () => DisjointRows<'k, T, G>,
     DisjointView(2) of T,
-    [Part::exclusive::<T>(), Part::USIZE, Part::USIZE, Part::USIZE],
-    |args| DisjointRows { layout: Strided::<T, 2>::from_args(args), claim: PhantomData }
+    Strided::<T, 2>::EXCLUSIVE,
+    |args| DisjointRows { layout: Strided::from_args(args), claim: PhantomData }
 );
 
 impl<T, G: Group> DisjointRows<'_, T, G> {

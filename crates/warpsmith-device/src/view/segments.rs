@@ -2,8 +2,6 @@
 
 use core::marker::PhantomData;
 
-use bytemuck::Pod;
-
 use super::Claim;
 use super::steps::Steps;
 use crate::abi::{Args, Part, param};
@@ -47,9 +45,9 @@ pub struct Segments<'a, T> {
 }
 
 param!(
-    impl[T: Pod] () => Segments<'k, T>,
+    impl[T: Copy] () => Segments<'k, T>,
     Segments of T,
-    [Part::read_only::<T>(), Part::read_only::<usize>(), Part::USIZE],
+    &[Part::read_only::<T>(), Part::read_only::<usize>(), Part::USIZE],
     |args| Segments { table: Table::from_args(args), borrow: PhantomData }
 );
 
@@ -88,9 +86,9 @@ pub struct DisjointSegments<'a, T, G = Thread> {
 }
 
 param!(
-    impl[T: Pod, G: Group] () => DisjointSegments<'k, T, G>,
+    impl[T: Copy, G: Group] () => DisjointSegments<'k, T, G>,
     DisjointSegments of T,
-    [Part::exclusive::<T>(), Part::read_only::<usize>(), Part::USIZE],
+    &[Part::exclusive::<T>(), Part::read_only::<usize>(), Part::USIZE],
     |args| DisjointSegments { table: Table::from_args(args), claim: PhantomData }
 );
 

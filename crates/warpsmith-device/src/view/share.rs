@@ -2,11 +2,9 @@
 
 use core::marker::PhantomData;
 
-use bytemuck::Pod;
-
 use super::{Claim, Iter, Steps};
 use crate::abi::{Part, param};
-use crate::{Grid, Group};
+use crate::{Grid, Group, sys};
 
 /// One element that a group owns. Only the group's first thread can reach it.
 ///
@@ -34,16 +32,20 @@ impl<T, G: Group> Slot<'_, T, G> {
         (G::member().0 == 0).then(|| unsafe { &mut *self.element })
     }
 
-    /// Stores the `value` of the group's first thread. In the others it does nothing.
+    /// Stores a `value` that is the same in all threads of the group, such as the result of a reduction.
+    ///
+    /// Only the first thread's is kept, so the compiler warns if they may differ. To keep that one on
+    /// purpose, use [`get_mut`](Self::get_mut).
     #[inline(always)]
     pub fn set(mut self, value: T) {
+        self.element = sys::slot_of(self.element.cast(), G::LEVEL).cast();
         if let Some(element) = self.get_mut() {
             *element = value;
         }
     }
 }
 
-param!(impl[T: Pod] () => Slot<'k, T>, Slot of T, [Part::exclusive::<T>()], |args| Slot::new(args.pointer()));
+param!(impl[T: Copy] () => Slot<'k, T>, Slot of T, &[Part::exclusive::<T>()], |args| Slot::new(args.pointer()));
 
 /// A run of elements that a group owns. Element `i` belongs to its thread `i % size`.
 #[derive(Debug)]
@@ -73,13 +75,35 @@ impl<T, G: Group> Share<'_, T, G> {
         self.len == 0
     }
 
+    /// Whether element `index` would belong to this thread.
+    #[inline(always)]
+    pub fn owns(&self, index: usize) -> bool {
+        let (rank, size) = G::member();
+        index == rank || index % size == rank
+    }
+
+    /// Element `index`, or `None` past the run's end.
+    ///
+    /// # Panics
+    /// If this thread does not [own](Self::owns) that index.
+    #[inline(always)]
+    #[track_caller]
+    pub fn element(&mut self, index: usize) -> Option<&mut T> {
+        let size = G::member().1;
+        assert!(
+            self.owns(index),
+            "element {index} belongs to thread {} of the group",
+            index % size
+        );
+        // SAFETY: the element is in bounds, and no other thread has this rank.
+        (index < self.len).then(|| unsafe { &mut *super::offset(self.start, index) })
+    }
+
     /// Element `index`, if it exists and belongs to this thread.
+    #[deprecated = "its `None` may also mean that another thread owns the element; use `element`, which panics then, or ask `owns` first"]
     #[inline(always)]
     pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
-        let (rank, size) = G::member();
-        let mine = index == rank || index % size == rank;
-        // SAFETY: the element is in bounds, and no other thread has this rank.
-        (index < self.len && mine).then(|| unsafe { &mut *super::offset(self.start, index) })
+        if self.owns(index) { self.element(index) } else { None }
     }
 
     /// Stores `value` in the element whose index is this thread's rank in the group.
@@ -90,7 +114,7 @@ impl<T, G: Group> Share<'_, T, G> {
     #[track_caller]
     pub fn set(mut self, value: T) {
         let (index, len) = (G::member().0, self.len);
-        match self.get_mut(index) {
+        match self.element(index) {
             Some(element) => *element = value,
             None => panic!("index out of bounds: the len is {len} but the index is {index}"),
         }

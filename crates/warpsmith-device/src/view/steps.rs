@@ -30,6 +30,7 @@ impl Steps {
     #[inline(always)]
     pub(crate) fn next(&mut self) -> Option<usize> {
         let index = self.next;
+        sys::dealt(index);
         if self.done || index >= self.len {
             return None;
         }
@@ -59,6 +60,8 @@ impl<const R: usize, const C: usize> Turns<R, C> {
     #[inline(always)]
     pub(crate) fn next(&mut self) -> Option<[usize; 2]> {
         let [row, column] = self.next;
+        sys::dealt(row);
+        sys::dealt(column);
         if self.taken >= R * C || (!(R * C).is_multiple_of(self.step) && row >= R) {
             return None;
         }
@@ -76,16 +79,26 @@ pub(super) fn pieces(len: usize, size: usize) -> usize {
     len / size + usize::from(!len.is_multiple_of(size))
 }
 
-/// Calls `f` for each axis from the outermost. It is written without a loop, so that arrays indexed
-/// by axis become separate values before the compiler's analyses run.
-#[inline(always)]
-pub(super) fn for_axes<const D: usize>(mut f: impl FnMut(usize)) {
-    f(0);
-    f(1);
-    if const { D > 2 } {
-        f(2);
-    }
+/// Runs the body for each axis from the outermost. The first eight take no loop, so that arrays indexed by
+/// axis become separate values before the compiler's analyses run.
+macro_rules! for_axes {
+    ($count:ident, |$axis:ident| $body:expr) => {
+        for_axes!(@ $count, $axis, $body, 0 1 2 3 4 5 6 7);
+        if const { $count > 8 } {
+            for $axis in 8..$count {
+                $body;
+            }
+        }
+    };
+    (@ $count:ident, $axis:ident, $body:expr, $($each:literal)*) => {$(
+        if const { $count > $each } {
+            // rustc would refuse a literal index that is out of bounds, even in dead code.
+            let $axis: usize = const { if $count > $each { $each } else { 0 } };
+            $body;
+        }
+    )*};
 }
+pub(super) use for_axes;
 
 /// [`Steps`] on each of `D` axes, the last one fastest.
 #[derive(Debug)]
@@ -102,7 +115,7 @@ impl<const D: usize> Lattice<D> {
     #[inline(always)]
     fn new((first, step): ([usize; D], [usize; D]), shape: [usize; D]) -> Self {
         let mut done = false;
-        for_axes::<D>(|axis| done |= first[axis] >= shape[axis]);
+        for_axes!(D, |axis| done |= first[axis] >= shape[axis]);
         Self { next: first, first, step, shape, once: false, done }
     }
 
@@ -110,18 +123,19 @@ impl<const D: usize> Lattice<D> {
     #[inline(always)]
     pub(super) fn covering(place: ([usize; D], [usize; D]), shape: [usize; D]) -> Self {
         let mut once = true;
-        for_axes::<D>(|axis| once &= sys::known_at_most(shape[axis], place.1[axis]));
+        for_axes!(D, |axis| once &= sys::known_at_most(shape[axis], place.1[axis]));
         Self { once, ..Self::new(place, shape) }
     }
 
     #[inline(always)]
     pub(super) fn next(&mut self) -> Option<[usize; D]> {
+        for_axes!(D, |axis| sys::dealt(self.next[axis]));
         if self.done {
             return None;
         }
         let index = self.next;
         let mut carry = true;
-        for_axes::<D>(|outer| {
+        for_axes!(D, |outer| {
             let axis = D - 1 - outer;
             if carry {
                 self.next[axis] += self.step[axis];

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use bytemuck::Pod;
 
 use super::{LAST, lane, words};
-use crate::sys;
+use crate::{DeviceCopy, sys};
 
 /// The lanes of this warp that are here together. It may be any subset that includes this lane.
 ///
@@ -75,17 +75,21 @@ impl Active {
 
     /// The `value` of the lane whose [`rank`](Self::rank) is 0.
     #[inline(always)]
-    pub fn broadcast<T: Pod>(self, value: T) -> T {
+    pub fn broadcast<T: DeviceCopy>(self, value: T) -> T {
         let first = self.mask.trailing_zeros();
-        words::map(value, |word| sys::shuffle(self.mask, word, first, LAST))
+        // SAFETY: all words come from one lane, which is at this call.
+        unsafe { words::map(value, |word| sys::shuffle(self.mask, word, first, LAST)) }
     }
 
     /// The `value` of lane `from` of the warp; `None` if that lane is not in the group.
     #[inline(always)]
-    pub fn shuffle<T: Pod>(self, value: T, from: u32) -> Option<T> {
+    pub fn shuffle<T: DeviceCopy>(self, value: T, from: u32) -> Option<T> {
         let member = from <= LAST && self.mask >> from & 1 != 0;
         // Reading a lane outside the mask is undefined, so read our own instead.
         let from = if member { from } else { lane() };
-        member.then_some(words::map(value, |word| sys::shuffle(self.mask, word, from, LAST)))
+        // SAFETY: all words come from one lane, which is at this call.
+        member.then_some(unsafe {
+            words::map(value, |word| sys::shuffle(self.mask, word, from, LAST))
+        })
     }
 }

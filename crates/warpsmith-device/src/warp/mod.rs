@@ -2,15 +2,17 @@
 //!
 //! All 32 lanes must reach the same call of an operation here. In a safe kernel the compiler
 //! proves this, and the launch refuses a block whose size is not a multiple of 32. Under a
-//! condition that differs between lanes, use [`active`].
+//! condition that differs between lanes, use [`active`]. For a part of a warp, use [`Lanes`].
 
 mod active;
+mod lanes;
 mod words;
 
 use bytemuck::Pod;
 
 pub use self::active::{Active, active};
-use crate::{Warp, group, sys, thread};
+pub use self::lanes::Lanes;
+use crate::{DeviceCopy, Warp, group, sys, thread};
 
 /// The number of lanes in a warp.
 #[doc(alias = "warpSize")]
@@ -18,6 +20,9 @@ pub const SIZE: u32 = 32;
 
 const ALL: u32 = u32::MAX;
 const LAST: u32 = SIZE - 1;
+
+/// The whole warp.
+pub(crate) type Whole = Lanes<SIZE>;
 
 /// The thread's place in its warp, from 0 to 31.
 #[inline(always)]
@@ -83,29 +88,29 @@ pub fn match_all<T: Pod>(value: T) -> bool {
 /// The `value` of lane `from % 32`. If `from` is the same in all lanes, so is the result.
 #[doc(alias("__shfl_sync", "broadcast"))]
 #[inline(always)]
-pub fn shuffle<T: Pod>(value: T, from: u32) -> T {
-    words::map(value, |word| sys::shuffle(ALL, word, from, LAST))
+pub fn shuffle<T: DeviceCopy>(value: T, from: u32) -> T {
+    Whole::shuffle(value, from)
 }
 
 /// The `value` of the lane `by % 32` below this one; its own if there is none.
 #[doc(alias = "__shfl_up_sync")]
 #[inline(always)]
-pub fn shuffle_up<T: Pod>(value: T, by: u32) -> T {
-    words::map(value, |word| sys::shuffle_up(ALL, word, by, 0))
+pub fn shuffle_up<T: DeviceCopy>(value: T, by: u32) -> T {
+    Whole::shuffle_up(value, by)
 }
 
 /// The `value` of the lane `by % 32` above this one; its own if there is none.
 #[doc(alias = "__shfl_down_sync")]
 #[inline(always)]
-pub fn shuffle_down<T: Pod>(value: T, by: u32) -> T {
-    words::map(value, |word| sys::shuffle_down(ALL, word, by, LAST))
+pub fn shuffle_down<T: DeviceCopy>(value: T, by: u32) -> T {
+    Whole::shuffle_down(value, by)
 }
 
 /// The `value` of lane `(lane() ^ bits) % 32`.
 #[doc(alias = "__shfl_xor_sync")]
 #[inline(always)]
-pub fn shuffle_xor<T: Pod>(value: T, bits: u32) -> T {
-    words::map(value, |word| sys::shuffle_xor(ALL, word, bits, LAST))
+pub fn shuffle_xor<T: DeviceCopy>(value: T, bits: u32) -> T {
+    Whole::shuffle_xor(value, bits)
 }
 
 /// Combines the values of all lanes in order, and returns the result to each.
@@ -114,36 +119,14 @@ pub fn shuffle_xor<T: Pod>(value: T, bits: u32) -> T {
 /// earlier one first. Several lanes may make the same call.
 #[doc(alias = "__reduce_add_sync")]
 #[inline(always)]
-pub fn reduce<T: Pod>(value: T, op: impl Fn(T, T) -> T) -> T {
-    shuffle(reduce_to_first(value, &op), 0)
-}
-
-/// As [`reduce`], but the lanes' results are not known to be the same, so only lane 0's counts.
-#[inline(always)]
-pub(crate) fn reduce_to_first<T: Pod>(mut value: T, op: &impl Fn(T, T) -> T) -> T {
-    // Each step joins two adjacent runs, and the lanes of both make the same call. So `op` is under
-    // no condition, and may itself use the whole warp. If it commutes, LLVM drops the choice.
-    for step in 0..SIZE.ilog2() {
-        let other = shuffle_xor(value, 1 << step);
-        // SAFETY: this only puts `value` and `other` in order. Wherever the compiler proves that
-        // `value` is uniform the two are equal, so the order makes no difference between lanes.
-        let is_earlier = unsafe { sys::grid_agrees(lane() & 1 << step == 0) };
-        value =
-            op(words::select(is_earlier, value, other), words::select(is_earlier, other, value));
-    }
-    value
+pub fn reduce<T: DeviceCopy>(value: T, op: impl Fn(T, T) -> T) -> T {
+    Whole::reduce(value, op)
 }
 
 /// Combines the values of the lanes up to and including this one, in order.
 ///
 /// `op` is called as in [`reduce`].
 #[inline(always)]
-pub fn inclusive_scan<T: Pod>(mut value: T, op: impl Fn(T, T) -> T) -> T {
-    for step in 0..SIZE.ilog2() {
-        let earlier = shuffle_up(value, 1 << step);
-        if lane() >= 1 << step {
-            value = op(earlier, value);
-        }
-    }
-    value
+pub fn inclusive_scan<T: DeviceCopy>(value: T, op: impl Fn(T, T) -> T) -> T {
+    Whole::inclusive_scan(value, op)
 }

@@ -1,12 +1,13 @@
 //! The description of a struct's fields, by which the runtime compares the host's build of the
 //! struct with the GPU's. The device crate's `abi/element.rs` explains the traits.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
 use syn::ext::IdentExt;
-use syn::{Field, Fields, Generics, Member, parse_quote};
+use syn::{Attribute, Field, Fields, Generics, Member, parse_quote};
 
-use super::Root;
+use super::{Root, probes};
+use crate::parse::is_generic;
 
 /// The impl of `Fields` for the struct `name`.
 pub(super) fn generate(
@@ -15,34 +16,20 @@ pub(super) fn generate(
     generics: &Generics,
     fields: &Fields,
 ) -> TokenStream {
-    let type_params: Vec<_> = generics.type_params().map(|param| &param.ident).collect();
     let mut with_depth = generics.clone();
     with_depth.params.push(parse_quote!(__WarpsmithDepth));
     let mut descriptions = Vec::new();
     for (member, Field { ty, .. }) in fields.members().zip(fields) {
-        let element = if mentions(ty.to_token_stream(), &type_params) {
+        let element = if is_generic(ty, generics) {
             let depth = quote!(#root::abi::Depth<#ty>);
             with_depth.make_where_clause().predicates.push(parse_quote!(__WarpsmithDepth: #depth));
             quote!(<__WarpsmithDepth as #depth>::ELEMENT)
         } else {
-            element(root, ty)
+            probes::element(root, ty)
         };
-        let text = match &member {
-            Member::Named(ident) => ident.unraw().to_string(),
-            Member::Unnamed(index) => index.index.to_string(),
-        };
-        descriptions.push(quote! {
-            #root::abi::Field {
-                name: #text,
-                offset: ::core::mem::offset_of!(Self, #member),
-                element: #element,
-            }
-        });
+        descriptions.push(field(root, &member, &element));
     }
-    // This is allowed only where it must be, since a crate may forbid the lint.
-    let mut attributes = fields.iter().flat_map(|field| &field.attrs);
-    let allow =
-        attributes.any(|it| it.path().is_ident("deprecated")).then(|| quote!(#[allow(deprecated)]));
+    let allow = allow_deprecated(fields.iter().flat_map(|field| &field.attrs));
     let (params, _, bounds) = with_depth.split_for_impl();
     let (_, arguments, _) = generics.split_for_impl();
     quote! {
@@ -55,21 +42,30 @@ pub(super) fn generate(
     }
 }
 
-/// A constant expression that describes a concrete type, with its fields if they are known.
-pub(super) fn element(root: Root, ty: &impl ToTokens) -> TokenStream {
-    probed(root, quote!(#root::abi::probe::<#ty>()))
+/// The description of a `member` of the struct `Self`, given that of its type.
+pub(super) fn field(root: Root, member: &Member, element: &TokenStream) -> TokenStream {
+    let name = text(member);
+    quote! {
+        #root::abi::Field {
+            name: #name,
+            offset: ::core::mem::offset_of!(Self, #member),
+            element: #element,
+        }
+    }
 }
 
-/// A constant expression that describes the type of the `Probe` that `probe` evaluates to.
-pub(super) fn probed(root: Root, probe: TokenStream) -> TokenStream {
-    quote!(#root::abi::probed(|| #probe.deepest()))
+/// What the manifest calls a field.
+pub(super) fn text(member: &Member) -> String {
+    match member {
+        Member::Named(ident) => ident.unraw().to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
 }
 
-/// Whether any of `names` is among the tokens.
-fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => names.contains(&&ident),
-        TokenTree::Group(group) => mentions(group.stream(), names),
-        _ => false,
-    })
+/// Lets generated code name what these `attributes` deprecate. A crate may forbid the lint, so it is
+/// allowed only where it must be.
+pub(super) fn allow_deprecated<'a>(
+    mut attributes: impl Iterator<Item = &'a Attribute>,
+) -> Option<TokenStream> {
+    attributes.any(|it| it.path().is_ident("deprecated")).then(|| quote!(#[allow(deprecated)]))
 }

@@ -2,14 +2,16 @@
 //! static for each instance that a kernel crate compiles.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::{GenericParam, Generics};
 use warpsmith_abi::BITCODE_RUN;
 
 use super::kernel::generic_names;
-use super::{Root, fields};
-use crate::parse::kernel::Kernel;
+use super::{Root, probes};
+use crate::parse::is_generic;
+use crate::parse::kernel::{Kernel, Param};
 
 /// The type `__WarpsmithInstance`, which stands for the kernel with any generic arguments.
 pub(super) fn generic(root: Root, generics: &Generics) -> TokenStream {
@@ -56,7 +58,7 @@ pub(super) fn listed(
 
     // An instance's parameter types cannot be written out, so rustc infers them from this function.
     let (passed, bounds): (Vec<_>, _) =
-        (kernel.passed().map(|(_, param)| &param.ty).collect(), &generics.where_clause);
+        (generic_params(kernel).map(|(_, param)| &param.ty).collect(), &generics.where_clause);
     let markers = passed.iter().map(|_| quote!(::core::marker::PhantomData));
     let types = (!passed.is_empty() && !lists.is_empty()).then(|| {
         quote! {
@@ -84,6 +86,11 @@ pub(super) fn listed(
     (items, chosen)
 }
 
+/// The parameters that must be described, and checked, again for each instance.
+fn generic_params(kernel: &Kernel) -> impl Iterator<Item = (usize, &Param)> {
+    kernel.passed().filter(|(_, param)| is_generic(&param.ty, &kernel.function.sig.generics))
+}
+
 fn statics(root: Root, kernel: &Kernel, index: usize, arguments: &TokenStream) -> TokenStream {
     let mut name = kernel.function.sig.ident.unraw().to_string();
     if !arguments.is_empty() {
@@ -92,16 +99,23 @@ fn statics(root: Root, kernel: &Kernel, index: usize, arguments: &TokenStream) -
     }
     let info = format_ident!("__WARPSMITH_INFO_{index}");
     let export = format_ident!("__WARPSMITH_EXPORT_{index}");
-    let elements = kernel.passed().enumerate().map(|(place, (index, _))| {
-        let place = syn::Index::from(place);
-        let probe = quote! {
-            #root::abi::probe_param(
-                __warpsmith_types::<#arguments>(::core::default::Default::default()).#place
-            )
-        };
-        let element = fields::probed(root, probe);
-        quote!(__warpsmith_all[#index].element = #element;)
-    });
+    let elements =
+        generic_params(kernel).enumerate().map(|(place, (index, Param { name, .. }))| {
+            let (place, at) = (syn::Index::from(place), root.at(arguments.span()));
+            let ty =
+                quote!(__warpsmith_types::<#arguments>(::core::default::Default::default()).#place);
+            let check =
+                quote_spanned!(arguments.span()=> #at::abi::instance_takes(__warpsmith_type));
+            let description = probes::probed_param(root, &quote!(#root::abi::probe_of(#ty)));
+            let variable = quote_spanned!(arguments.span()=> __warpsmith_type);
+            quote! {
+                let _: fn() = || {
+                    let #variable = #ty;
+                    #check
+                };
+                __warpsmith_all[#index] = #description.named(#name);
+            }
+        });
     // The crate's own kernels are compiled, and checked, even if only another crate launches them.
     let unlaunched = std::env::var_os(BITCODE_RUN).map(|_| {
         quote! {

@@ -2,13 +2,13 @@
 //! entry function that calls it, and the descriptions that the compiler reads.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, Visibility, parse_quote};
 
-use super::{Root, instances};
-use crate::parse::kernel::{Kernel, Passing};
+use super::{Root, instances, probes};
+use crate::parse::kernel::{Kernel, Param, Passing};
 use crate::parse::options::Options;
 
 pub(crate) fn generate(root: Root, kernel: Kernel) -> TokenStream {
@@ -33,28 +33,11 @@ pub(crate) fn generate(root: Root, kernel: Kernel) -> TokenStream {
     let signature = signature(root, &kernel);
 
     let count = params.len();
-    let descriptions = params.iter().map(|param| {
-        let (name, ty, root) = (&param.name, &param.ty, root.at(param.ty.span()));
-        match param.passing {
-            Passing::Ordinary => quote_spanned!(ty.span()=> #root::abi::describe::<#ty, _>(#name)),
-            Passing::StaticShared => {
-                quote_spanned!(ty.span()=> #root::abi::describe_shared::<#ty>(#name))
-            }
-            Passing::Closure => quote!(#root::abi::describe_closure::<#ty>(#name)),
-        }
-    });
-    let claims = params.iter().map(|param| {
-        let claim = match param.passing {
-            Passing::Ordinary => quote!(claim),
-            Passing::StaticShared => quote!(claim_shared),
-            Passing::Closure => quote!(claim_closure),
-        };
-        let root = root.at(param.ty.span());
-        quote_spanned!(param.ty.span()=> #root::abi::#claim(&the_launch))
-    });
-    // The calls of `claim` have their parameters' spans, for error messages. The variable that they
-    // name must still resolve with the macro's hygiene.
-    let claims = claims.map(resolve_at_call_site);
+    let (descriptions, ways, claims): (Vec<_>, Vec<_>, Vec<_>) = params
+        .iter()
+        .enumerate()
+        .map(|(index, it)| parameter(root, index, it, &generics))
+        .collect();
 
     let info = info(root, &kernel);
     let instance = instances::generic(root, &generics);
@@ -75,6 +58,7 @@ pub(crate) fn generate(root: Root, kernel: Kernel) -> TokenStream {
             #[cfg_attr(not(target_arch = "nvptx64"), inline)]
             unsafe extern "C" fn __warpsmith_entry #generics(parts: *const *mut u8) #bounds {
                 let the_launch = #root::abi::Args::new(parts);
+                #(#ways)*
                 // SAFETY: the compiler passes the parts that the description lists, in its order, and
                 // each is claimed once.
                 unsafe { #name::<#(#arguments),*>(#(#claims),*) }
@@ -103,18 +87,43 @@ pub(crate) fn generate(root: Root, kernel: Kernel) -> TokenStream {
     }
 }
 
+/// A constant expression that describes a parameter, a statement, and an unsafe expression that follows
+/// that and builds the parameter.
+fn parameter(
+    root: Root,
+    index: usize,
+    Param { name, ty, passing }: &Param,
+    generics: &Generics,
+) -> (TokenStream, TokenStream, TokenStream) {
+    let (way, args) = (format_ident!("__warpsmith_way_{index}"), quote!(&the_launch));
+    let elided = probes::elided(ty, generics);
+    let by_value = [quote!(), quote!(#root::abi::claim_value(#args))];
+    let (description, [statement, claim]) = match passing {
+        Passing::Ordinary => {
+            (probes::describe(root, ty, generics), probes::claim(root, &elided, &way, &args))
+        }
+        Passing::StaticShared => {
+            let at = root.at(ty.span());
+            let shared = quote_spanned!(ty.span()=> <#elided as #at::abi::StaticShared<'_>>);
+            (quote!(#shared::INFO), [quote!(let #way = #shared::from_args;), quote!(#way(#args))])
+        }
+        Passing::Closure => (quote!(#root::abi::describe_closure::<#ty>()), by_value),
+        Passing::GenericValue => (quote!(#root::abi::describe_value::<#ty>()), by_value),
+    };
+    (quote!(#root::abi::ParamInfo::named(#description, #name)), statement, at_place_of(ty, claim))
+}
+
 /// The type that tells `launch` what to take.
 fn signature(root: Root, kernel: &Kernel) -> TokenStream {
-    let types = kernel.passed().map(|(_, param)| {
-        let ty = &param.ty;
-        match param.passing {
-            Passing::Closure => quote!(#root::abi::Closure<#ty>),
-            _ if kernel.closures.is_empty() => quote!(#ty),
-            _ => quote!(#root::abi::Plain<#ty>),
-        }
+    let is_open = |param: &Param| matches!(param.passing, Passing::Closure | Passing::GenericValue);
+    let has_open = !kernel.closures.is_empty() || kernel.params.iter().any(is_open);
+    let types = kernel.passed().map(|(_, param @ Param { ty, .. })| match is_open(param) {
+        true => quote!(#root::abi::Closure<#ty>),
+        false if has_open => quote!(#root::abi::Plain<#ty>),
+        false => quote!(#ty),
     });
     let tuple = quote!((#(#types,)*));
-    if kernel.closures.is_empty() { tuple } else { quote!(#root::abi::WithClosures<#tuple>) }
+    if has_open { quote!(#root::abi::WithClosures<#tuple>) } else { tuple }
 }
 
 /// An expression for the kernel's description, with no parameters and no generic arguments in its path.
@@ -145,16 +154,14 @@ fn info(root: Root, kernel: &Kernel) -> TokenStream {
     }
 }
 
-/// Keeps the tokens' place for error messages, but gives them the macro's hygiene.
-fn resolve_at_call_site(tokens: TokenStream) -> TokenStream {
+/// Makes errors in the `tokens` point at `ty`, and keeps the macro's hygiene.
+fn at_place_of(ty: &syn::Type, tokens: TokenStream) -> TokenStream {
     let respan = |mut token: proc_macro2::TokenTree| {
-        let span = token.span().resolved_at(proc_macro2::Span::call_site());
         if let proc_macro2::TokenTree::Group(group) = &token {
             token =
-                proc_macro2::Group::new(group.delimiter(), resolve_at_call_site(group.stream()))
-                    .into();
+                proc_macro2::Group::new(group.delimiter(), at_place_of(ty, group.stream())).into();
         }
-        token.set_span(span);
+        token.set_span(proc_macro2::Span::call_site().located_at(ty.span()));
         token
     };
     tokens.into_iter().map(respan).collect()

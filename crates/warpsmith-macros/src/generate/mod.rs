@@ -4,10 +4,13 @@
 //! user's expressions never go inside it.
 
 pub(crate) mod assembly;
+pub(crate) mod device_copy;
 mod fields;
 mod instances;
 pub(crate) mod kernel;
+pub(crate) mod kernel_param;
 pub(crate) mod pod;
+mod probes;
 pub(crate) mod statics;
 pub(crate) mod unroll;
 

@@ -12,7 +12,7 @@ pub(crate) fn generate(root: Root, Pod { name, mut generics, fields }: Pod) -> T
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
     let no_padding = generics.params.is_empty().then(|| {
         let message =
-            format!("`{name}` has padding; reorder its fields, or add fields that fill the gaps");
+            format!("`{name}` has padding; derive `DeviceCopy` in place of `Pod`, or add fields that fill the gaps");
         quote! {
             const _: () = ::core::assert!(
                 ::core::mem::size_of::<#name>() == 0 #(+ ::core::mem::size_of::<#types>())*,

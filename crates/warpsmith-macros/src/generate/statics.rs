@@ -5,7 +5,7 @@ use quote::quote;
 use syn::ItemStatic;
 use syn::ext::IdentExt;
 
-use super::{Root, fields};
+use super::{Root, probes};
 
 pub(crate) fn constant(root: Root, item: ItemStatic) -> TokenStream {
     let ty = &item.ty;
@@ -32,7 +32,7 @@ fn generate(
     let ItemStatic { attrs, vis, ident, expr, .. } = item;
     let name = ident.unraw().to_string();
     let path = quote!(::core::concat!(::core::module_path!(), "::", #name));
-    let element = fields::element(root, &value);
+    let element = probes::element(root, &value);
     quote! {
         #(#attrs)*
         #vis static #ident: #wrapper = {

@@ -1,14 +1,11 @@
 //! A `#[kernel]` function.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::ToTokens;
 use syn::ext::IdentExt;
-use syn::{
-    FnArg, GenericArgument, GenericParam, ItemFn, Pat, PathArguments, ReturnType, Signature, Type,
-};
+use syn::{FnArg, GenericParam, ItemFn, Pat, ReturnType, Signature, Type};
 
 use super::options::{self, Options};
-use super::{closures, refuse};
+use super::{bounded_by, closures, param_type, refuse};
 
 /// The most parameters of a kernel, which is the most for which the runtime has a `launch` method.
 const MOST_PARAMS: usize = 24;
@@ -43,6 +40,9 @@ pub(crate) enum Passing {
     /// A shared array of fixed size, which the host does not pass.
     StaticShared,
     Closure,
+    /// A value of a type parameter that is `DeviceCopy`. That bound does not tell rustc that the type is no
+    /// reference, so no trait could choose how to pass it.
+    GenericValue,
 }
 
 pub(crate) fn parse(options: TokenStream, item: TokenStream) -> syn::Result<Kernel> {
@@ -51,13 +51,15 @@ pub(crate) fn parse(options: TokenStream, item: TokenStream) -> syn::Result<Kern
     check_signature(&function.sig)?;
     let closures = closures::name_all(&mut function.sig);
     check_instances(&function.sig, &options, &closures)?;
-    let params = function.sig.inputs.iter().map(|input| param(input, &closures));
+    let values = bounded_by(&function.sig.generics, &["DeviceCopy"]);
+    let params = function.sig.inputs.iter().map(|input| param(input, &closures, &values));
     let params = params.collect::<syn::Result<_>>()?;
     let is_unsafe = matches!(function.sig.safety, syn::Safety::Unsafe(_));
     let kernel = Kernel { options, function, params, is_unsafe, closures };
     if kernel.passed().count() > MOST_PARAMS {
-        let message =
-            format!("a kernel takes at most {MOST_PARAMS} arguments; group some in a `Pod` struct");
+        let message = format!(
+            "a kernel takes at most {MOST_PARAMS} arguments; group some in a struct with `#[derive(KernelParam)]`"
+        );
         return refuse(&kernel.function.sig.inputs, &message);
     }
     Ok(kernel)
@@ -102,7 +104,7 @@ fn check_instances(
     }
 }
 
-fn param(input: &FnArg, closures: &[Ident]) -> syn::Result<Param> {
+fn param(input: &FnArg, closures: &[Ident], values: &[Ident]) -> syn::Result<Param> {
     let FnArg::Typed(input) = input else {
         return refuse(input, "a kernel cannot take `self`");
     };
@@ -112,57 +114,17 @@ fn param(input: &FnArg, closures: &[Ident]) -> syn::Result<Param> {
             "a kernel must have the same parameters on the host and the GPU; remove this `cfg`",
         );
     }
-    let mut ty = &*input.ty;
-    // A type that came through `macro_rules!` is wrapped in an invisible group.
-    while let Type::Group(group) = ty {
-        ty = &group.elem;
-    }
-    let named = match ty {
-        Type::Path(path) => path.path.segments.last(),
-        _ => None,
-    };
-    match ty {
-        Type::Reference(reference) if reference.mutability.is_some() => {
-            return refuse(
-                ty,
-                "a kernel cannot take `&mut`, since every thread would hold it; use `Disjoint<T>` to give each \
-                 thread its own elements, `&[Atomic<T>]` or `&[Cell<T>]` to scatter, or `*mut T` in an unsafe kernel",
-            );
-        }
-        // The borrow checker refuses this however it is written, but less clearly.
-        _ if ty.to_token_stream().to_string().contains("'static") => {
-            return refuse(ty, "a parameter lives only as long as the launch; remove `'static`");
-        }
-        Type::ImplTrait(_) => {
-            return refuse(ty, "name this type as a generic parameter");
-        }
-        _ if named.is_some_and(|last| last.ident == "Vec" && !last.arguments.is_none()) => {
-            return refuse(
-                ty,
-                "a kernel cannot take a `Vec`, whose elements are in the host's memory; upload them to a buffer, \
-                 and take `&[T]` to read it or `Disjoint<T>` to write it",
-            );
-        }
-        _ => {}
-    }
+    let ty = param_type::bare(&input.ty);
+    param_type::check(ty)?;
     let name = match &*input.pat {
         Pat::Ident(pattern) => pattern.ident.unraw().to_string(),
         _ => "_".to_owned(),
     };
-    let passing = match (ty, named) {
-        (Type::Path(it), _) if closures.iter().any(|name| it.path.is_ident(name)) => {
-            Passing::Closure
-        }
-        (_, Some(last)) if last.ident == "Shared" && is_sized(&last.arguments) => {
-            Passing::StaticShared
-        }
+    let passing = match ty {
+        _ if param_type::is_one_of(ty, closures) => Passing::Closure,
+        _ if param_type::is_made_of(ty, values) => Passing::GenericValue,
+        _ if param_type::is_static_shared(ty) => Passing::StaticShared,
         _ => Passing::Ordinary,
     };
     Ok(Param { name, ty: ty.clone(), passing })
-}
-
-/// Whether the arguments are those of `Shared<[T; N]>` rather than `Shared<[T]>`.
-fn is_sized(arguments: &PathArguments) -> bool {
-    let PathArguments::AngleBracketed(arguments) = arguments else { return false };
-    !matches!(arguments.args.last(), Some(GenericArgument::Type(Type::Slice(_))))
 }

@@ -17,7 +17,7 @@ pub(crate) fn parse(item: TokenStream) -> syn::Result<Pod> {
     let Data::Struct(data) = input.data else {
         return refuse(
             input.ident,
-            "only a struct can be `Pod`: enums and unions have invalid bit patterns or padding",
+            "only a struct can be `Pod`: enums and unions have invalid bit patterns or padding; derive `DeviceCopy` in its place",
         );
     };
     let mut hints = Vec::new();
@@ -28,7 +28,7 @@ pub(crate) fn parse(item: TokenStream) -> syn::Result<Pod> {
     if !has("C") && !has("transparent") {
         return refuse(
             input.ident,
-            "add `#[repr(C)]`, so that the host and the GPU agree on the layout",
+            "add `#[repr(C)]`, so that the host and the GPU agree on the layout; or derive `DeviceCopy` in place of `Pod`",
         );
     }
     let types: Vec<_> = data.fields.iter().map(|field| text(&field.ty)).collect();

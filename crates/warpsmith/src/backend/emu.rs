@@ -18,7 +18,10 @@ use super::emu_names::ParamNames;
 use super::*;
 use crate::launch::MAX_PARTS;
 use crate::texture::Channel;
-use crate::{AddressMode, DeviceKind, Error, Filter};
+use crate::{AddressMode, DeviceKind, Error, Filter, frozen};
+
+/// The highest priority of a stream, as on an H100.
+const HIGHEST_PRIORITY: u32 = 5;
 
 pub(crate) struct Emu {
     device: emu::Device,
@@ -29,7 +32,8 @@ pub(crate) struct Emu {
     next_handle: AtomicU64,
     /// The pages of pinned and managed memory, by device address. They start as untouched zeros.
     mapped: Mutex<HashMap<u64, MmapMut>>,
-    streams: Mutex<HashMap<u64, emu::Stream>>,
+    /// Each stream, with its priority.
+    streams: Mutex<HashMap<u64, (emu::Stream, u32)>>,
     events: Mutex<HashMap<u64, (emu::Event, Instant)>>,
     modules: Mutex<HashMap<u64, (emu::Module, ParamNames)>>,
     /// Each function, with its module's handle.
@@ -64,7 +68,7 @@ impl Emu {
     }
 
     fn stream(&self, handle: Handle) -> Result<emu::Stream> {
-        self.streams.lock().get(&handle.0).cloned().ok_or_else(destroyed)
+        self.streams.lock().get(&handle.0).map(|it| it.0.clone()).ok_or_else(destroyed)
     }
 
     fn event(&self, handle: Handle) -> Result<(emu::Event, Instant)> {
@@ -101,7 +105,7 @@ impl Emu {
             match (from, to) {
                 (Place::Device(from), Place::Device(to)) => stream.copy(to, from, bytes),
                 (Place::Host(from), Place::Device(to)) => {
-                    stream.write(to, slice::from_raw_parts(from as *const u8, bytes))
+                    stream.write(to, frozen::bytes_at(from as *const u8, bytes))
                 }
                 (Place::Device(from), Place::Host(to)) => {
                     ptr::write_bytes(to as *mut u8, 0, bytes);
@@ -184,11 +188,14 @@ impl Backend for Emu {
         true
     }
 
-    fn allocate(&self, space: Space, bytes: usize) -> Result<Allocation> {
+    fn allocate(&self, space: Space, bytes: usize, wants_zeros: bool) -> Result<Allocation> {
         if space != Space::Global {
             return self.map(space, bytes);
         }
-        let address = self.device.alloc_zeros(bytes).map_err(refused)?;
+        // The checks report a read of what nothing has written.
+        let address =
+            if wants_zeros { self.device.alloc_zeros(bytes) } else { self.device.alloc(bytes) };
+        let address = address.map_err(refused)?;
         Ok(Allocation { space, bytes, address, host: None })
     }
 
@@ -202,10 +209,41 @@ impl Backend for Emu {
         }
     }
 
-    fn create_stream(&self) -> Result<Handle> {
-        let handle = self.new_handle();
-        self.streams.lock().insert(handle.0, self.device.new_stream());
+    // Work has run by the time that it is submitted, so there is nothing for a pool to save.
+    fn allocate_pooled(&self, _: Handle, bytes: usize) -> Result<Allocation> {
+        self.allocate(Space::Global, bytes, false)
+    }
+
+    unsafe fn free_pooled(&self, _: Handle, allocation: Allocation) {
+        let _ = self.device.free(allocation.address);
+    }
+
+    fn trim_pool(&self) -> Result<()> {
+        Ok(())
+    }
+
+    unsafe fn register(&self, host: usize, bytes: usize) -> Result<Allocation> {
+        // SAFETY: the caller's promise.
+        let address = unsafe { self.device.map_host(host as *mut u8, bytes) }.map_err(refused)?;
+        Ok(Allocation { space: Space::Pinned, bytes, address, host: Some(host) })
+    }
+
+    unsafe fn unregister(&self, allocation: Allocation) {
+        let _ = self.device.unmap_host(allocation.address);
+    }
+
+    fn prefetch(&self, _: Handle, _: u64, _: usize, _: bool) -> Result<()> {
+        Ok(())
+    }
+
+    fn create_stream(&self, priority: u32) -> Result<Handle> {
+        let (handle, stream) = (self.new_handle(), self.device.new_stream());
+        self.streams.lock().insert(handle.0, (stream, priority.min(HIGHEST_PRIORITY)));
         Ok(handle)
+    }
+
+    fn stream_priority(&self, stream: Handle) -> Result<u32> {
+        self.streams.lock().get(&stream.0).map(|it| it.1).ok_or_else(destroyed)
     }
 
     fn destroy_stream(&self, stream: Handle) {
@@ -234,7 +272,9 @@ impl Backend for Emu {
             }
             // SAFETY: the caller vouches for both ends.
             Command::Copy { from, to, bytes } => unsafe { Self::copy(&stream, from, to, bytes) },
-            Command::Zero { address, bytes } => stream.fill(address, 0, bytes),
+            Command::Set { address, word, width, count } => {
+                stream.repeat(address, &word[..width], count)
+            }
         };
         if let Err(emu::Error::Fault(fault)) = result {
             self.fault.get_or_init(|| Error::fault(*fault));

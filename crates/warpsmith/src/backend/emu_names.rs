@@ -33,6 +33,7 @@ impl ParamNames {
 
 /// How many PTX parameters a Rust parameter becomes.
 fn parts(param: &Param) -> usize {
-    let (rank, size) = (param.rank.min(3) as usize, param.element.size as usize);
+    // A damaged manifest may give any rank, and no kernel has room for this many parameters.
+    let (rank, size) = (param.rank.min(4096) as usize, param.element.size as usize);
     Kind::from_name(&param.kind).map_or(0, |kind| kind.ptx_params(rank, size))
 }

@@ -117,9 +117,29 @@ impl Part<'_> {
 /// Work for a stream or a graph.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Command<'a> {
-    Launch { dispatch: Dispatch, params: &'a [Part<'a>] },
-    Copy { from: Place, to: Place, bytes: usize },
-    Zero { address: u64, bytes: usize },
+    Launch {
+        dispatch: Dispatch,
+        params: &'a [Part<'a>],
+    },
+    Copy {
+        from: Place,
+        to: Place,
+        bytes: usize,
+    },
+    /// Writes the first `width` bytes of `word`, `count` times. The width is 1, 2 or 4, and divides the
+    /// address.
+    Set {
+        address: u64,
+        word: [u8; 4],
+        width: usize,
+        count: usize,
+    },
+}
+
+impl Command<'_> {
+    pub(crate) fn zero(address: u64, bytes: usize) -> Self {
+        Self::Set { address, word: [0; 4], width: 1, count: bytes }
+    }
 }
 
 /// One opened device.
@@ -140,15 +160,37 @@ pub(crate) trait Backend: Send + Sync {
         Err(crate::Error::Unsupported { what })
     }
 
-    /// Whether [`allocate`](Self::allocate) gives zeros.
+    /// Whether [`allocate`](Self::allocate) gives zeros when they are wanted.
     fn allocates_zeros(&self) -> bool;
     /// Allocates `bytes`, which must not be 0.
-    fn allocate(&self, space: Space, bytes: usize) -> Result<Allocation>;
+    fn allocate(&self, space: Space, bytes: usize, wants_zeros: bool) -> Result<Allocation>;
     /// # Safety
     /// Nothing uses the allocation, now or later.
     unsafe fn free(&self, allocation: Allocation);
 
-    fn create_stream(&self) -> Result<Handle>;
+    /// Allocates `bytes` of device memory from the pool, for work that is ordered after this point of
+    /// `stream`. They must not be 0.
+    fn allocate_pooled(&self, stream: Handle, bytes: usize) -> Result<Allocation>;
+    /// # Safety
+    /// Nothing uses the allocation after this point of `stream`.
+    unsafe fn free_pooled(&self, stream: Handle, allocation: Allocation);
+    /// Gives the pool's idle memory back to the device.
+    fn trim_pool(&self) -> Result<()>;
+
+    /// Pins `bytes` of the host's memory, which must not be 0, and maps them for the device.
+    ///
+    /// # Safety
+    /// They stay allocated until [`unregister`](Self::unregister), and are used only as a buffer's are.
+    unsafe fn register(&self, host: usize, bytes: usize) -> Result<Allocation>;
+    /// # Safety
+    /// Nothing on the device uses the memory, now or later.
+    unsafe fn unregister(&self, allocation: Allocation);
+    /// Moves the pages of some managed memory to the host, or else to the device.
+    fn prefetch(&self, stream: Handle, address: u64, bytes: usize, to_host: bool) -> Result<()>;
+
+    /// Makes a stream. A `priority` above the device's highest counts as that.
+    fn create_stream(&self, priority: u32) -> Result<Handle>;
+    fn stream_priority(&self, stream: Handle) -> Result<u32>;
     /// Destroys a stream. Work that is already in it still runs.
     fn destroy_stream(&self, stream: Handle);
     fn synchronize_stream(&self, stream: Handle) -> Result<()>;

@@ -2,10 +2,12 @@
 //!
 //! The parts that each kind becomes are set out in `warpsmith_device::abi::Kind`.
 
-use bytemuck::{NoUninit, Pod};
+use bytemuck::NoUninit;
+use warpsmith_device::abi::{ByParts, Compound};
 use warpsmith_device::{
-    Chunks, Disjoint, DisjointChunks, DisjointRows, DisjointSegments, DisjointStrided,
-    DisjointTiles, DisjointView, Mutable, RawShared, Segments, Shared, Slot, Texture, View,
+    Chunks, DeviceCopy, Disjoint, DisjointChunks, DisjointPlanes, DisjointRows, DisjointSegments,
+    DisjointStrided, DisjointTiles, DisjointView, Mutable, RawShared, Segments, Shared, Slot,
+    Texture, UninitShared, View,
 };
 
 use super::Binder;
@@ -13,47 +15,51 @@ use crate::memory::{Layout, Region};
 use crate::schedule::Access::{self, Read, Write};
 use crate::{
     Buffer, BufferView, BufferViewMut, Memory, Offsets, Result, Segmented, SegmentedMut, Slice,
-    SliceMut, StridedMut, TextureObject,
+    SliceMut, StridedMut, TextureObject, frozen,
 };
 
 /// A host value that can be passed for a kernel parameter of type `P`.
 ///
 /// | Parameter | Argument |
 /// |---|---|
-/// | plain data, `bool`, `char` | the value |
+/// | a `DeviceCopy` type | the value |
+/// | a struct `S` with `derive(KernelParam)` | an `SArgs`, with an argument in each field |
 /// | a type with a bound such as `Fn(f32) -> f32` | a closure that is `Copy` |
 /// | `&[T]`, `Chunks`, `*const T` | `&buffer` or a [`Slice`] |
 /// | `&T` | the same, of length 1 |
 /// | `Disjoint`, `DisjointChunks`, a slice of atomics or cells, `*mut T` | `&mut buffer` or a [`SliceMut`] |
 /// | `Slot`, a reference to an atomic or cell | the same, of length 1 |
 /// | `View`, `TensorMap` | [`Buffer::view`] |
-/// | `DisjointView`, `DisjointRows`, `DisjointTiles`, `TensorMapMut` | [`Buffer::view_mut`] |
+/// | `DisjointView`, `DisjointRows`, `DisjointTiles`, `DisjointPlanes`, `TensorMapMut` | [`Buffer::view_mut`] |
 /// | `DisjointStrided` | [`SliceMut::step_by_mut`] |
 /// | `Segments`, `DisjointSegments` | [`Buffer::segments`], [`Buffer::segments_mut`] |
-/// | `Shared<[T]>`, `RawShared<T>` | [`SharedLen`] |
-/// | `Shared<[T; N]>` | none |
+/// | `Shared<[T]>`, `UninitShared<[T]>`, `RawShared<T>` | [`SharedLen`] |
+/// | `Shared<[T; N]>`, `UninitShared<[T; N]>` | none |
 /// | `Texture` | `&`[`TextureObject`] |
+/// | an `Option` of a slice, a `Disjoint` or a view | `None`, `Some(&buffer)`, `Some(&mut buffer)` or `Some(view)`; for any other form, a reference to the `Option` |
 ///
 /// A mutable slice or view is consumed; pass `&mut` of it to keep it. Chunks must start at a
-/// multiple of 16 bytes.
+/// multiple of 16 bytes. rustc infers `How`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed for a kernel parameter of type `{P}`",
     label = "wrong argument for this parameter",
-    note = "pass `&buffer` where the kernel reads, `&mut buffer` where it writes, and plain data by value with the same type",
+    note = "pass `&buffer` where the kernel reads, `&mut buffer` where it writes, and data by value with the same type",
+    note = "a struct `S` of parameters takes an `SArgs`, each of whose fields follows these rules; an `Option` of a part of a buffer is passed as `&Some(part)`",
     note = "views take `buffer.view(..)` or `buffer.view_mut(..)`, and `Shared<[T]>` takes `SharedLen(n)`; `warpsmith::Arg` has the full table"
 )]
-pub trait Arg<P>: Bind<P> {}
+pub trait Arg<P, How = ()>: Bind<P, How> {}
 
 #[diagnostic::do_not_recommend]
-impl<P, A: Bind<P>> Arg<P> for A {}
+impl<P, How, A: Bind<P, How>> Arg<P, How> for A {}
 
 /// Seals [`Arg`].
-pub trait Bind<P> {
+pub trait Bind<P, How = ()> {
+    /// Passes the argument, and moves the binder on to the next parameter.
     #[doc(hidden)]
     fn bind<'a>(&'a self, binder: &mut Binder<'a>) -> Result<()>;
 }
 
-/// The number of elements in a kernel's `Shared<[T]>` or `RawShared<T>`.
+/// The number of elements in a kernel's `Shared<[T]>`, `UninitShared<[T]>` or `RawShared<T>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SharedLen(pub usize);
 
@@ -64,7 +70,9 @@ macro_rules! bind {
             #[inline]
             fn bind<'a>(&'a self, $binder: &mut Binder<'a>) -> Result<()> {
                 let $arg = self;
-                $body
+                let outcome: Result<()> = $body;
+                $binder.argument += 1;
+                outcome
             }
         }
     };
@@ -89,46 +97,68 @@ macro_rules! memory {
     };
 }
 
-memory!(Read [T: Pod] *const T, T, pointer);
-memory!(Read [T: Pod] &T, T, single);
-memory!(Read [T: Pod] &[T], T, slice);
-memory!(Read [T: Pod, const N: usize] Chunks<'_, T, N>, T, chunks);
-memory!(Write [T: Pod] *mut T, T, pointer);
+memory!(Read [T: DeviceCopy] *const T, T, pointer);
+memory!(Read [T: DeviceCopy] &T, T, single);
+memory!(Read [T: DeviceCopy] &[T], T, slice);
+memory!(Read [T: DeviceCopy, const N: usize] Chunks<'_, T, N>, T, chunks);
+memory!(Write [T: DeviceCopy] *mut T, T, pointer);
 memory!(Write [A: Mutable] &A, A::Value, single);
 memory!(Write [A: Mutable] &[A], A::Value, slice);
-memory!(Write [T: Pod] Slot<'_, T>, T, single);
-memory!(Write [T: Pod, G] Disjoint<'_, T, G>, T, slice);
-memory!(Write [T: Pod, const N: usize] DisjointChunks<'_, T, N>, T, chunks);
+memory!(Write [T: DeviceCopy] Slot<'_, T>, T, single);
+memory!(Write [T: DeviceCopy, G] Disjoint<'_, T, G>, T, slice);
+memory!(Write [T: DeviceCopy, const N: usize] DisjointChunks<'_, T, N>, T, chunks);
 
 bind!([T: NoUninit] T: T => |value, binder| {
     binder.bytes(bytemuck::bytes_of(value));
     Ok(())
 });
-bind!([T: Pod] Shared<'_, [T]>: SharedLen => |len, binder| binder.shared::<T>(len.0));
+bind!([T: DeviceCopy] Shared<'_, [T]>: SharedLen => |len, binder| binder.shared::<T>(len.0));
+bind!([T] UninitShared<'_, [T]>: SharedLen => |len, binder| binder.shared::<T>(len.0));
 bind!([T] RawShared<'_, T>: SharedLen => |len, binder| binder.shared::<T>(len.0));
 bind!([T, const D: usize] Texture<'_, T, D>: &TextureObject<T, D>
     => |texture, binder| binder.resource(texture.object, texture.used()));
 
-bind!([T: Pod, const D: usize] View<'_, T, D>: BufferView<'_, T, D>, &BufferView<'_, T, D>
+bind!([T: DeviceCopy, const D: usize] View<'_, T, D>: BufferView<'_, T, D>, &BufferView<'_, T, D>
     => |v, binder| view(binder, v.slice.region, &v.layout, Read));
-bind!([T: Pod, const D: usize] DisjointView<'_, T, D>: BufferViewMut<'_, T, D>, &mut BufferViewMut<'_, T, D>
+bind!([T: DeviceCopy, const D: usize] DisjointView<'_, T, D>: BufferViewMut<'_, T, D>, &mut BufferViewMut<'_, T, D>
     => |v, binder| view(binder, v.slice.region, &v.layout, Write));
-bind!([T: Pod, G] DisjointRows<'_, T, G>: BufferViewMut<'_, T, 2>, &mut BufferViewMut<'_, T, 2>
+bind!([T: DeviceCopy, G] DisjointRows<'_, T, G>: BufferViewMut<'_, T, 2>, &mut BufferViewMut<'_, T, 2>
     => |v, binder| view(binder, v.slice.region, &v.layout, Write));
-bind!([T: Pod, const R: usize, const C: usize, G]
+bind!([T: DeviceCopy, const R: usize, const C: usize, G]
     DisjointTiles<'_, T, R, C, G>: BufferViewMut<'_, T, 2>, &mut BufferViewMut<'_, T, 2>
     => |v, binder| view(binder, v.slice.region, &v.layout, Write));
 
-bind!([T: Pod] DisjointStrided<'_, T>: StridedMut<'_, T>, &mut StridedMut<'_, T> => |v, binder| {
+macro_rules! planes {
+    ($($plane:literal in $whole:literal),*) => {$(
+        bind!([T: DeviceCopy, const N: usize]
+            DisjointPlanes<'_, T, N, $plane>: BufferViewMut<'_, T, $whole>, &mut BufferViewMut<'_, T, $whole>
+            => |v, binder| match v.shape() {
+                [count, ..] if count == N => view(binder, v.slice.region, &v.layout, Write),
+                shape => Err(binder.refuse(format_args!("must have {N} planes, but has the shape {shape:?}"))),
+            });
+    )*};
+}
+planes!(1 in 2, 2 in 3, 3 in 4);
+
+bind!([T: DeviceCopy] DisjointStrided<'_, T>: StridedMut<'_, T>, &mut StridedMut<'_, T> => |v, binder| {
     binder.pointer(v.slice.region, Write)?;
     binder.count(v.slice.len().div_ceil(v.step));
     binder.count(v.step);
     Ok(())
 });
-bind!([T: Pod] Segments<'_, T>: Segmented<'_, T>, &Segmented<'_, T>
+bind!([T: DeviceCopy] Segments<'_, T>: Segmented<'_, T>, &Segmented<'_, T>
     => |s, binder| segments(binder, s.slice.region, s.offsets, Read));
-bind!([T: Pod, G] DisjointSegments<'_, T, G>: SegmentedMut<'_, T>, &mut SegmentedMut<'_, T>
+bind!([T: DeviceCopy, G] DisjointSegments<'_, T, G>: SegmentedMut<'_, T>, &mut SegmentedMut<'_, T>
     => |s, binder| segments(binder, s.slice.region, s.offsets, Write));
+
+impl<T: Compound<How>, How> Bind<T, ByParts<How>> for T {
+    #[inline]
+    fn bind<'a>(&'a self, binder: &mut Binder<'a>) -> Result<()> {
+        binder.bytes(frozen::bytes_of(self));
+        binder.argument += 1;
+        Ok(())
+    }
+}
 
 #[inline]
 #[expect(clippy::extra_unused_type_parameters, reason = "`memory!` calls all of these alike")]

@@ -1,10 +1,8 @@
 //! `launch`, for each number of parameters.
 
-use std::mem::MaybeUninit;
-
 use warpsmith_device::abi::{Safe, Unsafe, WithClosures};
 
-use super::closure::{Room, Takes};
+use super::closure::Takes;
 use super::{Arg, Binder, Launch};
 use crate::Result;
 
@@ -12,23 +10,19 @@ macro_rules! launches {
     ([$($done:tt)*]) => {
         launches!(@ $($done)*);
     };
-    ([$($done:tt)*] $arg:ident $param:ident $given:ident $($rest:tt)*) => {
+    ([$($done:tt)*] $arg:ident $param:ident $given:ident $how:ident $($rest:tt)*) => {
         launches!(@ $($done)*);
-        launches!([$($done)* $arg $param $given] $($rest)*);
+        launches!([$($done)* $arg $param $given $how] $($rest)*);
     };
-    (@ $($arg:ident $param:ident $given:ident)*) => {
+    (@ $($arg:ident $param:ident $given:ident $how:ident)*) => {
         launch! {
-            [$($param),*] ($($param,)*), [] ($($arg: impl Arg<$param>),*) [],
-            |binder| { $($arg.bind(&mut binder)?; binder.argument += 1;)* }
+            [$($param),*] ($($param,)*), [$($how),*] ($($arg: impl Arg<$param, $how>),*) [],
+            |binder| { $($arg.bind(&mut binder)?;)* }
         }
         launch! {
             #[doc(hidden)]
-            [$($param),*] WithClosures<($($param,)*)>, [$($given),*] ($($arg: $given),*) [$($param: Takes<$given>),*],
-            let mut room: Room = [MaybeUninit::uninit(); _];
-            |binder| {
-                let _room = &mut &mut room[..];
-                $($param::bind(&$arg, &mut binder, _room)?; binder.argument += 1;)*
-            }
+            [$($param),*] WithClosures<($($param,)*)>, [$($given, $how),*] ($($arg: $given),*) [$($param: Takes<$given, $how>),*],
+            |binder| { $($param::bind(&$arg, &mut binder)?;)* }
         }
     };
 }
@@ -38,7 +32,6 @@ macro_rules! launch {
     (
         $(#[$meta:meta])*
         [$($generics:tt)*] $params:ty, [$($own:tt)*] ($($arguments:tt)*) [$($bounds:tt)*],
-        $(let mut $local:ident: $type:ty = $value:expr;)?
         |$binder:ident| $bind:block
     ) => {
         $(#[$meta])*
@@ -46,7 +39,6 @@ macro_rules! launch {
         impl<$($generics)*> Launch<'_, $params, Safe> {
             /// Checks the launch and queues it.
             pub fn launch<$($own)*>(&self, $($arguments)*) -> Result<()> where $($bounds)* {
-                $(let mut $local: $type = $value;)?
                 submit!(self, $binder, $bind)
             }
         }
@@ -60,7 +52,6 @@ macro_rules! launch {
             /// The kernel's own contract must hold for this shape and these arguments, and at
             /// every replay if the launch is captured. It may write only what is passed by `&mut`.
             pub unsafe fn launch<$($own)*>(&self, $($arguments)*) -> Result<()> where $($bounds)* {
-                $(let mut $local: $type = $value;)?
                 submit!(self, $binder, $bind)
             }
         }
@@ -78,6 +69,7 @@ macro_rules! submit {
 }
 
 launches!([]
-    a A A1 b B B1 c C C1 d D D1 e E E1 f F F1 g G G1 h H H1 i I I1 j J J1 k K K1 l L L1
-    m M M1 n N N1 o O O1 p P P1 q Q Q1 r R R1 s S S1 t T T1 u U U1 v V V1 w W W1 x X X1
+    a A A1 A2 b B B1 B2 c C C1 C2 d D D1 D2 e E E1 E2 f F F1 F2 g G G1 G2 h H H1 H2
+    i I I1 I2 j J J1 J2 k K K1 K2 l L L1 L2 m M M1 M2 n N N1 N2 o O O1 O2 p P P1 P2
+    q Q Q1 Q2 r R R1 R2 s S S1 S2 t T T1 T2 u U U1 U2 v V V1 V2 w W W1 W2 x X X1 X2
 );

@@ -5,14 +5,14 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::shape::Request;
-use crate::backend::{Command, Dispatch, Part, TensorLayout};
+use crate::backend::{ALLOCATION_ALIGN, Command, Dispatch, Part, TensorLayout};
 use crate::memory::Region;
 use crate::module::Prepared;
 use crate::schedule::{Access, Use};
 use crate::{Error, Result, Stream};
 
-/// Parameter lists up to this length stay on the stack. It is the most that a kernel can have: 24
-/// three-dimensional views of 6 parts each.
+/// Parameter lists up to this length stay on the stack. It is enough for 24 three-dimensional views of 6
+/// parts each.
 pub(crate) const MAX_PARTS: usize = 24 * 6;
 
 pub struct Binder<'a> {
@@ -75,6 +75,15 @@ impl<'a> Binder<'a> {
     #[inline]
     pub(super) fn pointer(&mut self, region: Region<'a>, access: Access) -> Result<()> {
         self.resource(region.address(), region.used(access))
+    }
+
+    /// Passes a slice or a view that has no elements, for a `None`.
+    pub(super) fn empty(&mut self) -> Result<()> {
+        let counts = (2 * self.kernel.spec.params[self.argument].rank as usize).max(2) - 1;
+        self.parts.push(Part::U64(ALLOCATION_ALIGN as u64));
+        (0..counts).for_each(|_| self.count(0));
+        self.argument += 1;
+        Ok(())
     }
 
     /// Passes a tensor map, and records the use of the buffer behind it.
@@ -153,6 +162,6 @@ impl<'a> Binder<'a> {
             &with_maps
         };
         // SAFETY: the caller's promise; each use was made from a borrow that allows it.
-        unsafe { stream.submit(&self.uses, &Command::Launch { dispatch, params }) }
+        unsafe { stream.submit(&self.uses, &[Command::Launch { dispatch, params }]) }
     }
 }

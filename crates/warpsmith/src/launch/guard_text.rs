@@ -67,7 +67,7 @@ impl Text<'_> {
     fn owner(&self, mut index: usize) -> Option<(&manifest::Param, Kind, usize)> {
         for param in self.params {
             let kind = Kind::from_name(&param.kind)?;
-            let count = kind.ptx_params(param.rank.min(3) as usize, param.element.size as usize);
+            let count = kind.ptx_params(param.rank as usize, param.element.size as usize);
             match index.checked_sub(count) {
                 Some(later) => index = later,
                 None => return Some((param, kind, index)),
@@ -97,8 +97,10 @@ impl Text<'_> {
     fn field(&self, index: usize, mut offset: u64) -> String {
         let (mut path, mut fields) =
             (self.param(index), self.owner(index).map_or(&[][..], |it| &it.0.element.fields));
-        while let Some(field) =
-            fields.iter().find(|it| offset.checked_sub(it.offset).is_some_and(|at| at < it.size))
+        while let Some(field) = fields
+            .iter()
+            .filter(|it| it.tag.is_none())
+            .find(|it| offset.checked_sub(it.offset).is_some_and(|at| at < it.size))
         {
             (path, fields, offset) =
                 (format!("{path}.{}", field.name), &field.fields, offset - field.offset);

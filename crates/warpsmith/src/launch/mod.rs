@@ -10,6 +10,7 @@ mod entry;
 mod explain;
 mod guard_text;
 mod kernel;
+mod members;
 mod raw;
 mod shape;
 mod tensor;

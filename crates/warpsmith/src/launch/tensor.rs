@@ -20,7 +20,9 @@ macro_rules! bind {
             fn bind<'a>(&'a self, binder: &mut Binder<'a>) -> Result<()> {
                 let (region, access) = (self.slice.region, Access::$access);
                 let layout = describe::<T, R, C>(binder, region, &self.layout, access)?;
-                binder.tensor_map(&layout, region.used(access))
+                binder.tensor_map(&layout, region.used(access))?;
+                binder.argument += 1;
+                Ok(())
             }
         }
     )*};

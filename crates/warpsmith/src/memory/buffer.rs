@@ -1,15 +1,16 @@
-//! Typed allocations.
+//! Typed buffers.
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 use bytemuck::Pod;
+use warpsmith_device::DeviceCopy;
 
-use super::region::Storage;
+use super::storage::Storage;
 use super::{Slice, SliceMut};
-use crate::backend::{Command, Place, Space};
-use crate::{Device, Result};
+use crate::backend::Space;
+use crate::{Device, Refused, Result};
 
 mod sealed {
     pub trait Sealed {
@@ -52,88 +53,19 @@ impl HostMemory for Pinned {}
 impl HostMemory for Managed {}
 
 /// An array of `T` that kernels can use. Dropping it waits for the work that uses it, then frees it,
-/// unless it is [borrowed](Device::borrow_buffer).
+/// unless it is [borrowed](Device::borrow_buffer) or [from the pool](Device::zeros_on).
 ///
 /// Pass `&buffer` to a kernel that reads it, and `&mut buffer` to one that writes it.
 pub struct Buffer<T, M = OnDevice> {
-    storage: Storage,
+    pub(super) storage: Storage,
     marker: PhantomData<(T, M)>,
 }
 
-impl Device {
-    /// Allocates `len` zeros in device memory.
-    #[doc(alias = "cudaMalloc")]
-    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        Buffer::zeroed(self, len)
-    }
-
-    /// Allocates a copy of `data` in device memory.
-    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
-        let from = Place::Host(data.as_ptr().expose_provenance());
-        // SAFETY: the copy reads `data` and fills the buffer.
-        unsafe {
-            Buffer::new(self, data.len(), |to, bytes| Command::Copy {
-                from,
-                to: Place::Device(to),
-                bytes,
-            })
-        }
-    }
-
-    /// Allocates `len` zeros in pinned host memory.
-    #[doc(alias = "cudaMallocHost", alias = "cudaHostAlloc")]
-    pub fn pinned<T: Pod>(&self, len: usize) -> Result<Buffer<T, Pinned>> {
-        let storage = Storage::new::<T>(self, Space::Pinned, len)?;
-        let region = storage.region();
-        if let Some(host) = region.host().filter(|_| !self.context().backend.allocates_zeros()) {
-            // SAFETY: these are the new allocation's bytes, which nothing else can reach yet.
-            unsafe { std::ptr::write_bytes(host as *mut u8, 0, region.bytes) };
-        }
-        Ok(Buffer { storage, marker: PhantomData })
-    }
-
-    /// Allocates `len` zeros in managed memory.
-    #[doc(alias = "cudaMallocManaged")]
-    pub fn managed<T: Pod>(&self, len: usize) -> Result<Buffer<T, Managed>> {
-        Buffer::zeroed(self, len)
-    }
-}
-
-impl<T: Pod> Buffer<T> {
+impl<T: DeviceCopy, M: Memory> Buffer<T, M> {
     /// # Safety
-    /// As for [`Device::borrow_buffer`].
-    pub(crate) unsafe fn borrowed(device: &Device, address: u64, len: usize) -> Result<Self> {
-        Ok(Self { storage: Storage::borrowed::<T>(device, address, len)?, marker: PhantomData })
-    }
-}
-
-impl<T: Pod, M: Memory> Buffer<T, M> {
-    fn zeroed(device: &Device, len: usize) -> Result<Self> {
-        // An empty fill touches no page, and still reports an earlier fault, as it would on a GPU.
-        let is_zero = device.context().backend.allocates_zeros();
-        let fill =
-            |address, bytes| Command::Zero { address, bytes: if is_zero { 0 } else { bytes } };
-        // SAFETY: the command fills the buffer unless it holds zeros, and touches nothing else.
-        unsafe { Self::new(device, len, fill) }
-    }
-
-    /// Allocates a buffer and fills it. It waits for the fill, so that the buffer's first use need
-    /// not wait for another stream.
-    ///
-    /// # Safety
-    /// Given an address and a size, `fill` writes those bytes, and reads only what stays borrowed.
-    unsafe fn new(
-        device: &Device,
-        len: usize,
-        fill: impl FnOnce(u64, usize) -> Command<'static>,
-    ) -> Result<Self> {
-        let storage = Storage::new::<T>(device, M::SPACE, len)?;
-        let region = storage.region();
-        if region.bytes != 0 {
-            // SAFETY: the caller's promise, and nothing else can reach the allocation yet.
-            unsafe { device.context().run_now(&fill(region.address(), region.bytes)) }?;
-        }
-        Ok(Self { storage, marker: PhantomData })
+    /// The storage must be in the memory `M`, and hold valid values of `T` before anything can read it.
+    pub(super) unsafe fn new(storage: Storage) -> Self {
+        Self { storage, marker: PhantomData }
     }
 
     /// The device that made the buffer.
@@ -208,9 +140,30 @@ impl<T: Pod, M: Memory> Buffer<T, M> {
     pub fn copy_from<'b>(&mut self, from: impl Into<Slice<'b, T>>) -> Result<()> {
         self.as_slice_mut().copy_from(from)
     }
+
+    /// See [`SliceMut::fill`].
+    pub fn fill(&mut self, value: T) -> Result<()> {
+        self.as_slice_mut().fill(value)
+    }
+
+    /// The same bytes as elements of another type, with no copy. They must fill it exactly.
+    ///
+    /// Both types must be `Pod`, since the bytes of any other could be padding or an invalid value. To
+    /// keep the buffer, [cast a slice](Slice::cast) of it.
+    #[doc(alias = "reinterpret_cast")]
+    pub fn cast<U: Pod>(self) -> Result<Buffer<U, M>, Refused<Self>>
+    where
+        T: Pod,
+    {
+        match self.storage.region().check_cast::<U>() {
+            // SAFETY: any bytes are a valid `U`.
+            Ok(_) => Ok(unsafe { Buffer::new(self.storage) }),
+            Err(error) => Err(Refused { error: error.into(), value: self }),
+        }
+    }
 }
 
-impl<T: Pod, M: Memory> fmt::Debug for Buffer<T, M> {
+impl<T: DeviceCopy, M: Memory> fmt::Debug for Buffer<T, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Buffer")
             .field("device", &self.device().info().selector())

@@ -2,11 +2,11 @@
 
 use bytemuck::Pod;
 use warpsmith_device::atomic::AtomicValue;
-use warpsmith_device::{Atomic, Captured, CapturedMut, Cell, Mutable};
+use warpsmith_device::{Atomic, Captured, CapturedMut, Cell, DeviceCopy, Mutable};
 
 use super::{Buffer, Memory, Slice, SliceMut};
 
-impl<'a, T: Pod> Slice<'a, T> {
+impl<'a, T: DeviceCopy> Slice<'a, T> {
     /// A handle that a closure can capture, and read as a `&[T]`. A launch with that closure is ordered
     /// like one that takes the slice.
     pub fn capture(self) -> Captured<'a, T> {
@@ -15,7 +15,7 @@ impl<'a, T: Pod> Slice<'a, T> {
     }
 }
 
-impl<'a, T: Pod> SliceMut<'a, T> {
+impl<'a, T: DeviceCopy> SliceMut<'a, T> {
     /// As [`Slice::capture`], for a closure that updates the elements as `&[Atomic<T>]`.
     pub fn capture_atomics(self) -> CapturedMut<'a, Atomic<T>>
     where
@@ -25,7 +25,10 @@ impl<'a, T: Pod> SliceMut<'a, T> {
     }
 
     /// As [`Slice::capture`], for a closure that reads and writes the elements as `&[Cell<T>]`.
-    pub fn capture_cells(self) -> CapturedMut<'a, Cell<T>> {
+    pub fn capture_cells(self) -> CapturedMut<'a, Cell<T>>
+    where
+        T: Pod,
+    {
         self.capture_as()
     }
 
@@ -35,7 +38,7 @@ impl<'a, T: Pod> SliceMut<'a, T> {
     }
 }
 
-impl<T: Pod, M: Memory> Buffer<T, M> {
+impl<T: DeviceCopy, M: Memory> Buffer<T, M> {
     /// See [`Slice::capture`].
     pub fn capture(&self) -> Captured<'_, T> {
         self.as_slice().capture()
@@ -50,7 +53,10 @@ impl<T: Pod, M: Memory> Buffer<T, M> {
     }
 
     /// See [`SliceMut::capture_cells`].
-    pub fn capture_cells(&mut self) -> CapturedMut<'_, Cell<T>> {
+    pub fn capture_cells(&mut self) -> CapturedMut<'_, Cell<T>>
+    where
+        T: Pod,
+    {
         self.as_slice_mut().capture_cells()
     }
 }

@@ -1,9 +1,9 @@
 //! Copies in every direction.
 
-use bytemuck::Pod;
+use warpsmith_device::DeviceCopy;
 
 use super::{Region, Slice, SliceMut};
-use crate::backend::{Command, Place};
+use crate::backend::{Command, Place, Space};
 use crate::error::invalid;
 use crate::schedule::{Access, Lease, Queue};
 use crate::{Error, Result, Stream};
@@ -40,20 +40,20 @@ impl<'a> Region<'a> {
                 (Place::Host(from), Place::Host(to)) => {
                     std::ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, bytes);
                 }
-                _ => self.context().run_now(&Command::Copy { from, to, bytes })?,
+                _ => self.context().run_now(&[Command::Copy { from, to, bytes }])?,
             }
         }
         Ok(())
     }
 }
 
-impl<T: Pod> Slice<'_, T> {
+impl<T: DeviceCopy> Slice<'_, T> {
     /// Copies the elements to a new vector, waiting as [`copy_to_host`](Self::copy_to_host) does.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let mut values = Vec::<T>::new();
         let full = Error::OutOfMemory { memory: "host", bytes: self.region.bytes };
         values.try_reserve_exact(self.len()).map_err(|_| full)?;
-        // SAFETY: the vector has room, the copy fills it, and any bytes are a valid `T`.
+        // SAFETY: the vector has room, and the copy fills it with the buffer's values.
         unsafe {
             self.region.transfer(Access::Read, values.as_mut_ptr().cast())?;
             values.set_len(self.len());
@@ -68,12 +68,12 @@ impl<T: Pod> Slice<'_, T> {
     #[doc(alias = "cudaMemcpy")]
     pub fn copy_to_host(&self, to: &mut [T]) -> Result<()> {
         check_lengths(self.len(), to.len())?;
-        // SAFETY: the sizes agree, and any bytes are a valid `T`.
+        // SAFETY: the sizes agree, and the buffer holds valid values.
         unsafe { self.region.transfer(Access::Read, to.as_mut_ptr().cast()) }
     }
 }
 
-impl<T: Pod> SliceMut<'_, T> {
+impl<T: DeviceCopy> SliceMut<'_, T> {
     /// Copies from a host slice of the same length.
     ///
     /// It first waits for the default stream and for every stream that uses these elements, and
@@ -101,7 +101,7 @@ impl Stream {
     /// The two may be on different devices, if one is this stream's. Between GPUs the copy uses
     /// peer access where there is any. To or from an emulator it goes through the host, and waits.
     #[doc(alias = "cudaMemcpyAsync", alias = "cudaMemcpyPeerAsync")]
-    pub fn copy<'a, 'b, T: Pod>(
+    pub fn copy<'a, 'b, T: DeviceCopy>(
         &self,
         from: impl Into<Slice<'a, T>>,
         to: impl Into<SliceMut<'b, T>>,
@@ -123,7 +123,7 @@ impl Stream {
                 (Ok(()), Ok(()), ..) if bytes == 0 => return context.check_alive(),
                 (Ok(()), Ok(()), from, to) => {
                     // SAFETY: the copy touches only `uses`, which the caller has borrowed.
-                    return unsafe { self.submit(&uses, &Command::Copy { from, to, bytes }) };
+                    return unsafe { self.submit(&uses, &[Command::Copy { from, to, bytes }]) };
                 }
                 (Ok(()), Err(_), Place::Device(_), _) => to.context(),
                 (Err(_), Ok(()), _, Place::Device(_)) => from.context(),
@@ -141,17 +141,33 @@ impl Stream {
         })
     }
 
-    /// Sets a buffer or slice of this stream's device to zeros, asynchronously.
-    #[doc(alias = "cudaMemsetAsync")]
-    pub fn zero<'a, T: Pod>(&self, target: impl Into<SliceMut<'a, T>>) -> Result<()> {
-        let region = target.into().region;
-        self.context().check_owns(region.context(), "the buffer")?;
-        if region.bytes == 0 {
-            return self.context().check_alive();
+    /// Starts to move a managed buffer or slice to this stream's device, so that a kernel need not fetch
+    /// it page by page.
+    #[doc(alias = "cudaMemPrefetchAsync")]
+    pub fn prefetch<'a, T: DeviceCopy>(&self, values: impl Into<Slice<'a, T>>) -> Result<()> {
+        self.migrate(values.into().region, false)
+    }
+
+    /// As [`prefetch`](Self::prefetch), towards the host.
+    pub fn prefetch_to_host<'a, T: DeviceCopy>(
+        &self,
+        values: impl Into<Slice<'a, T>>,
+    ) -> Result<()> {
+        self.migrate(values.into().region, true)
+    }
+
+    fn migrate(&self, region: Region<'_>, to_host: bool) -> Result<()> {
+        let queue = self.queue("a graph cannot prefetch")?;
+        queue.context.check_owns(region.context(), "the buffer")?;
+        if region.space() != Space::Managed {
+            return Err(invalid!(
+                "only managed memory moves by prefetching; copy any other buffer"
+            ));
         }
-        let command = Command::Zero { address: region.address(), bytes: region.bytes };
-        // SAFETY: the command writes only the region, which the caller has borrowed for writing.
-        unsafe { self.submit(&[region.used(Access::Write)], &command) }
+        queue.run(&[region.used(Access::Read)], true, |backend| match region.bytes {
+            0 => Ok(()),
+            bytes => backend.prefetch(queue.handle, region.address(), bytes, to_host),
+        })
     }
 }
 
@@ -163,8 +179,8 @@ fn copy_through_host(queue: &Queue, from: Region<'_>, to: Region<'_>) -> Result<
         let bytes = from.bytes;
         // SAFETY: each chunk fits in `staging`, and the leases keep both devices off the regions.
         unsafe {
-            from.context().run_now(&Command::Copy { from: from.place(), to: host, bytes })?;
-            to.context().run_now(&Command::Copy { from: host, to: to.place(), bytes })?;
+            from.context().run_now(&[Command::Copy { from: from.place(), to: host, bytes }])?;
+            to.context().run_now(&[Command::Copy { from: host, to: to.place(), bytes }])?;
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use bytemuck::Pod;
+use warpsmith_device::DeviceCopy;
 
 use super::{Buffer, HostMemory};
 use crate::schedule::{Access, Lease};
@@ -31,7 +31,7 @@ unsafe impl<T: Send + Sync> Send for Elements<T> {}
 // SAFETY: as for `Send`.
 unsafe impl<T: Sync> Sync for Elements<T> {}
 
-impl<T: Pod, M: HostMemory> Buffer<T, M> {
+impl<T: DeviceCopy, M: HostMemory> Buffer<T, M> {
     /// Waits for the work that writes the buffer, returns its panics and faults, and lends the
     /// elements to the host.
     pub fn host(&self) -> Result<HostSlice<'_, T>> {

@@ -32,7 +32,7 @@ impl<const D: usize> Layout<D> {
 
     /// A layout within `len` elements. Indices may share an element.
     pub(super) fn strided(shape: [usize; D], mut strides: [usize; D], len: usize) -> Result<Self> {
-        const { assert!(D >= 1 && D <= 3, "a view has 1 to 3 dimensions") };
+        const { assert!(D >= 1, "a view needs at least one dimension") };
         if strides[D - 1] != 1 {
             return Err(invalid!(
                 "the last of a view's strides must be 1, but they are {strides:?}"

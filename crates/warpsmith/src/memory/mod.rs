@@ -1,13 +1,16 @@
 //! Buffers, their parts, and copies between them.
 
+mod allocate;
 mod buffer;
 mod capture;
 mod copy;
+mod fill;
 mod host;
 mod layout;
 mod region;
 mod segments;
 mod slice;
+mod storage;
 mod view;
 
 pub use buffer::{Buffer, HostMemory, Managed, Memory, OnDevice, Pinned};

@@ -1,87 +1,20 @@
-//! Untyped memory: an allocation, and ranges of its bytes.
+//! Ranges of an allocation's bytes.
 
 use std::ops::{Bound, Range, RangeBounds};
-use std::sync::Arc;
 
 use warpsmith_device::abi::RawCapture;
 
-use crate::backend::{ALLOCATION_ALIGN, Allocation, Place, Space};
+use super::storage::{Storage, element_size};
+use crate::backend::{Place, Space};
 use crate::error::invalid;
-use crate::schedule::{Access, Context, Owned, Resource, Span, Use};
-use crate::{Device, Error, Result};
-
-pub(super) struct Storage {
-    pub device: Device,
-    resource: Arc<Resource>,
-    allocation: Allocation,
-}
+use crate::schedule::{Access, Context, Span, Use};
+use crate::{Device, Result};
 
 impl Storage {
-    /// Room for `len` values of `T`, with unspecified contents.
-    pub(super) fn new<T>(device: &Device, space: Space, len: usize) -> Result<Self> {
-        let bytes = byte_size::<T>(len)?;
-        let context = device.context();
-        context.check_alive()?;
-        if space == Space::Managed && !context.info.managed_memory {
-            // On such a device, touching managed memory while any kernel runs kills the process.
-            return Err(Error::Unsupported { what: "on this device, managed memory" });
-        }
-        let (allocation, owned) = if bytes == 0 {
-            // Even an empty slice needs an address that is aligned and not null.
-            let host = (space != Space::Global).then_some(ALLOCATION_ALIGN);
-            (Allocation { space, bytes, address: ALLOCATION_ALIGN as u64, host }, Owned::Nothing)
-        } else {
-            let allocation = context.call(|backend| backend.allocate(space, bytes))?;
-            (allocation, Owned::Memory(allocation))
-        };
-        Ok(Self { device: device.clone(), resource: Resource::new(context, owned), allocation })
-    }
-
-    /// The `len` values of `T` at `address`, if the driver agrees that they are the device's.
-    pub(super) fn borrowed<T>(device: &Device, address: u64, len: usize) -> Result<Self> {
-        let (bytes, context) = (byte_size::<T>(len)?, device.context());
-        let cuda = context.backend.cuda()?;
-        if bytes == 0 {
-            return Self::new::<T>(device, Space::Global, 0);
-        }
-        let end = borrowed_end::<T>(address, bytes)?;
-        context.call(|_| cuda.admit_memory(address, end, || context.is_in_capture()))?;
-        let allocation = Allocation { space: Space::Global, bytes, address, host: None };
-        let resource = Resource::new(context, Owned::Borrowed);
-        Ok(Self { device: device.clone(), resource, allocation })
-    }
-
     #[inline]
     pub(super) fn region(&self) -> Region<'_> {
         Region { storage: self, start: 0, bytes: self.allocation.bytes }
     }
-}
-
-fn byte_size<T>(len: usize) -> Result<usize> {
-    let name = std::any::type_name::<T>();
-    if size_of::<T>() == 0 {
-        return Err(invalid!("a buffer cannot hold `{name}`, whose size is zero"));
-    }
-    if align_of::<T>() > ALLOCATION_ALIGN {
-        return Err(invalid!(
-            "a buffer cannot hold `{name}`: it is aligned above {ALLOCATION_ALIGN} bytes"
-        ));
-    }
-    let layout = std::alloc::Layout::array::<T>(len);
-    layout.map(|l| l.size()).map_err(|_| invalid!("the size of {len} values of `{name}` overflows"))
-}
-
-/// Checks what needs no driver, and gives the address after the last byte.
-fn borrowed_end<T>(address: u64, bytes: usize) -> Result<u64> {
-    let (name, align) = (std::any::type_name::<T>(), align_of::<T>());
-    let refuse = |why: &str| invalid!("cannot borrow {bytes} bytes at {address:#x}: {why}");
-    if address == 0 {
-        return Err(refuse("the pointer is null"));
-    }
-    if !address.is_multiple_of(align as u64) {
-        return Err(refuse(&format!("`{name}` must be aligned to {align} bytes")));
-    }
-    address.checked_add(bytes as u64).ok_or_else(|| refuse("the end overflows"))
 }
 
 /// A range of an allocation's bytes, always in bounds.
@@ -127,6 +60,26 @@ impl<'a> Region<'a> {
     #[inline]
     pub(crate) fn len<T>(self) -> usize {
         self.bytes / size_of::<T>()
+    }
+
+    pub(super) fn space(self) -> Space {
+        self.storage.allocation.space
+    }
+
+    /// Refuses to see the region as elements of type `U`, unless they fill it and are aligned.
+    pub(super) fn check_cast<U>(self) -> Result<Self> {
+        let (name, size, align) =
+            (std::any::type_name::<U>(), element_size::<U>()?, align_of::<U>());
+        if !self.bytes.is_multiple_of(size) {
+            return Err(invalid!("cannot cast {} bytes to `{name}`, which has {size}", self.bytes));
+        }
+        let places = [Some(self.address() as usize), self.host()];
+        if !places.into_iter().flatten().all(|place| place.is_multiple_of(align)) {
+            return Err(invalid!(
+                "cannot cast to `{name}`: the start is not aligned to {align} bytes"
+            ));
+        }
+        Ok(self)
     }
 
     /// What a closure holds of it.
@@ -203,25 +156,5 @@ mod tests {
                 assert_eq!(ours, data.get((start, end)), "{start:?} to {end:?}");
             }
         }
-    }
-
-    #[test]
-    fn refuses_impossible_pointers() {
-        assert_eq!(borrowed_end::<f32>(4, 8).unwrap(), 12);
-        for (address, why) in [(0, "null"), (6, "aligned to 4"), (u64::MAX - 3, "overflows")] {
-            let message = borrowed_end::<f32>(address, 8).unwrap_err().to_string();
-            assert!(message.contains(why), "{message}");
-        }
-    }
-
-    #[test]
-    fn refuses_impossible_sizes() {
-        #[repr(align(512))]
-        struct Wide(#[expect(dead_code)] u8);
-        assert_eq!(byte_size::<f32>(3).unwrap(), 12);
-        assert!(byte_size::<()>(1).is_err());
-        assert!(byte_size::<Wide>(1).is_err());
-        assert!(byte_size::<u64>(usize::MAX / 8 + 1).is_err());
-        assert!(byte_size::<u8>(usize::MAX).is_err());
     }
 }

@@ -1,6 +1,6 @@
 //! Buffers divided by a table of offsets, as the rows of a CSR matrix are.
 
-use bytemuck::Pod;
+use warpsmith_device::DeviceCopy;
 
 use super::{Buffer, Memory, Slice, SliceMut};
 use crate::error::invalid;
@@ -17,14 +17,14 @@ pub struct Offsets {
 
 /// A buffer and its [`Offsets`], for a kernel's `Segments`.
 #[derive(Clone, Copy, Debug)]
-pub struct Segmented<'a, T: Pod> {
+pub struct Segmented<'a, T: DeviceCopy> {
     pub(crate) slice: Slice<'a, T>,
     pub(crate) offsets: &'a Offsets,
 }
 
 /// A buffer and its [`Offsets`], for a kernel's `DisjointSegments`.
 #[derive(Debug)]
-pub struct SegmentedMut<'a, T: Pod> {
+pub struct SegmentedMut<'a, T: DeviceCopy> {
     pub(crate) slice: SliceMut<'a, T>,
     pub(crate) offsets: &'a Offsets,
 }
@@ -78,21 +78,21 @@ impl Offsets {
     }
 }
 
-impl<'a, T: Pod> Slice<'a, T> {
+impl<'a, T: DeviceCopy> Slice<'a, T> {
     /// Divides the elements into segments. The last offset must not exceed the length.
     pub fn segments(self, offsets: &'a Offsets) -> Result<Segmented<'a, T>> {
         offsets.check_fits(self.len()).map(|()| Segmented { slice: self, offsets })
     }
 }
 
-impl<'a, T: Pod> SliceMut<'a, T> {
+impl<'a, T: DeviceCopy> SliceMut<'a, T> {
     /// [`Slice::segments`] for writing.
     pub fn segments_mut(self, offsets: &'a Offsets) -> Result<SegmentedMut<'a, T>> {
         offsets.check_fits(self.len()).map(|()| SegmentedMut { slice: self, offsets })
     }
 }
 
-impl<T: Pod, M: Memory> Buffer<T, M> {
+impl<T: DeviceCopy, M: Memory> Buffer<T, M> {
     /// See [`Slice::segments`].
     pub fn segments<'a>(&'a self, offsets: &'a Offsets) -> Result<Segmented<'a, T>> {
         self.as_slice().segments(offsets)

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 use bytemuck::Pod;
+use warpsmith_device::DeviceCopy;
 
 use super::{Buffer, Memory, Region};
 use crate::Result;
@@ -23,7 +24,7 @@ pub struct SliceMut<'a, T> {
     marker: PhantomData<&'a mut [T]>,
 }
 
-impl<'a, T: Pod> Slice<'a, T> {
+impl<'a, T: DeviceCopy> Slice<'a, T> {
     pub(super) fn new(region: Region<'a>) -> Self {
         Self { region, marker: PhantomData }
     }
@@ -48,13 +49,21 @@ impl<'a, T: Pod> Slice<'a, T> {
         self.region.part::<T>(range).map(Self::new)
     }
 
+    /// The same bytes as elements of another type. They must fill the slice exactly, and be aligned.
+    pub fn cast<U: Pod>(self) -> Result<Slice<'a, U>>
+    where
+        T: Pod,
+    {
+        self.region.check_cast::<U>().map(Slice::new)
+    }
+
     /// Consecutive parts of `len` elements. The last may be shorter.
     pub fn chunks(self, len: usize) -> Result<impl ExactSizeIterator<Item = Self>> {
         Ok(self.region.chunks::<T>(len)?.map(Self::new))
     }
 }
 
-impl<'a, T: Pod> SliceMut<'a, T> {
+impl<'a, T: DeviceCopy> SliceMut<'a, T> {
     pub(super) fn new(region: Region<'a>) -> Self {
         Self { region, marker: PhantomData }
     }
@@ -84,6 +93,14 @@ impl<'a, T: Pod> SliceMut<'a, T> {
         self.region.part::<T>(range).map(Self::new)
     }
 
+    /// [`Slice::cast`] for writing.
+    pub fn cast_mut<U: Pod>(self) -> Result<SliceMut<'a, U>>
+    where
+        T: Pod,
+    {
+        self.region.check_cast::<U>().map(SliceMut::new)
+    }
+
     /// The elements before `mid` and the rest, which different streams can write at once.
     pub fn split_at_mut(self, mid: usize) -> Result<(Self, Self)> {
         Ok((Self::new(self.region.part::<T>(..mid)?), Self::new(self.region.part::<T>(mid..)?)))
@@ -96,43 +113,43 @@ impl<'a, T: Pod> SliceMut<'a, T> {
     }
 }
 
-impl<'a, T: Pod, M: Memory> From<&'a Buffer<T, M>> for Slice<'a, T> {
+impl<'a, T: DeviceCopy, M: Memory> From<&'a Buffer<T, M>> for Slice<'a, T> {
     fn from(buffer: &'a Buffer<T, M>) -> Self {
         buffer.as_slice()
     }
 }
 
-impl<'a, T: Pod> From<&Slice<'a, T>> for Slice<'a, T> {
+impl<'a, T: DeviceCopy> From<&Slice<'a, T>> for Slice<'a, T> {
     fn from(slice: &Slice<'a, T>) -> Self {
         *slice
     }
 }
 
-impl<'a, T: Pod> From<&'a SliceMut<'_, T>> for Slice<'a, T> {
+impl<'a, T: DeviceCopy> From<&'a SliceMut<'_, T>> for Slice<'a, T> {
     fn from(slice: &'a SliceMut<'_, T>) -> Self {
         slice.as_slice()
     }
 }
 
-impl<'a, T: Pod, M: Memory> From<&'a mut Buffer<T, M>> for SliceMut<'a, T> {
+impl<'a, T: DeviceCopy, M: Memory> From<&'a mut Buffer<T, M>> for SliceMut<'a, T> {
     fn from(buffer: &'a mut Buffer<T, M>) -> Self {
         buffer.as_slice_mut()
     }
 }
 
-impl<'a, T: Pod> From<&'a mut SliceMut<'_, T>> for SliceMut<'a, T> {
+impl<'a, T: DeviceCopy> From<&'a mut SliceMut<'_, T>> for SliceMut<'a, T> {
     fn from(slice: &'a mut SliceMut<'_, T>) -> Self {
         slice.as_slice_mut()
     }
 }
 
-impl<T: Pod> fmt::Debug for Slice<'_, T> {
+impl<T: DeviceCopy> fmt::Debug for Slice<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Slice").field("len", &self.len()).finish_non_exhaustive()
     }
 }
 
-impl<T: Pod> fmt::Debug for SliceMut<'_, T> {
+impl<T: DeviceCopy> fmt::Debug for SliceMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("SliceMut").field("len", &self.len()).finish_non_exhaustive()
     }

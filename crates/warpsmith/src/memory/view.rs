@@ -1,8 +1,8 @@
-//! Buffers seen as arrays of one to three dimensions, or with a step.
+//! Buffers seen as arrays in any number of dimensions, or with a step.
 
 use std::ops::Range;
 
-use bytemuck::Pod;
+use warpsmith_device::DeviceCopy;
 
 use super::layout::Layout;
 use super::{Buffer, Memory, Slice, SliceMut};
@@ -11,7 +11,7 @@ use crate::error::invalid;
 
 /// A row-major array of `D` dimensions in a buffer, for a kernel's `View`.
 #[derive(Clone, Copy, Debug)]
-pub struct BufferView<'a, T: Pod, const D: usize> {
+pub struct BufferView<'a, T: DeviceCopy, const D: usize> {
     /// From the view's first element to its last.
     pub(crate) slice: Slice<'a, T>,
     pub(crate) layout: Layout<D>,
@@ -20,19 +20,19 @@ pub struct BufferView<'a, T: Pod, const D: usize> {
 /// A row-major array of `D` dimensions in a buffer, no two of whose indices share an element, for
 /// a kernel's `DisjointView`, `DisjointRows` or `DisjointTiles`.
 #[derive(Debug)]
-pub struct BufferViewMut<'a, T: Pod, const D: usize> {
+pub struct BufferViewMut<'a, T: DeviceCopy, const D: usize> {
     pub(crate) slice: SliceMut<'a, T>,
     pub(crate) layout: Layout<D>,
 }
 
 /// Evenly spaced elements of a buffer, for a kernel's `DisjointStrided`.
 #[derive(Debug)]
-pub struct StridedMut<'a, T: Pod> {
+pub struct StridedMut<'a, T: DeviceCopy> {
     pub(crate) slice: SliceMut<'a, T>,
     pub(crate) step: usize,
 }
 
-impl<'a, T: Pod> Slice<'a, T> {
+impl<'a, T: DeviceCopy> Slice<'a, T> {
     /// Sees the elements as an array of this shape, outermost dimension first: `[rows, columns]`.
     pub fn view<const D: usize>(self, shape: [usize; D]) -> Result<BufferView<'a, T, D>> {
         Ok(BufferView { layout: Layout::dense(shape, self.len())?, slice: self })
@@ -51,7 +51,7 @@ impl<'a, T: Pod> Slice<'a, T> {
     }
 }
 
-impl<'a, T: Pod> SliceMut<'a, T> {
+impl<'a, T: DeviceCopy> SliceMut<'a, T> {
     /// [`Slice::view`] for writing.
     pub fn view_mut<const D: usize>(self, shape: [usize; D]) -> Result<BufferViewMut<'a, T, D>> {
         Ok(BufferViewMut { layout: Layout::dense(shape, self.len())?, slice: self })
@@ -77,7 +77,7 @@ impl<'a, T: Pod> SliceMut<'a, T> {
     }
 }
 
-impl<T: Pod, M: Memory> Buffer<T, M> {
+impl<T: DeviceCopy, M: Memory> Buffer<T, M> {
     /// See [`Slice::view`].
     pub fn view<const D: usize>(&self, shape: [usize; D]) -> Result<BufferView<'_, T, D>> {
         self.as_slice().view(shape)
@@ -92,7 +92,7 @@ impl<T: Pod, M: Memory> Buffer<T, M> {
     }
 }
 
-impl<'a, T: Pod, const D: usize> BufferView<'a, T, D> {
+impl<'a, T: DeviceCopy, const D: usize> BufferView<'a, T, D> {
     /// The extent of each dimension, outermost first.
     pub fn shape(&self) -> [usize; D] {
         self.layout.shape
@@ -116,7 +116,7 @@ impl<'a, T: Pod, const D: usize> BufferView<'a, T, D> {
     }
 }
 
-impl<T: Pod, const D: usize> BufferViewMut<'_, T, D> {
+impl<T: DeviceCopy, const D: usize> BufferViewMut<'_, T, D> {
     /// The extent of each dimension, outermost first.
     pub fn shape(&self) -> [usize; D] {
         self.layout.shape

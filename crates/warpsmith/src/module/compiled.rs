@@ -9,7 +9,6 @@ use warpsmith_device::abi::{self, Entry, KernelInfo, Query, Symbol};
 
 use super::tables::{self, TABLES};
 use super::{Module, Prepared};
-use crate::error::invalid;
 use crate::{Device, Error, Kernel, Result};
 
 /// What one device has loaded.
@@ -41,14 +40,12 @@ impl Device {
         }
         // SAFETY: a `TypeId` is two words with no padding, and the compiler reads the same bytes.
         let text = format!("{:032x}", unsafe { std::mem::transmute::<TypeId, u128>(id) });
-        let mut candidates = (0..TABLES.len()).filter(|&index| TABLES[index].has_kernel(&text));
-        let index = match candidates.clone().find(|&it| tables::foreign_global(it, &text).is_none())
-        {
-            Some(index) => index,
-            None => {
-                let global = candidates.find_map(|index| tables::foreign_global(index, &text));
-                return Err(global.map_or_else(|| not_compiled(name), |it| two_copies(name, it)));
-            }
+        let candidates = (0..TABLES.len()).filter(|&index| TABLES[index].has_kernel(&text));
+        // A table whose `#[global]`s are all its own sorts first.
+        let index = match candidates.map(|it| (tables::foreign_global(it, &text), it)).min() {
+            Some((None, index)) => index,
+            Some((Some(global), _)) => return Err(two_copies(name, global)),
+            None => return Err(not_compiled(name)),
         };
         // Compiling takes long, and other threads may look up their kernels meanwhile.
         let prepared = self.module(index)?.prepare_instance(info, &text)?;
@@ -79,7 +76,8 @@ impl Device {
         if let Some(module) = modules.get(&index) {
             return Ok(module.clone());
         }
-        let ptx = TABLES[index].table.ptx.map_err(|why| invalid!("{why}"))?;
+        let table = TABLES[index].table;
+        let ptx = table.ptx.map_err(|_| not_compiled(table.owner))?;
         // SAFETY: whoever made the table has vouched for it.
         let module = unsafe { self.without_modules().load_ptx(ptx) }?;
         Ok(modules.entry(index).or_insert(module).clone())
@@ -87,9 +85,9 @@ impl Device {
 }
 
 fn not_compiled(name: &str) -> Error {
-    let failures = TABLES.iter().filter_map(|it| Some((it.table.owner, it.table.ptx.err()?)));
-    let notes = failures.filter(|(_, why)| !why.is_empty());
-    let notes = notes.map(|(owner, why)| format!("\nnote: `{owner}` has no kernels, since {why}"));
+    let failures = TABLES.iter().filter_map(|it| Some((it.table.owner, it.table.ptx.err()??)));
+    let notes =
+        failures.map(|(owner, why)| format!("\nnote: `{owner}` has no kernels, since {why}"));
     Error::NotCompiled { name: name.to_owned(), notes: notes.collect() }
 }
 

@@ -36,7 +36,7 @@ impl PanicRecord {
         let from = Place::Host(ptr::from_ref(&address).expose_provenance());
         let store = Command::Copy { from, to: Place::Device(slot), bytes: size_of::<u64>() };
         // SAFETY: both ends are a `u64`, and no kernel of the module is running.
-        unsafe { module.device().context().run_now(&store) }?;
+        unsafe { module.device().context().run_now(&[store]) }?;
         Ok(Self { _memory: memory, host, lock, manifest: module.0.manifest.clone(), uses_heap })
     }
 
@@ -80,6 +80,6 @@ impl PanicRecord {
     pub(crate) unsafe fn reset(&mut self) -> Command<'static> {
         // SAFETY: these are the record's bytes, and nothing else is using them.
         unsafe { ptr::write_bytes(self.host as *mut u8, 0, record::SIZE) };
-        Command::Zero { address: self.lock, bytes: size_of::<u32>() }
+        Command::zero(self.lock, size_of::<u32>())
     }
 }

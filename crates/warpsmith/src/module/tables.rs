@@ -33,8 +33,8 @@ macro_rules! compile_kernels {
 pub struct Table {
     /// The module that has the macro.
     pub(super) owner: &'static str,
-    /// The PTX, or why this crate has none.
-    pub(super) ptx: Result<&'static str, &'static str>,
+    /// The PTX; or why this crate has none, if a user could miss them.
+    pub(super) ptx: Result<&'static str, Option<&'static str>>,
 }
 
 inventory::collect!(Table);
@@ -42,7 +42,10 @@ inventory::collect!(Table);
 impl Table {
     /// # Safety
     /// As for [`Device::load_ptx`](crate::Device::load_ptx).
-    pub const unsafe fn new(owner: &'static str, ptx: Result<&'static str, &'static str>) -> Self {
+    pub const unsafe fn new(
+        owner: &'static str,
+        ptx: Result<&'static str, Option<&'static str>>,
+    ) -> Self {
         Self { owner, ptx }
     }
 

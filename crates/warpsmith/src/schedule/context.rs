@@ -26,7 +26,7 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn new(backend: Box<dyn Backend>) -> Result<Arc<Self>> {
-        let (info, service) = (backend.info()?, backend.create_stream()?);
+        let (info, service) = (backend.info()?, backend.create_stream(0)?);
         let (queues, health, lost) = Default::default();
         Ok(Arc::new(Self { backend, info, service, queues, health, lost }))
     }
@@ -71,23 +71,25 @@ impl Context {
         cause
     }
 
-    /// Runs a command outside every stream, and waits for it.
+    /// Runs some commands outside every stream, and waits for them.
     ///
     /// # Safety
     /// As for [`Backend::submit`].
-    pub(crate) unsafe fn run_now(&self, command: &Command<'_>) -> Result<()> {
+    pub(crate) unsafe fn run_now(&self, commands: &[Command<'_>]) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.call(|_| unsafe { self.service(command) })
+        self.call(|_| unsafe { self.service(commands) })
     }
 
     /// [`run_now`](Self::run_now) for a caller that holds the lock.
     ///
     /// # Safety
     /// As for [`Backend::submit`].
-    pub(super) unsafe fn service(&self, command: &Command<'_>) -> Result<()> {
+    pub(super) unsafe fn service(&self, commands: &[Command<'_>]) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.backend.submit(self.service, command) }?;
-        self.backend.synchronize_stream(self.service)
+        let submit = |command| unsafe { self.backend.submit(self.service, command) };
+        // After a failure, the commands before it may still be running.
+        let submitted = commands.iter().try_for_each(submit);
+        submitted.and(self.backend.synchronize_stream(self.service))
     }
 
     /// Waits for all of the device's work. `queues` are its streams, and `drain` waits for one.

@@ -94,7 +94,7 @@ impl Health {
             let watch = &mut self.watches[index];
             let Some(panic) = watch.record.read(context, false) else { continue };
             // SAFETY: the device is idle, and the lock keeps it so.
-            let cleared = unsafe { context.service(&watch.record.reset()) };
+            let cleared = unsafe { context.service(&[watch.record.reset()]) };
             let waiting = watch.take_concerned();
             self.reports.push(Report { panic, waiting, returned: false });
             cleared.map_err(|error| context.explain(self, error))?;

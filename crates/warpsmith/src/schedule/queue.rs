@@ -39,8 +39,8 @@ impl Timeline for Queue {
 }
 
 impl Queue {
-    pub(crate) fn new(context: Arc<Context>) -> Result<Arc<Self>> {
-        let handle = context.call(|backend| backend.create_stream())?;
+    pub(crate) fn new(context: Arc<Context>, priority: u32) -> Result<Arc<Self>> {
+        let handle = context.call(|backend| backend.create_stream(priority))?;
         Ok(Self::register(&context, handle, None))
     }
 
@@ -190,7 +190,7 @@ impl Queue {
     }
 
     /// Makes the stream `waiter` wait for all that this one has been given.
-    fn precede(&self, waiter: Handle) -> Result<()> {
+    pub(super) fn precede(&self, waiter: Handle) -> Result<()> {
         let backend = &self.context.backend;
         if self.is_returned() {
             return self.last_mark().map_or(Ok(()), |mark| backend.wait_event(waiter, mark));

@@ -61,7 +61,7 @@ impl Registry {
     /// The tail, which is made on first use.
     pub(super) fn tail(&self, backend: &dyn Backend) -> Result<Handle> {
         let mut tail = self.tail.lock();
-        let handle = tail.map_or_else(|| backend.create_stream(), Ok)?;
+        let handle = tail.map_or_else(|| backend.create_stream(0), Ok)?;
         Ok(*tail.insert(handle))
     }
 

@@ -1,5 +1,7 @@
 //! Something on a device that must outlive the work that uses it.
 
+use std::any::Any;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -16,6 +18,10 @@ pub(crate) enum Owned {
     /// Another library's memory.
     Borrowed,
     Memory(Allocation),
+    /// Memory that goes back to the pool in the order of a stream.
+    Pooled(Allocation),
+    /// Registered memory, and the vector that owns it. That is leaked if the device may still use it.
+    Registered(Allocation, ManuallyDrop<Option<Box<dyn Any + Send + Sync>>>),
     Texture(TextureHandles),
     /// The parts of a module that have been loaded.
     Module(Arc<Mutex<Vec<Handle>>>),
@@ -60,6 +66,28 @@ impl Resource {
         let blockers = self.usage.lock().blockers(span);
         wait_for(&blockers, also)
     }
+
+    /// Takes the vector out of a registered resource, if it is a `V`. The caller must keep it until the
+    /// resource has been dropped, and must have waited for all uses.
+    pub(crate) fn take_owner<V: Any>(&mut self) -> Option<V> {
+        let Owned::Registered(_, owner) = &mut self.owned else { return None };
+        owner.take_if(|owner| owner.is::<V>())?.downcast().ok().map(|owner| *owner)
+    }
+
+    /// A stream that is ordered after all the `blockers`, if the host need not wait to have one.
+    fn stream_after(&self, blockers: &Blockers<Queue>) -> Option<Handle> {
+        let is_own =
+            |queue: &Queue| Arc::ptr_eq(&queue.context, &self.context) && !queue.is_borrowed();
+        match &blockers[..] {
+            _ if !blockers.iter().all(|(queue, _)| is_own(queue)) => None,
+            [] => None,
+            [(only, _)] => Some(only.handle),
+            several => {
+                let tail = self.context.queues.tail(&*self.context.backend).ok()?;
+                several.iter().try_for_each(|(queue, _)| queue.precede(tail)).ok().map(|()| tail)
+            }
+        }
+    }
 }
 
 fn wait_for(blockers: &Blockers<Queue>, also: Option<&Queue>) -> Result<()> {
@@ -72,6 +100,12 @@ impl Drop for Resource {
     fn drop(&mut self) {
         let everything = Span { range: 0..usize::MAX, access: Access::Write };
         let blockers = self.usage.lock().blockers(&everything);
+        if let Owned::Pooled(allocation) = self.owned
+            && let Some(stream) = self.stream_after(&blockers)
+        {
+            // SAFETY: the stream is ordered after every use, and no handle to the resource is left.
+            return unsafe { self.context.backend.free_pooled(stream, allocation) };
+        }
         for (queue, _) in blockers {
             // The owner orders the reuse of its memory against its own streams.
             if queue.is_borrowed() && matches!(self.owned, Owned::Borrowed) {
@@ -89,6 +123,11 @@ impl Drop for Resource {
             match self.owned {
                 Owned::Nothing | Owned::Borrowed => {}
                 Owned::Memory(allocation) => backend.free(allocation),
+                Owned::Pooled(allocation) => backend.free_pooled(self.context.service, allocation),
+                Owned::Registered(allocation, ref mut owner) => {
+                    backend.unregister(allocation);
+                    drop(owner.take());
+                }
                 Owned::Texture(texture) => backend.destroy_texture(texture),
                 Owned::Module(ref parts) => {
                     let record = self.context.lock().retire(self);

@@ -43,7 +43,7 @@ impl Queue {
         oldest.truncate(BATCH);
         let successor = match known {
             Some(successor) => successor,
-            None => Self::register(&self.context, self.context.backend.create_stream()?, None),
+            None => Self::register(&self.context, self.context.backend.create_stream(0)?, None),
         };
         health.successor = Arc::downgrade(&successor);
         let ticket = successor.next_ticket(health);

@@ -66,7 +66,7 @@ pub(crate) fn tiles(matrix: tensor::TensorMap<u32, 4, 8>) {}
 
 fn element(element: abi::Element) -> manifest::Element {
     let (size, align) = (element.size as u64, element.align as u64);
-    manifest::Element { name: short_type_name((element.name)()), size, align, fields: vec![] }
+    manifest::Element { name: short_type_name((element.name)()), size, align, ..Default::default() }
 }
 
 fn describe<P, S>(kernel: fn(Query<'static>) -> Entry<P, S>, symbol: &str) -> manifest::Kernel {

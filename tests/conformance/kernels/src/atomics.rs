@@ -96,3 +96,20 @@ pub fn on_the_stack(global: &[AtomicU32], out: Disjoint<u32>) {
         *out = bump(&local, i as u32) + bump(&global[i], 1) + small.into_inner() as u32;
     }
 }
+
+/// Each thread takes a ticket while there are any, and reports whether it got one.
+#[kernel]
+pub fn take_tickets(left: &Atomic<u32>, tickets: Disjoint<Result<u32, u32>>) {
+    for (_, ticket) in tickets {
+        *ticket = left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1));
+    }
+}
+
+/// Sleeps `rounds` times for 100 microseconds, and then takes the next ticket.
+#[kernel]
+pub fn sleep(rounds: u32, next: &Atomic<u32>) {
+    for _ in 0..rounds {
+        thread::nanosleep(100_000);
+    }
+    next.fetch_add(1, Relaxed);
+}

@@ -111,7 +111,8 @@ pub fn only_matches(out: Slot<u32>) {
 }
 
 #[kernel]
-pub fn group_under_rank(out: Slot<u32>) {
+pub fn group_under_rank(mut out: Slot<u32>) {
     let group = warp::active();
-    out.set(if thread::global_rank() < 64 { group.ballot(true) } else { 0 });
+    let lanes = if thread::global_rank() < 64 { group.ballot(true) } else { 0 };
+    out.get_mut().into_iter().for_each(|out| *out = lanes);
 }

@@ -148,3 +148,42 @@ pub static GLOBAL: [Cell<Swapped>; 2] = [Swapped { a: 1, b: 2 }; 2];
 pub fn same(p: Same, out: Slot<u32>) {
     out.set(p.moved.a + p.r#type.second.0 + p.by_hand.0);
 }
+
+/// Derives `DeviceCopy`.
+macro_rules! data {
+    ($($item:item)*) => {$(#[derive(Clone, Copy, DeviceCopy)] $item)*};
+}
+
+host_or_gpu!({
+    data! {
+        pub enum Order { Second, First }
+        #[repr(u8)] pub enum Numbers { Low = 1, High = 7 }
+        #[repr(u32)] pub enum Tags { Empty, Full(u32) }
+        pub enum Payload { Empty, Full(u32), Other(u32) }
+        pub struct Flag(pub bool);
+        pub enum Disguised { Only(u8), Nothing }
+    }
+} {
+    data! {
+        pub enum Order { First, Second }
+        #[repr(u8)] pub enum Numbers { Low = 2, High = 7 }
+        #[repr(u32)] pub enum Tags { Empty = 1, Full(u32) = 0 }
+        pub enum Payload { Empty, Full, Other(u32) }
+        pub struct Flag(pub u8);
+    }
+    plain! { pub struct Disguised(pub [u8; 2]); }
+});
+
+#[kernel(instances(
+    <Order>, <Numbers>, <Tags>, <Payload>, <Flag>, <Disguised>, <(Foreign, [Option<Numbers>; 2])>, <Option<Swapped>>
+))]
+pub fn restricted<T: DeviceCopy>(p: &[T]) {}
+
+#[derive(KernelParam)]
+pub struct Members<'a> {
+    pub foreign: &'a [Foreign],
+    pub swapped: Option<&'a [Swapped]>,
+}
+
+#[kernel]
+pub fn members(p: Members) {}

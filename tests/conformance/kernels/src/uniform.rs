@@ -181,3 +181,100 @@ pub fn segment_sums(input: Segments<u32>, out: Disjoint<u32, Warp>) {
         );
     }
 }
+
+/// Its array is indexed in several ways, and its other fields stay uniform.
+#[derive(Clone, Copy)]
+struct State<'a> {
+    steps: usize,
+    sums: [u32; 8],
+    values: &'a [u32],
+    done: u8,
+}
+
+impl State<'_> {
+    fn run(&mut self) {
+        while usize::from(self.done) < self.steps && self.values[0] != u32::MAX {
+            let total = warp::reduce(self.values[usize::from(self.done)] % 16, |a, b| a + b);
+            self.sums[warp::lane() as usize % 8] += total;
+            self.sums.iter_mut().for_each(|sum| *sum += warp::lane());
+            for sum in &mut self.sums[2..] {
+                *sum += 1;
+            }
+            for k in 0..2 {
+                self.sums[k as usize] += k + thread::rank();
+            }
+            self.done += 1;
+        }
+    }
+}
+
+#[kernel(block = 32)]
+pub fn field_beside_an_array(steps: usize, values: &[u32], out: Disjoint<[u32; 8]>) {
+    let mut first = State { steps, sums: [0; 8], values, done: 0 };
+    first.run();
+    let mut second = State { steps: steps + 1, ..first };
+    second.run();
+    for (_, out) in out {
+        *out = second.sums;
+    }
+}
+
+/// Each loop has a barrier, and adds up its indices.
+#[kernel(block = B, instances(<64>, <96>))]
+pub fn strides_that_the_block_divides<const B: u32>(out: Slot<[usize; 3]>) {
+    let total = |i: usize| block::reduce(i, |a, b| a + b);
+    let mut sums = [block::stride(384).map(total).sum(), 0, 0];
+    for i in block::stride(block::size() as usize * 2) {
+        sums[1] += total(i);
+    }
+    let mut i = thread::rank();
+    while i < 192 {
+        sums[2] += total(i as usize);
+        i += B;
+    }
+    out.set(sums);
+}
+
+/// Each loop has a warp operation, and adds up the values.
+#[kernel]
+pub fn strides_padded_to_warps(values: &[u32], totals: &[Atomic<u32>]) {
+    let add = |which: usize, i: usize| {
+        let sum = warp::reduce(values.get(i).copied().unwrap_or(0), u32::wrapping_add);
+        if warp::lane() == 0 {
+            totals[which].fetch_add(sum, Relaxed);
+        }
+    };
+    for i in grid::stride(values.len().next_multiple_of(32)) {
+        add(0, i);
+    }
+    grid::stride(values.len().div_ceil(32) * 32).for_each(|i| add(1, i));
+    for i in block::stride((values.len() + 63) & !63).filter(|_| block::rank() == 0) {
+        add(2, i);
+    }
+}
+
+/// Each loop has a barrier, and adds up the values.
+#[kernel(block = 32)]
+pub fn own_slices(width: usize, values: &[u32], rows: Matrix<u32>, out: Slot<[u32; 6]>) {
+    let (rank, total) =
+        (thread::rank() as usize, |value: &u32| block::reduce(*value, u32::wrapping_add));
+    let mut sums = [0_u32; 6];
+    for value in &values[rank * width..(rank + 1) * width] {
+        sums[0] += total(value);
+    }
+    sums[1] = values[rank * width..][..width].iter().map(total).sum();
+    for (value, other) in rows.row(rank).iter().zip(&values[rank * width..][..width]) {
+        sums[2] += total(&(value + other)) / 2;
+    }
+    for value in values.chunks_exact(width).nth(rank).unwrap().iter().rev() {
+        sums[3] += total(value);
+    }
+    let (own, narrow) = (&values[rank * width..rank * width + width], width as u16 as usize);
+    for k in 0..own.len() {
+        sums[4] += total(&own[own.len() - 1 - k]);
+    }
+    for i in rank * narrow..(rank + 1) * narrow {
+        sums[5] += total(&values.get(i).copied().unwrap_or(0));
+    }
+    out.set(sums);
+}

@@ -80,6 +80,7 @@ pub fn tiles<G: Group>(out: DisjointTiles<u32, 3, 20, G>) {
 
 /// Every thread asks for every element, and one more on each side.
 #[kernel]
+#[allow(deprecated, reason = "programs still call it")]
 pub fn tiles_by_index(out: DisjointTiles<u32, 3, 20>) {
     for ([top, left], mut tile) in out {
         for [r, c] in (0..4).flat_map(|r| (0..21).map(move |c| [r, c])) {

@@ -112,3 +112,18 @@ fn those_of_core_work_on_the_stack() -> Result<()> {
     assert_eq!(global.to_vec()?, [102; 40]);
     Ok(())
 }
+
+#[test]
+fn fetch_update_gives_each_value_to_one_thread() -> Result<()> {
+    let (device, kernels) = open()?;
+    let (mut left, mut tickets) = (device.upload(&[70])?, device.filled(Ok(0), 100)?);
+    kernels
+        .get(test_kernels::atomics::take_tickets)?
+        .cover(100)
+        .block(32)
+        .launch(&mut left, &mut tickets)?;
+    let mut tickets = tickets.to_vec()?;
+    tickets.sort();
+    assert_eq!(tickets, Vec::from_iter((1..=70).map(Ok).chain([Err(0); 30])));
+    Ok(())
+}

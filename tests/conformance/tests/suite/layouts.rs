@@ -105,3 +105,26 @@ fn a_manifest_without_fields_is_compared_without_them() -> Result<()> {
     assert_refused(kernels.get(by_value::<Longer>), "`Longer` (size 8, alignment 4) on the host");
     Ok(())
 }
+
+#[test]
+fn variants_tags_and_fields_of_other_types_are_compared() -> Result<()> {
+    let (_, kernels) = open()?;
+    macro_rules! check {
+        ($($type:ty => $text:expr,)*) => {$(assert_refused(kernels.get(restricted::<$type>), &$text);)*};
+    }
+    check! {
+        Order => "`Second: Order` (offset 0, size 1) on the host, but the field `First: Order`",
+        Numbers => "the variant `Low` as 1 in byte 0 on the host, but as 2 in byte 0 in the PTX",
+        Tags => "the variant `Empty` as zeros on the host, but as 1 in byte 0",
+        Payload => "`Full.0: u32` (offset 4, size 4) on the host, but no such field",
+        Flag => "`0: bool` (offset 0, size 1) on the host, but the field `0: u8`",
+        Disguised => "`DeviceCopy` on the host, but `Pod` in the PTX",
+        (Foreign, [Option<Numbers>; 2]) => "the variant `1.",
+        Option<Swapped> => swapped("Some.0."),
+    }
+    assert_refused(
+        kernels.get(members),
+        "the type in `p.swapped` is `Swapped`, which has the field `b",
+    );
+    Ok(())
+}

@@ -7,24 +7,30 @@
 mod agreement;
 mod atomics;
 mod collectives;
+mod data;
 #[cfg(not(feature = "same-crate"))]
 mod debug;
 mod early_loads;
 mod entries;
 mod fitted;
 mod floats;
+mod halves;
 mod heap;
+mod lanes;
 mod large;
 #[cfg(not(feature = "same-crate"))]
 mod layouts;
 mod locals;
 mod loops;
+mod members;
+mod memory;
 mod naming;
 mod operands;
 mod panics;
 mod params;
 mod printing;
 mod raw;
+mod shapes;
 mod shared;
 mod small_atomics;
 mod statics;

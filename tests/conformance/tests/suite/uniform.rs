@@ -1,5 +1,5 @@
 use conformance::open;
-use test_kernels::uniform::{self, Settings};
+use test_kernels::uniform::{self, *};
 use warpsmith::Result;
 
 use crate::random;
@@ -130,5 +130,49 @@ fn a_warp_loops_to_its_segments_length() -> Result<()> {
         .block(96)
         .launch(ones.segments(&offsets)?, &mut out)?;
     assert_eq!(out.to_vec()?, [0, 5, 100, 32]);
+    Ok(())
+}
+
+#[test]
+fn a_field_beside_an_indexed_array_is_uniform() -> Result<()> {
+    let (device, kernels) = open()?;
+    let mut out = device.zeros(32)?;
+    kernels.get(field_beside_an_array)?.grid(1).launch(2, &device.upload(&[1, 2, 4])?, &mut out)?;
+    let sum = |lane: u32, k: u32| {
+        3 * (lane + if k < 2 { k + lane } else { 1 }) + u32::from(k == lane % 8) * 32 * 7
+    };
+    assert_eq!(
+        out.to_vec()?,
+        Vec::from_iter((0..32).map(|lane| std::array::from_fn(|k| sum(lane, k as u32))))
+    );
+    Ok(())
+}
+
+#[test]
+fn a_block_leaves_a_stride_that_it_divides_together() -> Result<()> {
+    let (device, kernels) = open()?;
+    let (mut out, below) = (device.zeros(1)?, |len: usize| (0..len).sum::<usize>());
+    kernels.get(strides_that_the_block_divides::<64>)?.grid(1).launch(&mut out)?;
+    assert_eq!(out.to_vec()?, [[384, 128, 192].map(below)]);
+    kernels.get(strides_that_the_block_divides::<96>)?.grid(1).launch(&mut out)?;
+    assert_eq!(out.to_vec()?, [[384, 192, 192].map(below)]);
+    Ok(())
+}
+
+#[test]
+fn a_warp_leaves_a_padded_stride_together() -> Result<()> {
+    let (device, kernels) = open()?;
+    let (values, mut totals) = (device.upload(&Vec::from_iter(0..1001))?, device.zeros(3)?);
+    kernels.get(strides_padded_to_warps)?.grid(3).block((24, 4)).launch(&values, &mut totals)?;
+    assert_eq!(totals.to_vec()?, [500_500; 3]);
+    Ok(())
+}
+
+#[test]
+fn threads_leave_their_own_slices_of_one_length_together() -> Result<()> {
+    let (device, kernels) = open()?;
+    let (values, mut out) = (device.upload(&Vec::from_iter(0..160))?, device.zeros(1)?);
+    kernels.get(own_slices)?.grid(1).launch(5, &values, values.view([32, 5])?, &mut out)?;
+    assert_eq!(out.to_vec()?, [[159 * 80; 6]]);
     Ok(())
 }

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, succeed};
 
 /// The errors that rustc prints for `source`, each with its line and its text.
 pub(crate) fn errors(scratch: &Scratch, source: &str) -> Vec<(u64, String)> {
@@ -59,7 +59,7 @@ macro_rules! files {
         }
     )*};
 }
-files!(captures, host_only, borrows, types);
+files!(captures, host_only, borrows, types, pointers, shared_pointers);
 
 #[test]
 fn a_call_that_needs_the_host_shows_the_chain_of_calls() {
@@ -80,6 +80,28 @@ fn a_type_error_is_shown_once() {
     assert!(
         matches!(&errors[..], [(2, error)] if error.contains("mismatched types")),
         "{errors:?}"
+    );
+}
+
+#[test]
+fn a_call_of_a_kernel_gets_one_error() {
+    let source = "warpsmith::compile_kernels!();\n#[warpsmith::kernel] fn k(_: u8, _: u8) {}\npub fn f() { k(1, 2); }";
+    let errors = errors(&Scratch::new(), source);
+    assert!(
+        matches!(&errors[..], [(3, error)] if error.contains("move its body to a function")),
+        "{errors:?}"
+    );
+}
+
+#[test]
+fn a_warning_of_the_compilers_is_shown_at_its_line() {
+    let source = "use warpsmith::prelude::*; warpsmith::compile_kernels!();\n#[kernel] fn k(out: Slot<u32>) { out.set(thread::rank()) }";
+    let scratch = Scratch::new();
+    let output = succeed(scratch.rustc("app", source).arg("--crate-type=rlib"));
+    let printed = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        printed.starts_with("warning: `Slot::set`") && printed.contains("app.rs:2:"),
+        "{printed}"
     );
 }
 

@@ -12,6 +12,7 @@ use warpsmith_abi::{Class, Kind, Part, symbol};
 use warpsmith_manifest::{Capture, Element, Param, short_type_name};
 
 use self::refusal::{Reason, Variable};
+use super::plain;
 use crate::diagnostic::Diagnostic;
 use crate::kernel::{Input, Kernel};
 use crate::llvm::{DebugType, Location, Shape, Value};
@@ -25,14 +26,18 @@ const MOST_BYTES: u64 = 4 << 10;
 
 pub(super) type Launch<'a> = &'a dyn Fn() -> Option<Location>;
 
-/// Adds what the kernel's last parameter captures. `type_name` is the instance of that function for the
-/// closure's type. `launch` finds the place to blame for an argument that is no closure.
+/// Adds what the kernel's last parameter captures, if that is a closure, and otherwise checks that it has
+/// no pointer. `type_name` is the instance of that function for its type.
+/// `launch` finds the place to blame for an argument that is no closure.
 pub(super) fn add(
     kernel: &mut Kernel,
     type_name: Value,
     launch: Launch<'_>,
 ) -> Result<(), Diagnostic> {
     let name = kernel.params.last().map(|param| param.name.clone()).unwrap_or_default();
+    if kernel.params.last().is_some_and(|param| param.kind != Kind::Closure.name()) {
+        return check_plain(type_name.type_argument(), &name, launch);
+    }
     let Some(closure) = type_name.type_argument() else {
         let message = format!("rustc does not say what `{name}` captures");
         return Err(Diagnostic::new(
@@ -43,6 +48,15 @@ pub(super) fn add(
     let spot = Spot { param: kernel.params.len() - 1, input: kernel.inputs.len() - 1, offset: 0 };
     let mut walk = Walk { kernel, launch, plain: HashSet::new() };
     walk.visit(closure, Some(spot), &Variable { name, ty: closure, closure: None })
+}
+
+fn check_plain(ty: Option<DebugType>, name: &str, launch: Launch<'_>) -> Result<(), Diagnostic> {
+    let Some(error) = plain::check(ty, &format!("in `{name}`, a kernel cannot take")) else {
+        return Ok(());
+    };
+    Err(launch()
+        .into_iter()
+        .fold(error, |error, place| error.at_location(place, "for this kernel")))
 }
 
 /// A place in the bytes of a parameter.
@@ -140,7 +154,10 @@ impl Walk<'_> {
             ty.type_argument().ok_or_else(|| variable.refuse(Reason::Unknown, self.launch))?;
         match ty.name().starts_with("CapturedMut") {
             true => self.push(Kind::MutableSlice, Class::Pointer, element, spot, variable)?,
-            false => self.push(Kind::Slice, Class::ReadOnly, element, spot, variable)?,
+            false => {
+                check_plain(Some(element), &variable.name, self.launch)?;
+                self.push(Kind::Slice, Class::ReadOnly, element, spot, variable)?
+            }
         }
         let (name, held) = (variable.name.clone(), Some((spot.input, spot.offset + 8)));
         self.kernel.inputs.push(Input { name, part: Part::USIZE, is_size: true, held });
@@ -172,7 +189,12 @@ impl Walk<'_> {
             name,
             kind: kind.name().to_owned(),
             rank: 0,
-            element: Element { name: short_type_name(&ty.name()), size, align, fields: Vec::new() },
+            element: Element {
+                name: short_type_name(&ty.name()),
+                size,
+                align,
+                ..Element::default()
+            },
             captured: Some(Capture { within: spot.param, offset: spot.offset as usize }),
         });
         Ok(())

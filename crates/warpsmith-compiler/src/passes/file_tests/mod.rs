@@ -105,6 +105,7 @@ impl FileTest {
         }
         check(std::mem::take(&mut results.errors))?;
         let mut output = module.to_text();
+        output.extend(results.warnings.iter().map(|warning| warning.render(&job.source_root)));
         for kernel in kernels {
             let findings = serde_json::to_string(results.of(kernel)).unwrap();
             output += &format!("findings of {}: {findings}\n", kernel.symbol);

@@ -9,6 +9,7 @@ pub(super) mod pointer_checks;
 pub(super) mod precompiled;
 pub(super) mod retarget;
 pub(super) mod shared_instances;
+pub(super) mod shared_values;
 pub(super) mod spills;
 pub(super) mod standard;
 pub(super) mod statics;

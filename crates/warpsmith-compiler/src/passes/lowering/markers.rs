@@ -3,22 +3,36 @@
 
 use warpsmith_abi::operations::Op;
 
-use crate::llvm::{Builder, Linkage, Module, space};
+use crate::llvm::{Builder, Linkage, Module, Opcode, space};
 use crate::{Error, shared_arrays};
 
 pub(crate) fn lower(module: &Module) -> Result<(), Error> {
     let (context, word) = (module.context, module.context.int(32));
     let calls = |ops: &[Op]| ops.iter().flat_map(|&op| module.calls_of(op)).collect::<Vec<_>>();
-    for call in calls(&[Op::Ranked32, Op::Ranked64, Op::GridAgrees]) {
+    for call in calls(&[
+        Op::Ranked32,
+        Op::Ranked64,
+        Op::BlockSize,
+        Op::GridSize,
+        Op::GridAgrees,
+        Op::SlotOf,
+    ]) {
         call.replace(call.operand(0));
     }
-    for call in calls(&[Op::WholeWarps, Op::RequireGpu]) {
+    for call in calls(&[Op::WholeWarps, Op::RequireGpu, Op::NoPointers, Op::Dealt]) {
         call.erase();
     }
     for call in calls(&[Op::WritePhase, Op::ReadPhase]) {
         let barrier = module.declare_for(Op::Barrier, context.void().function(&[word]));
         Builder::before(context, call).call(barrier, &[word.zero()]);
         call.replace(call.operand(0));
+    }
+    for call in calls(&[Op::GroupMask]) {
+        let (size, builder) =
+            (call.operand(0).as_int().ok_or(Error::Mismatch)?, Builder::before(context, call));
+        let lane = builder.call(module.declare_for(Op::LaneIndex, word.function(&[])), &[]);
+        let first = builder.binary(Opcode::And, lane, word.constant(32 - size));
+        call.replace(builder.binary(Opcode::Shl, word.constant((1 << size) - 1), first));
     }
     for call in calls(&[Op::Scratch]) {
         let (size, align) =

@@ -1,5 +1,6 @@
 //! Passes that turn what rustc and the macros wrote into what a GPU runs.
 
+pub(crate) mod architecture;
 pub(crate) mod cold_calls;
 pub(crate) mod convergence;
 pub(crate) mod entries;

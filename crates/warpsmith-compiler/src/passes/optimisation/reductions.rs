@@ -15,10 +15,10 @@ pub(crate) fn run(module: &Module) {
         if code.iter().any(|&it| may_fence(it)) {
             continue;
         }
-        for call in code
-            .into_iter()
-            .filter(|&it| operations::is(it, Op::AtomicUpdate) && it.users().is_empty())
-        {
+        for call in code.into_iter().filter(|&it| {
+            matches!(operations::of(it), Some(Op::AtomicUpdate | Op::AtomicAddHalves))
+                && it.users().is_empty()
+        }) {
             let text = call.assembly().unwrap_or_default();
             if let Some(rest) =
                 text.strip_prefix("atom.relaxed.").filter(|it| !it.contains(".exch."))

@@ -57,7 +57,8 @@ pub(super) fn run(
     }
     let (mut version, mut variables, mut files) = (arch.ptx_version(), Vec::new(), Vec::new());
     let (mut code, mut strings) = (String::new(), String::new());
-    for (index, Compiled { kernels, messages, text, shared, positions }) in units.iter().enumerate()
+    for (index, Compiled { kernels, messages, text, shared, positions, .. }) in
+        units.iter().enumerate()
     {
         if let (Some(section), 2..) = (&shared.fixed_section, units.len()) {
             let message = format!("cannot join kernels whose PTX has offsets into `.{section}`");

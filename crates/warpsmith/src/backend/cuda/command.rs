@@ -54,7 +54,13 @@ pub(super) unsafe fn submit(driver: &Driver, stream: CUstream, command: &Command
                     HostCopy { from, to, bytes }.submit(driver, stream)
                 }
             },
-            Command::Zero { address, bytes } => driver.cuMemsetD8Async(address, 0, bytes, stream),
+            Command::Set { address, word, width, count } => match (width, word) {
+                (1, [byte, ..]) => driver.cuMemsetD8Async(address, byte, count, stream),
+                (2, [low, high, ..]) => {
+                    driver.cuMemsetD16Async(address, u16::from_le_bytes([low, high]), count, stream)
+                }
+                _ => driver.cuMemsetD32Async(address, u32::from_le_bytes(word), count, stream),
+            },
         }
     }
 }
@@ -127,13 +133,13 @@ unsafe fn add_node(
             // SAFETY: the driver copies the description during the call.
             unsafe { driver.cuGraphAddMemcpyNode(&mut node, graph, after, count, &copy, context) }?;
         }
-        Command::Zero { address, bytes } => {
+        Command::Set { address, word, width, count: words } => {
             let fill = CUDA_MEMSET_NODE_PARAMS {
                 dst: address,
                 pitch: 0,
-                value: 0,
-                elementSize: 1,
-                width: bytes,
+                value: u32::from_le_bytes(word),
+                elementSize: width as u32,
+                width: words,
                 height: 1,
             };
             // SAFETY: the driver copies the description during the call.

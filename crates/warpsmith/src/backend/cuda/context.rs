@@ -4,7 +4,9 @@ use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
-use cudarc::driver::sys::{CUcontext, CUdevice, CUlimit, CUresult, CUstreamCaptureMode};
+use cudarc::driver::sys::{
+    CUcontext, CUdevice, CUlimit, CUmemoryPool, CUresult, CUstreamCaptureMode,
+};
 use parking_lot::Mutex;
 
 use super::driver::{Driver, unless};
@@ -24,13 +26,15 @@ pub(crate) struct Cuda {
     /// The compute capability, as `major * 10 + minor`.
     pub(super) sm: u32,
     pub(super) heap_panics: Arc<AtomicUsize>,
+    /// The pool, once something has been allocated from it.
+    pub(super) pool: Mutex<Option<CUmemoryPool>>,
     /// Whether this is the primary context, retained until `self` is dropped.
     retained: bool,
     /// GPUs to which peer access has been asked for.
     peers: Mutex<Vec<CUdevice>>,
 }
 
-// SAFETY: `context` is an opaque handle, and the driver API is thread-safe.
+// SAFETY: `context` and `pool` are opaque handles, and the driver API is thread-safe.
 unsafe impl Send for Cuda {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Cuda {}
@@ -63,7 +67,7 @@ impl Cuda {
 
     /// Wraps `context`. The caller must then fill in which GPU it is on.
     fn in_context(driver: &'static Driver, context: CUcontext) -> Self {
-        let (device, prints, has_borrowed, ordinal, sm, retained, peers) = Default::default();
+        let (device, prints, has_borrowed, ordinal, sm, pool, retained, peers) = Default::default();
         let heap_panics = heap_panics_of(context);
         Self {
             driver,
@@ -74,6 +78,7 @@ impl Cuda {
             ordinal,
             sm,
             heap_panics,
+            pool,
             retained,
             peers,
         }
@@ -200,6 +205,10 @@ fn heap_panics_of(context: CUcontext) -> Arc<AtomicUsize> {
 
 impl Drop for Cuda {
     fn drop(&mut self) {
+        if let Some(pool) = self.pool.get_mut().take() {
+            // SAFETY: all of its memory has been freed. The driver waits for frees that are still queued.
+            let _ = self.enter(|driver| unsafe { driver.cuMemPoolDestroy(pool) });
+        }
         if self.retained {
             // SAFETY: this undoes the retain in `open`, and all that was made here held `self`.
             let _ = unsafe { self.driver.cuDevicePrimaryCtxRelease_v2(self.device) };

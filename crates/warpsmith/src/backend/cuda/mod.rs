@@ -6,6 +6,7 @@ mod driver;
 mod foreign;
 mod host_copy;
 mod info;
+mod memory;
 mod tensor;
 mod texture;
 mod version;
@@ -65,34 +66,8 @@ impl Backend for Cuda {
         Ok(self)
     }
 
-    fn allocate(&self, space: Space, bytes: usize) -> Result<Allocation> {
-        let (mut address, mut pinned) = (0, ptr::null_mut());
-        // SAFETY: the pointers are to locals.
-        let result = self.enter(|driver| unsafe {
-            match space {
-                Space::Global => driver.cuMemAlloc_v2(&mut address, bytes).map(|()| None),
-                Space::Managed => {
-                    let flags = CUmemAttach_flags::CU_MEM_ATTACH_GLOBAL as u32;
-                    driver.cuMemAllocManaged(&mut address, bytes, flags)?;
-                    Ok(Some(address as usize))
-                }
-                Space::Pinned => {
-                    let flags = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP;
-                    driver.cuMemHostAlloc(&mut pinned, bytes, flags)?;
-                    driver
-                        .cuMemHostGetDevicePointer_v2(&mut address, pinned, 0)
-                        .inspect_err(|_| drop(driver.cuMemFreeHost(pinned)))?;
-                    Ok(Some(pinned as usize))
-                }
-            }
-        });
-        let host = unless(CUresult::CUDA_ERROR_OUT_OF_MEMORY, result)?;
-        Ok(Allocation {
-            space,
-            bytes,
-            address,
-            host: host.ok_or(Error::out_of_memory(space, bytes))?,
-        })
+    fn allocate(&self, space: Space, bytes: usize, _: bool) -> Result<Allocation> {
+        memory::allocate(self, space, bytes)
     }
 
     unsafe fn free(&self, allocation: Allocation) {
@@ -105,11 +80,57 @@ impl Backend for Cuda {
         });
     }
 
-    fn create_stream(&self) -> Result<Handle> {
+    fn allocate_pooled(&self, stream: Handle, bytes: usize) -> Result<Allocation> {
+        memory::allocate_pooled(self, stream.raw(), bytes)
+    }
+
+    unsafe fn free_pooled(&self, stream: Handle, allocation: Allocation) {
+        // SAFETY: the caller's promise, and the handle is live.
+        let _ = self.enter(|d| unsafe { d.cuMemFreeAsync(allocation.address, stream.raw()) });
+    }
+
+    fn trim_pool(&self) -> Result<()> {
+        let Some(pool) = *self.pool.lock() else { return Ok(()) };
+        // SAFETY: the pool lives as long as `self`.
+        self.enter(|driver| unsafe { driver.cuMemPoolTrimTo(pool, 0) })
+    }
+
+    unsafe fn register(&self, host: usize, bytes: usize) -> Result<Allocation> {
+        // SAFETY: the caller's promise.
+        unsafe { memory::register(self, host, bytes) }
+    }
+
+    unsafe fn unregister(&self, allocation: Allocation) {
+        let host = allocation.host.unwrap_or_default();
+        // SAFETY: the memory was registered, and the device no longer uses it.
+        let _ = self.enter(|driver| unsafe { driver.cuMemHostUnregister(host as _) });
+    }
+
+    fn prefetch(&self, stream: Handle, address: u64, bytes: usize, to_host: bool) -> Result<()> {
+        const HOST: CUdevice = -1;
+        let to = if to_host { HOST } else { self.device };
+        // SAFETY: the handle is live, and moving pages changes no value.
+        self.enter(|driver| unsafe { driver.cuMemPrefetchAsync(address, bytes, to, stream.raw()) })
+    }
+
+    fn create_stream(&self, priority: u32) -> Result<Handle> {
         let (mut stream, flags) = (ptr::null_mut(), CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
         // SAFETY: the pointer is to a local.
-        self.enter(|driver| unsafe { driver.cuStreamCreate(&mut stream, flags) })?;
+        self.enter(|driver| unsafe {
+            // The driver counts priorities down from 0.
+            match i32::try_from(priority).unwrap_or(i32::MAX) {
+                0 => driver.cuStreamCreate(&mut stream, flags),
+                level => driver.cuStreamCreateWithPriority(&mut stream, flags, -level),
+            }
+        })?;
         Ok(Handle::of(stream))
+    }
+
+    fn stream_priority(&self, stream: Handle) -> Result<u32> {
+        let mut priority = 0;
+        // SAFETY: the pointer is to a local, and the handle is live.
+        self.enter(|driver| unsafe { driver.cuStreamGetPriority(stream.raw(), &mut priority) })?;
+        Ok(priority.unsigned_abs())
     }
 
     fn destroy_stream(&self, stream: Handle) {

@@ -128,7 +128,7 @@ impl Parts {
         let copy = Command::Copy { from, to: Place::Device(replica), bytes };
         // SAFETY: the two variables have one declaration, but for the lock's, which is a `u64` as
         // `original` is. No kernel of the part has run, and kernels do not write the original.
-        unsafe { self.resource.context.run_now(&copy) }
+        unsafe { self.resource.context.run_now(&[copy]) }
     }
 
     /// The address and size of a variable in one part.

@@ -1,0 +1,148 @@
+//! `Slot::set` of a value that differs between threads, of which only one is kept.
+
+use warpsmith_abi::operations::{Op, Position};
+
+use super::of_operands;
+use crate::analysis::dataflow::{Entry, Flow, Level, Sources};
+use crate::analysis::pointers::origins;
+use crate::diagnostic::Diagnostic;
+use crate::kernel::Kernel;
+use crate::llvm::{Block, Intrinsic, Opcode, Value};
+use crate::operations;
+
+const ON_PURPOSE: &str = "to keep the first thread's on purpose, write through `get_mut`";
+/// What a slot's marker has for the grid and for a block, in place of a number of lanes.
+const GRID: u64 = u32::MAX as u64;
+const BLOCK: u64 = 0;
+
+/// The warnings for a flattened kernel.
+pub(super) fn check(kernel: &Kernel, function: Value, flow: &Flow<'_>) -> Vec<Diagnostic> {
+    let writes = Vec::from_iter(function.instructions().into_iter().filter_map(Write::of));
+    let declared = kernel.block.map(|shape| shape.iter().product::<u32>());
+    let depends = |is_seed| {
+        Flow::solve(function, flow.cfg, &Dependence { is_seed, writes: &writes }, Entry::default())
+    };
+    let on_thread = depends(|position| matches!(position, Position::ThreadIndex(_)));
+    let on_block = depends(|position| matches!(position, Position::BlockIndex(_)));
+
+    let check = |marker: Value| {
+        let own = || writes.iter().filter(move |it| origins(it.to).contains(&marker));
+        // Under a condition that varies, the kernel has chosen its thread itself.
+        let exceeds = |flow: &Flow<'_>, level: Level| {
+            flow.control(marker.block()).is_none_or(|(control, _)| control <= level)
+                && own().any(|write| write.level(flow, &writes) > level)
+        };
+        let threads = marker.operand(1).as_int()?;
+        let is_large = matches!(threads, GRID | BLOCK);
+        let (who, help) = if !is_large && exceeds(flow, Level::of_lanes(threads)) {
+            ("lanes", "combine the values first, with `warp::reduce` or the group's own")
+        } else if is_large
+            && (exceeds(flow, Level::Warp)
+                || (declared.is_none_or(|size| size > 32)
+                    && exceeds(flow, Level::Block)
+                    && exceeds(&on_thread, Level::Block)))
+        {
+            match threads {
+                GRID => (
+                    "threads",
+                    "combine the values with `block::reduce`, and add each block's to an `&Atomic<T>`",
+                ),
+                _ => ("threads", "combine the values first, with `block::reduce`"),
+            }
+        } else if threads == GRID
+            && flow.control(marker.block()).is_none()
+            && exceeds(&on_block, Level::Block)
+        {
+            (
+                "blocks",
+                "add each block's value to an `&Atomic<T>`, or give each its own with `Disjoint<T, Block>`",
+            )
+        } else {
+            return None;
+        };
+        let message =
+            format!("`Slot::set` keeps one thread's value, and this one differs between {who}");
+        Some(
+            Diagnostic::warning(message, format!("{help}; {ON_PURPOSE}"))
+                .at(marker, "the others are dropped"),
+        )
+    };
+    function
+        .instructions()
+        .into_iter()
+        .filter(|&it| operations::is(it, Op::SlotOf))
+        .filter_map(check)
+        .collect()
+}
+
+/// A store, or a copy from one address to another.
+struct Write {
+    block: Block,
+    to: Value,
+    /// The value, or else its address.
+    from: Value,
+    is_copy: bool,
+}
+
+impl Write {
+    fn of(instruction: Value) -> Option<Self> {
+        let (block, is_copy) = (instruction.block(), instruction.calls(Intrinsic::WriteMemory));
+        let operand = |index| instruction.operand(index);
+        match instruction.opcode()? {
+            Opcode::Store => Some(Self { block, to: operand(1), from: operand(0), is_copy }),
+            _ if is_copy || operations::is(instruction, Op::CellStore) => {
+                Some(Self { block, to: operand(0), from: operand(1), is_copy })
+            }
+            _ => None,
+        }
+    }
+
+    /// How much what it writes varies, whichever threads run it.
+    fn level(&self, flow: &Flow<'_>, all: &[Self]) -> Level {
+        let contents = |slot: Value| {
+            // rustc moves a large value through a temporary, which only the writing thread fills.
+            let mut earlier = all.iter().take_while(|it| !std::ptr::eq(*it, self));
+            match earlier.find(|it| it.is_copy && it.to == slot && it.block == self.block) {
+                Some(copy) => copy.level(flow, all),
+                None => flow.slot(slot).map_or(Level::Grid, |(level, _)| level),
+            }
+        };
+        let sources = origins(self.from).into_iter().filter(|_| self.is_copy);
+        sources.map(contents).fold(flow.level(self.from), Level::max)
+    }
+}
+
+/// Here "varies within a block" means "depends on one kind of index", also by way of shuffles and shared
+/// memory.
+struct Dependence<'a> {
+    is_seed: fn(Position) -> bool,
+    writes: &'a [Write],
+}
+
+impl Sources for Dependence<'_> {
+    fn memory(&self) -> Level {
+        Level::Grid
+    }
+
+    fn level(&self, instruction: Value, _: Level, flow: &Flow<'_>) -> Option<Level> {
+        if let Some(position) = operations::position(instruction) {
+            return Some(if (self.is_seed)(position) { Level::Thread } else { Level::Grid });
+        }
+        let level = of_operands(instruction, flow)?;
+        let is_read = instruction.is(Opcode::Load) || operations::is(instruction, Op::CellLoad);
+        let arrays = if is_read { shared_arrays(instruction.operand(0)) } else { Vec::new() };
+        let writes = self.writes.iter().take(if arrays.is_empty() { 0 } else { usize::MAX });
+        let same =
+            writes.filter(|write| shared_arrays(write.to).iter().any(|it| arrays.contains(it)));
+        Some(same.fold(level, |level, write| level.max(write.level(flow, self.writes))))
+    }
+}
+
+/// The shared arrays that `pointer` may lead into, in one of their phases.
+fn shared_arrays(pointer: Value) -> Vec<Value> {
+    let is_phase = |it: &Value| matches!(operations::of(*it), Some(Op::ReadPhase | Op::WritePhase));
+    let array = |phase: Value| {
+        std::iter::successors(Some(phase), |it| is_phase(it).then(|| it.operand(0))).last()
+    };
+    origins(pointer).into_iter().filter(is_phase).filter_map(array).collect()
+}
