@@ -14,6 +14,7 @@ mod matmul;
 mod nbody;
 mod pi;
 mod scramble;
+pub mod tracer;
 mod vec_add;
 
 pub use add::add;

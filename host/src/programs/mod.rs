@@ -14,6 +14,7 @@ mod matmul;
 mod nbody;
 mod pi;
 mod streams;
+mod trace;
 mod vec_add;
 
 use anyhow::Result;
@@ -22,7 +23,7 @@ use clap::Subcommand;
 use crate::gpu::Gpu;
 
 /// What runs when no command is given.
-pub(crate) const ALL: [&str; 14] = [
+pub(crate) const ALL: [&str; 15] = [
     "devices",
     "add",
     "block-add",
@@ -33,6 +34,7 @@ pub(crate) const ALL: [&str; 14] = [
     "blur",
     "histogram",
     "mandelbrot",
+    "trace",
     "nbody",
     "jacobi",
     "bfs",
@@ -61,6 +63,8 @@ pub(crate) enum Program {
     Histogram(histogram::Args),
     /// Draw the Mandelbrot set.
     Mandelbrot(mandelbrot::Args),
+    /// Trace paths of light through a scene of enums.
+    Trace(trace::Args),
     /// Move bodies under their own gravity, in tiles of shared memory.
     Nbody(nbody::Args),
     /// Solve Laplace's equation in a cube, sweeping until it converges.
@@ -84,6 +88,7 @@ impl Program {
             Self::Blur(args) => blur::run(gpu, args),
             Self::Histogram(args) => histogram::run(gpu, args),
             Self::Mandelbrot(args) => mandelbrot::run(gpu, args),
+            Self::Trace(args) => trace::run(gpu, args),
             Self::Nbody(args) => nbody::run(gpu, args),
             Self::Jacobi(args) => jacobi::run(gpu, args),
             Self::Bfs(args) => bfs::run(gpu, args),

@@ -8,8 +8,7 @@ use crate::{Scratch, host, refuse, succeed};
 fn with_no_command_every_program_passes() {
     let output = succeed(&mut host(&[]));
     let passed: Vec<_> = output.lines().filter_map(|line| line.strip_suffix(": PASSED")).collect();
-    let all =
-        "add block-add vec-add copy pi matmul blur histogram mandelbrot nbody jacobi bfs streams";
+    let all = "add block-add vec-add copy pi matmul blur histogram mandelbrot trace nbody jacobi bfs streams";
     assert_eq!(passed.join(" "), all);
     assert!(output.starts_with("Using ") && output.contains("Compute capability"), "{output}");
 }
@@ -154,4 +153,21 @@ fn a_closed_pipe_is_no_failure() {
     let (reader, writer) = io::pipe().unwrap();
     drop(reader);
     assert_eq!(succeed(host(&[]).stdout(writer)), "");
+}
+
+#[test]
+fn the_tracer_writes_a_picture_that_is_darker_at_night() {
+    let scratch = Scratch::new();
+    let file = scratch.outputs.path().join("scene.png");
+    let [day, night] = [&[][..], &["--night"]].map(|more| {
+        let mut trace = host(&["trace", "--width", "33", "--samples", "3", "-o"]);
+        assert!(succeed(trace.arg(&file).args(more)).contains("trace: PASSED"));
+        image::open(&file).unwrap().into_rgb8()
+    });
+    assert_eq!(day.dimensions(), (33, 25));
+    let [red, _, blue] = day[(32, 0)].0;
+    assert!(red < blue && night[(32, 0)].0 == [0; 3], "the corner shows the sky");
+    let [red, _, blue] = day[(7, 13)].0;
+    assert!(red / 2 > blue, "the left sphere is red");
+    refuse(&mut host(&["trace", "--samples", "0"]), "--samples");
 }
