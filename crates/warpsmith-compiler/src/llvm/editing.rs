@@ -123,7 +123,7 @@ impl Value {
         unsafe { *llvm!(core::LLVMGetIndices(self.0)) }
     }
 
-    /// Takes back what an instruction promises of its operands, on pain of a poisoned result.
+    /// Takes back what an instruction promises of its operands or of what it loads, on pain of a poisoned result.
     pub(crate) fn drop_promises(self) {
         use Opcode::{
             AShr, Add, GetElementPtr, ICmp, LShr, Mul, Or, SDiv, Shl, Sub, Trunc, UDiv, UIToFP,
@@ -136,6 +136,9 @@ impl Value {
             Some(Or) => llvm!(core::LLVMSetIsDisjoint(self.0, 0)),
             Some(ICmp) => llvm!(core::LLVMSetICmpSameSign(self.0, 0)),
             Some(GetElementPtr) => llvm!(core::LLVMGEPSetNoWrapFlags(self.0, 0)),
+            Some(Opcode::Load) => {
+                ["range", "noundef"].into_iter().for_each(|it| self.remove_tag(it))
+            }
             _ => {}
         }
     }

@@ -41,14 +41,17 @@ pub(crate) fn run(module: &Module, kernel: &Kernel, entry: &mut Entry) -> Result
     }
     let skipping = plans.iter().flat_map(|it| &it.1).filter(|it| it.skips_checks);
     let mut seen = HashSet::new();
-    for &instruction in skipping.flat_map(|it| &it.code).filter(|&&it| seen.insert(it)) {
+    for &instruction in
+        skipping.flat_map(|it| it.code.iter().chain([&it.load])).filter(|&&it| seen.insert(it))
+    {
         forget_checks(module.context, instruction);
     }
     module.run("function(early-cse,dce)")
 }
 
 /// LLVM may have known that an instruction cannot wrap only from a check that it now precedes. The same
-/// goes for an `or` with no common bits, which the prover has taken for a sum.
+/// goes for an `or` with no common bits, which the prover has taken for a sum, and for the range of a load,
+/// such as that of the value in an `Option` that is unwrapped.
 fn forget_checks(context: Context, instruction: Value) {
     if instruction.is(Opcode::Or) && instruction.is_disjoint() {
         let [left, right] = [0, 1].map(|index| instruction.operand(index));
