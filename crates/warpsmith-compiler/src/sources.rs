@@ -16,3 +16,8 @@ pub(crate) fn is_library(file: &Path) -> bool {
 pub(crate) fn is_math_library(file: &Path) -> bool {
     file.strip_prefix(DEVICE).is_ok_and(|inside| inside.starts_with("math"))
 }
+
+/// Whether a source file is the one that has the iterator of `grid::stride` and its like.
+pub(crate) fn has_strides(file: &Path) -> bool {
+    file.strip_prefix(DEVICE).is_ok_and(|inside| inside == Path::new("group.rs"))
+}

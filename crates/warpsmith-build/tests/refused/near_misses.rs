@@ -187,11 +187,39 @@ pub fn row_zipped_with_its_input(xs: Matrix<f32>, out: DisjointRows<f32, Warp>) 
 }
 
 #[kernel]
-pub fn indexed_by_the_count(xs: &[f32], out: Disjoint<f32>) {
-    for (k, (_, o)) in out.into_iter().enumerate() { *o = xs[k]; } //~ through this `enumerate`
+pub fn tile_zipped_in_a_loop(xs: &[f32], out: DisjointTiles<f32, 8, 32>) {
+    for (_, tile) in out {
+        for ((_, o), x) in tile.into_iter().zip(xs) { *o = *x; } //~ through this `zip`
+    }
 }
 
 #[kernel]
-pub fn stride_zipped_with_cells(xs: &[f32], out: &[Cell<f32>]) {
-    for (i, o) in grid::stride(xs.len()).zip(out) { o.set(xs[i]); } //~ through this `zip`
+pub fn blocks_zipped_with_rows(xs: &[f32], out: Disjoint<f32, Block>) {
+    for ((_, o), row) in out.into_iter().zip(xs.chunks(512)) { //~ through this `zip`
+        o.set(block::reduce(block::stride(row.len()).map(|i| row[i]).sum(), f32::max));
+    }
+}
+
+#[kernel]
+pub fn zipped_with_two_slices(xs: &[f32], ys: &[f32], out: Disjoint<f32>) {
+    for ((_, o), (x, y)) in out.into_iter().zip(xs.iter().zip(ys)) { *o = x + y; } //~ through this `zip`
+}
+
+#[kernel]
+pub fn asserted_to_half_a_warp(n: usize) {
+    assert!(n % 16 == 0);
+    for _ in grid::stride(n) { warp::sync(); } //~ `kernels::asserted_to_half_a_warp`
+}
+
+#[kernel]
+pub fn asserted_on_one_path(n: usize, is_checked: bool) {
+    if is_checked { assert!(n % 32 == 0); }
+    for _ in grid::stride(n) { warp::sync(); } //~ `kernels::asserted_on_one_path`
+}
+
+#[kernel]
+pub fn field_swapped_with_the_array(steps: u32) {
+    let mut state = State { sums: [0; 8], steps };
+    bytemuck::cast_mut::<_, [u32; 9]>(&mut state).swap(8, warp::lane() as usize % 8);
+    for _ in 0..state.steps { warp::sync(); } //~ `kernels::field_swapped_with_the_array`
 }

@@ -90,6 +90,9 @@ fn describe(value: Value, hardware: &Hardware<'_>, is_root: bool) -> Option<&'st
         _ if hardware.unstable.contains(&value) => {
             "two copies of this operation may round differently"
         }
+        _ if source(value).is_some_and(|it| origins(it).iter().all(|it| it.is(Opcode::Alloca))) => {
+            "it depends on this variable, whose writes the compiler cannot follow; copy the field to a variable of its own first"
+        }
         _ if source(value).is_some() => {
             "it depends on this read of memory that the compiler cannot follow"
         }

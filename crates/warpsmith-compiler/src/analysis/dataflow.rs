@@ -39,12 +39,12 @@ impl Level {
     }
 
     /// The largest set of threads, larger than this one, for which `holds`. Where it fails for pairs of lanes,
-    /// it is taken to fail for every set.
+    /// it is taken to fail for every set but the block, whose size may be odd.
     pub(super) fn improve(self, mut holds: impl FnMut(Self) -> bool) -> Option<Self> {
         let mut larger =
             [Self::Grid, Self::Block].into_iter().chain(Self::PARTS).filter(|&it| it < self);
         match self {
-            Self::Thread if !holds(Self::Lanes2) => None,
+            Self::Thread if !holds(Self::Lanes2) => holds(Self::Block).then_some(Self::Block),
             _ => larger.find(|&level| holds(level)),
         }
     }

@@ -196,10 +196,16 @@ impl Sums<'_> {
         let (mut phis, mut starts, mut seen, mut stack) =
             (Vec::new(), Vec::new(), HashSet::from([phi]), vec![phi]);
         let is_uniform = |value| self.flow.level(value) <= self.level;
+        // A choice that is made before the loop is just its start.
+        let loops = &self.ranges.loops;
+        let is_before =
+            |value: Value| loops.innermost(phi.block()).is_some_and(|each| !each.defines(value));
         while let Some(value) = stack.pop() {
             let (opcode, holder) = unchecked(value);
             let sources = match opcode {
-                Some(Opcode::Phi) if self.flow.chooses_alike(value, self.level) => {
+                Some(Opcode::Phi)
+                    if self.flow.chooses_alike(value, self.level) && !is_before(value) =>
+                {
                     phis.push(value);
                     value.operands()
                 }

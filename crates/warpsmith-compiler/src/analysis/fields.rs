@@ -7,6 +7,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::pointers::origins;
 use super::ranges::Ranges;
 use crate::llvm::{Builder, Context, Intrinsic, Opcode, Value};
 
@@ -56,8 +57,7 @@ fn accesses(slot: Value, ranges: &Ranges) -> Option<Vec<Access>> {
                 }
                 Opcode::Load => (0, Some(size(user))),
                 Opcode::Store if user.operand(0) != pointer => (1, Some(size(user.operand(0)))),
-                // A copy within the slot would be found twice.
-                Opcode::Call if user.calls(Intrinsic::WriteMemory) && seen.insert(user) => {
+                Opcode::Call if user.calls(Intrinsic::WriteMemory) => {
                     (usize::from(user.operand(0) != pointer), user.operand(2).as_int())
                 }
                 _ => return None,
@@ -65,7 +65,10 @@ fn accesses(slot: Value, ranges: &Ranges) -> Option<Vec<Access>> {
             let offsets = ranges.offsets(pointer, slot, user.block())?;
             let longest = length.unwrap_or_else(|| ranges.most(user.operand(2), user.block()));
             let bytes = offsets.least..offsets.most.saturating_add(longest);
-            let is_fixed = offsets.only().and(length).is_some();
+            // A copy within the slot is found once for each end, so it is left as it is.
+            let is_within =
+                user.is(Opcode::Call) && origins(user.operand(1 - operand)).contains(&slot);
+            let is_fixed = offsets.only().and(length).is_some() && !is_within;
             found.push(Access { instruction: user, operand, bytes, is_fixed });
         }
     }

@@ -14,7 +14,8 @@ use crate::Error;
 use crate::llvm::{Builder, Module, Place, Value};
 use crate::rustc::library::makes_plain_argument;
 
-const TO_REGISTERS: &str = "sroa,early-cse,instsimplify,sroa,early-cse,instsimplify,sccp,dce";
+const TO_REGISTERS: &str =
+    "lower-expect,sroa,early-cse,instsimplify,sroa,early-cse,instsimplify,sccp,dce";
 /// The most instructions that a function may grow to and still be looked into, unless it must be.
 const LARGEST: usize = 4000;
 /// The most instructions that a kernel may grow to and be flattened whole at the first attempt.

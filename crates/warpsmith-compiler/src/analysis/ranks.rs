@@ -8,8 +8,8 @@
 use warpsmith_abi::operations::{Op, Position};
 
 use super::dataflow::{Flow, Level};
-use super::ranges::{Ranges, facts_on_edge, unchecked};
-use crate::llvm::{Intrinsic, Opcode, Predicate, Value};
+use super::ranges::{Fact, Ranges, facts_on_edge, unchecked};
+use crate::llvm::{Block, Intrinsic, Opcode, Predicate, Value};
 use crate::operations;
 
 /// How many values to look at for one question.
@@ -30,13 +30,24 @@ pub(super) fn level(
     let declared = block.map(|shape| u64::from(shape.iter().product::<u32>()));
     let holds = |level: Level| {
         let size = level.lanes().or(declared);
-        let mut ranks = Ranks { flow, level, size, block, ranges, fuel: FUEL, assumed: Vec::new() };
+        let mut ranks = Ranks {
+            at: instruction.block(),
+            flow,
+            level,
+            size,
+            block,
+            ranges,
+            fuel: FUEL,
+            assumed: Vec::new(),
+        };
         level != Level::Grid && ranks.hides_place(instruction)
     };
     natural.improve(holds)
 }
 
 struct Ranks<'a> {
+    /// Where the question is asked.
+    at: Block,
     flow: &'a Flow<'a>,
     level: Level,
     /// The number of threads, unless it is that of a block which is not declared.
@@ -152,6 +163,8 @@ impl Ranks<'_> {
     fn is_round(&mut self, value: Value) -> bool {
         if self.flow.level(value) > self.level || !self.has_fuel() {
             return false;
+        } else if self.is_tested(value) {
+            return true;
         }
         let (opcode, holder) = unchecked(value);
         let operand = |index| holder.operand(index);
@@ -185,6 +198,22 @@ impl Ranks<'_> {
         is_multiple && self.is_exact(value)
     }
 
+    /// Whether a test on the way, such as `assert!(n % 32 == 0)`, shows that `value` is round. A value
+    /// that a loop computes may have been another at the test.
+    fn is_tested(&mut self, value: Value) -> bool {
+        let Some(Ranges { loops, .. }) = self.ranges else { return false };
+        let is_fixed = value.is_param()
+            || (value.is_instruction() && loops.innermost(value.block()).is_none());
+        let edges = loops
+            .dominators(self.at)
+            .filter_map(|to| Some(facts_on_edge(loops.only_predecessor(to)?, to)));
+        is_fixed && edges.flatten().any(|fact| self.shows_round(fact, value))
+    }
+
+    fn shows_round(&mut self, (left, how, right): Fact, value: Value) -> bool {
+        how == Predicate::Eq && right.as_int() == Some(0) && self.is_remainder(left, value)
+    }
+
     /// Whether `value` is what is left of `whole` after a division by something round.
     fn is_remainder(&mut self, value: Value, whole: Value) -> bool {
         value.is(Opcode::URem) && value.operand(0) == whole && self.is_round(value.operand(1))
@@ -215,12 +244,7 @@ impl Ranks<'_> {
                 let mut facts = facts_on_edge(from, phi.block())
                     .into_iter()
                     .chain(nearby.into_iter().flatten());
-                self.is_round(value)
-                    || facts.any(|(left, how, right)| {
-                        how == Predicate::Eq
-                            && right.as_int() == Some(0)
-                            && self.is_remainder(left, value)
-                    })
+                self.is_round(value) || facts.any(|fact| self.shows_round(fact, value))
             }
         });
         self.assumed.pop();

@@ -22,13 +22,16 @@ pub(crate) fn on_dealt_elements(function: Value) -> Option<&'static str> {
         .map(|_| function.demangled())?;
     let method = path.rsplit_once(" as core::iter::traits::iterator::Iterator>::").map(|it| it.1);
     let method = method.or(path.strip_prefix("core::iter::adapters::zip::"))?;
+    let name = names.find(|&name| method.split("::<").next() == Some(name))?;
     let is_dealt = |rest: &str| {
         let own = rest.split('<').next().unwrap_or(rest);
-        (own.starts_with("view::") && own.ends_with("Iter")) || own.starts_with("group::stride")
+        // `zip` also takes a view that is not an iterator yet.
+        (own.starts_with("view::") && (own.ends_with("Iter") || name == "zip"))
+            || own.starts_with("group::stride")
     };
     let has_dealt =
         path.split("warpsmith_device::").skip(1).any(is_dealt) || path.contains(">::write_2d::");
-    names.find(|name| has_dealt && method.split("::<").next() == Some(name))
+    has_dealt.then_some(name)
 }
 
 /// The one of [`COUNTING`] whose code an `instruction` has been inlined into.
@@ -47,4 +50,9 @@ pub(crate) fn is_adaptors_own(instruction: Value) -> bool {
 fn adaptor_in(file: &Path) -> Option<&'static str> {
     let is_source = |name: &&str| file.ends_with(format!("iter/adapters/{name}.rs"));
     COUNTING.into_iter().find(is_source).filter(|_| is_sysroot_file(file))
+}
+
+/// Whether a `step` advances the index that `zip` keeps for two slices.
+pub(crate) fn is_index_of_zip(step: Value) -> bool {
+    step.locations().first().is_some_and(|it| adaptor_in(&it.file) == Some("zip"))
 }

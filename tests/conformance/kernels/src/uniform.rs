@@ -203,6 +203,8 @@ impl State<'_> {
             for k in 0..2 {
                 self.sums[k as usize] += k + thread::rank();
             }
+            self.sums.swap(0, warp::lane() as usize % 8);
+            self.sums.swap(warp::lane() as usize % 8, 0);
             self.done += 1;
         }
     }
@@ -237,7 +239,7 @@ pub fn strides_that_the_block_divides<const B: u32>(out: Slot<[usize; 3]>) {
 
 /// Each loop has a warp operation, and adds up the values.
 #[kernel]
-pub fn strides_padded_to_warps(values: &[u32], totals: &[Atomic<u32>]) {
+pub fn strides_padded_to_warps(values: &[u32], padded: usize, totals: &[Atomic<u32>]) {
     let add = |which: usize, i: usize| {
         let sum = warp::reduce(values.get(i).copied().unwrap_or(0), u32::wrapping_add);
         if warp::lane() == 0 {
@@ -251,14 +253,16 @@ pub fn strides_padded_to_warps(values: &[u32], totals: &[Atomic<u32>]) {
     for i in block::stride((values.len() + 63) & !63).filter(|_| block::rank() == 0) {
         add(2, i);
     }
+    assert_eq!(padded % 32, 0);
+    grid::stride(padded).for_each(|i| add(3, i));
 }
 
 /// Each loop has a barrier, and adds up the values.
 #[kernel(block = 32)]
-pub fn own_slices(width: usize, values: &[u32], rows: Matrix<u32>, out: Slot<[u32; 6]>) {
+pub fn own_slices(width: usize, values: &[u32], rows: Matrix<u32>, out: Slot<[u32; 7]>) {
     let (rank, total) =
         (thread::rank() as usize, |value: &u32| block::reduce(*value, u32::wrapping_add));
-    let mut sums = [0_u32; 6];
+    let mut sums = [0_u32; 7];
     for value in &values[rank * width..(rank + 1) * width] {
         sums[0] += total(value);
     }
@@ -275,6 +279,9 @@ pub fn own_slices(width: usize, values: &[u32], rows: Matrix<u32>, out: Slot<[u3
     }
     for i in rank * narrow..(rank + 1) * narrow {
         sums[5] += total(&values.get(i).copied().unwrap_or(0));
+    }
+    for value in rows.row(rank) {
+        sums[6] += total(value);
     }
     out.set(sums);
 }

@@ -162,9 +162,13 @@ fn a_block_leaves_a_stride_that_it_divides_together() -> Result<()> {
 #[test]
 fn a_warp_leaves_a_padded_stride_together() -> Result<()> {
     let (device, kernels) = open()?;
-    let (values, mut totals) = (device.upload(&Vec::from_iter(0..1001))?, device.zeros(3)?);
-    kernels.get(strides_padded_to_warps)?.grid(3).block((24, 4)).launch(&values, &mut totals)?;
-    assert_eq!(totals.to_vec()?, [500_500; 3]);
+    let (values, mut totals) = (device.upload(&Vec::from_iter(0..1001))?, device.zeros(4)?);
+    kernels.get(strides_padded_to_warps)?.grid(3).block((24, 4)).launch(
+        &values,
+        1024,
+        &mut totals,
+    )?;
+    assert_eq!(totals.to_vec()?, [500_500; 4]);
     Ok(())
 }
 
@@ -173,6 +177,6 @@ fn threads_leave_their_own_slices_of_one_length_together() -> Result<()> {
     let (device, kernels) = open()?;
     let (values, mut out) = (device.upload(&Vec::from_iter(0..160))?, device.zeros(1)?);
     kernels.get(own_slices)?.grid(1).launch(5, &values, values.view([32, 5])?, &mut out)?;
-    assert_eq!(out.to_vec()?, [[159 * 80; 6]]);
+    assert_eq!(out.to_vec()?, [[159 * 80; 7]]);
     Ok(())
 }

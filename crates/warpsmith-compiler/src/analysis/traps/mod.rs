@@ -4,6 +4,7 @@
 //! that they speak only of what they can see.
 
 mod adaptors;
+mod counters;
 mod slots;
 
 use std::collections::HashMap;
@@ -49,8 +50,7 @@ pub(crate) fn find(module: &Module, kernels: &[&Kernel]) -> Result<Vec<Diagnosti
             let hardware =
                 Hardware { kernel, addresses: HashMap::new(), unstable: <_>::default(), ranges };
             let flow = Flow::solve(function, &cfg, &Evident(hardware), Entry::default());
-            [slots::check(kernel, function, &flow), adaptors::check_counters(function, &flow)]
-                .concat()
+            [slots::check(kernel, function, &flow), counters::check(function, &flow)].concat()
         };
         // As for barriers, a closer look is taken only if a quick one finds something.
         if !check(None).is_empty() {

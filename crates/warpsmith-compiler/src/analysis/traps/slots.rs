@@ -1,5 +1,7 @@
 //! `Slot::set` of a value that differs between threads, of which only one is kept.
 
+use std::collections::HashSet;
+
 use warpsmith_abi::operations::{Op, Position};
 
 use super::of_operands;
@@ -27,19 +29,24 @@ pub(super) fn check(kernel: &Kernel, function: Value, flow: &Flow<'_>) -> Vec<Di
 
     let check = |marker: Value| {
         let own = || writes.iter().filter(move |it| origins(it.to).contains(&marker));
-        // Under a condition that varies, the kernel has chosen its thread itself.
         let exceeds = |flow: &Flow<'_>, level: Level| {
-            flow.control(marker.block()).is_none_or(|(control, _)| control <= level)
+            !is_chosen(marker.block(), flow, level)
                 && own().any(|write| write.level(flow, &writes) > level)
         };
+        // Threads that have exchanged their values may well have made the right one for the first.
+        let passes =
+            |level, test| own().any(|write| passes_through(write.from, flow, &writes, level, test));
+        let differs =
+            |level| exceeds(flow, level) && !passes(level, is_exchange as fn(Value) -> bool);
         let threads = marker.operand(1).as_int()?;
         let is_large = matches!(threads, GRID | BLOCK);
-        let (who, help) = if !is_large && exceeds(flow, Level::of_lanes(threads)) {
+        let (who, help) = if !is_large && differs(Level::of_lanes(threads)) {
             ("lanes", "combine the values first, with `warp::reduce` or the group's own")
         } else if is_large
-            && (exceeds(flow, Level::Warp)
+            && (differs(Level::Warp)
                 || (declared.is_none_or(|size| size > 32)
                     && exceeds(flow, Level::Block)
+                    && !passes(Level::Block, is_shared_read)
                     && exceeds(&on_thread, Level::Block)))
         {
             match threads {
@@ -50,7 +57,7 @@ pub(super) fn check(kernel: &Kernel, function: Value, flow: &Flow<'_>) -> Vec<Di
                 _ => ("threads", "combine the values first, with `block::reduce`"),
             }
         } else if threads == GRID
-            && flow.control(marker.block()).is_none()
+            && !is_chosen(marker.block(), flow, Level::Grid)
             && exceeds(&on_block, Level::Block)
         {
             (
@@ -73,6 +80,57 @@ pub(super) fn check(kernel: &Kernel, function: Value, flow: &Flow<'_>) -> Vec<Di
         .filter(|&it| operations::is(it, Op::SlotOf))
         .filter_map(check)
         .collect()
+}
+
+/// Whether the kernel itself picks, from a set of this `level`, the threads that run `block`. A comparison
+/// with a length, or of floats, picks none in particular.
+fn is_chosen(block: Block, flow: &Flow<'_>, level: Level) -> bool {
+    let picks = |condition: Value| match condition.opcode() {
+        Some(Opcode::FCmp) => false,
+        Some(Opcode::ICmp) => {
+            condition.predicate().is_equality()
+                || condition.operands().iter().any(|it| it.is_constant())
+        }
+        _ => true,
+    };
+    flow.branches(level).any(|branch| {
+        flow.cfg.condition(branch).is_some_and(|it| flow.level(it) > level && picks(it))
+            && flow.cfg.region(branch).contains(&block)
+    })
+}
+
+/// Whether what makes `value` vary more than `level` has come through an instruction that passes a `test`.
+fn passes_through(
+    value: Value,
+    flow: &Flow<'_>,
+    writes: &[Write],
+    level: Level,
+    test: fn(Value) -> bool,
+) -> bool {
+    let (mut seen, mut stack) = (HashSet::from([value]), vec![value]);
+    while let Some(value) = stack.pop() {
+        let sources = if flow.slot(value).is_some() {
+            writes.iter().filter(|it| origins(it.to).contains(&value)).map(|it| it.from).collect()
+        } else if value.is_instruction() && (value.ty().is_pointer() || flow.level(value) > level) {
+            value.operands()
+        } else {
+            continue;
+        };
+        if value.is_instruction() && test(value) {
+            return true;
+        }
+        stack.extend(sources.into_iter().filter(|&it| seen.insert(it)));
+    }
+    false
+}
+
+fn is_exchange(instruction: Value) -> bool {
+    matches!(operations::of(instruction), Some(Op::ShuffleXor | Op::ShuffleDown))
+}
+
+fn is_shared_read(instruction: Value) -> bool {
+    let is_read = instruction.is(Opcode::Load) || operations::is(instruction, Op::CellLoad);
+    is_read && !shared_arrays(instruction.operand(0)).is_empty()
 }
 
 /// A store, or a copy from one address to another.
