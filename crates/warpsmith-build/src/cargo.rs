@@ -148,8 +148,11 @@ impl Cargo {
                     }
                     let list = if is_warning { &mut report.warnings } else { &mut errors };
                     let rendered = message.rendered.unwrap_or(message.message);
-                    let clearer = crate::kernel_call::explain(&rendered);
-                    list.push_str(&clearer.map_or(rendered, |it| it.rendered + "\n"));
+                    match crate::kernel_call::explain(&rendered) {
+                        Some(call) if list.contains(&call.rendered) => {}
+                        Some(call) => list.push_str(&(call.rendered + "\n")),
+                        None => list.push_str(&rendered),
+                    }
                 }
                 _ => {}
             }

@@ -12,9 +12,11 @@ const HELP: &str =
 
 /// What to show in place of one `rendered` error of rustc's, if that is about such a call.
 pub(crate) fn explain(rendered: &str) -> Option<Problem> {
-    let is_about_arguments =
-        ["error[E0061]", "error[E0308]"].iter().any(|it| rendered.starts_with(it));
-    if !is_about_arguments || !rendered.contains(symbol!(query)) {
+    let is_about_types = ["error[E0061]", "error[E0308]"].iter().any(|it| rendered.starts_with(it));
+    // A call whose result is used gets a second error, for the type of that.
+    let is_about_kernel = rendered.contains(symbol!(query))
+        || (rendered.contains("found `Entry<") && rendered.contains("::abi::Entry<"));
+    if !is_about_types || !is_about_kernel {
         return None;
     }
     let mut lines = rendered.lines().skip(1);

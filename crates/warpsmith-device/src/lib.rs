@@ -26,6 +26,8 @@
 // The host's kernel crates are `no_std` too, and need a panic handler and float functions.
 #[cfg(not(target_arch = "nvptx64"))]
 extern crate std;
+// A derive names this crate.
+extern crate self as warpsmith_device;
 
 #[doc(hidden)]
 pub mod abi;
@@ -93,7 +95,7 @@ mod plain {
 }
 
 /// An index or a shape in three dimensions, of which `x` varies fastest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DeviceCopy)]
 #[doc(alias("dim3", "uint3"))]
 #[expect(missing_docs, reason = "the axes")]
 pub struct Dim3<T = u32> {

@@ -168,7 +168,7 @@ impl<T: Copy, A: Array<Item = T> + ?Sized> Shared<'_, A> {
     #[inline(always)]
     pub fn cells(&mut self) -> &[Cell<T>]
     where
-        T: Pod,
+        T: crate::abi::Pod,
     {
         // SAFETY: the whole block is in this phase, and a cell is laid out as its value.
         unsafe { slice::from_raw_parts(self.raw().cast(), self.len()) }

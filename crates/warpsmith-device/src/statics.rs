@@ -3,9 +3,8 @@
 use core::cell::UnsafeCell;
 use core::ops::Deref;
 
-use bytemuck::Pod;
-
 use crate::Mutable;
+use crate::abi::Pod;
 use crate::abi::StaticInfo;
 
 /// A value and, on the host, what finds it in a module. On the GPU it is just the value.

@@ -33,6 +33,7 @@ pub struct UninitShared<'a, A: ?Sized> {
 }
 
 // SAFETY: it takes the one part, and borrows for `'k`.
+#[diagnostic::do_not_recommend]
 unsafe impl<'k, T, const N: usize> StaticShared<'k> for UninitShared<'k, [T; N]> {
     type Array = [T; N];
 
@@ -53,12 +54,15 @@ param!(
     }
 );
 
-impl<'a, T: DeviceCopy, A: Array<Item = T> + ?Sized> UninitShared<'a, A> {
+impl<'a, T, A: Array<Item = T> + ?Sized> UninitShared<'a, A> {
     /// Sets element `i` to `value(i)`, which thread `i % block::size()` computes.
     ///
     /// Like the start of a phase, it waits at a barrier for the whole block.
     #[inline(always)]
-    pub fn init(self, mut value: impl FnMut(usize) -> T) -> Shared<'a, A> {
+    pub fn init(self, mut value: impl FnMut(usize) -> T) -> Shared<'a, A>
+    where
+        T: DeviceCopy,
+    {
         device_copy::require::<T>();
         let (start, len) = (sys::write_phase(self.start), A::LEN.unwrap_or(self.len));
         for index in block::stride(len) {

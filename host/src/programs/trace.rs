@@ -74,6 +74,7 @@ pub(crate) fn run(gpu: &Gpu, args: Args) -> Result<()> {
     let scene = SceneArgs { objects: &objects, materials: &materials, camera, sky };
     let shape @ [_, columns] = [height as usize, width as usize];
     let (kernel, mut picture) = (gpu.kernels()?.get(trace)?, device.uninit(len)?);
+    kernel.compile()?;
     let launch = kernel.cover((width, height));
     let time = gpu.time(|| launch.launch(scene, samples, picture.view_mut(shape)?))?;
     let picture = picture.to_vec()?;

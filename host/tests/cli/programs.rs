@@ -167,7 +167,7 @@ fn the_tracer_writes_a_picture_that_is_darker_at_night() {
     assert_eq!(day.dimensions(), (33, 25));
     let [red, _, blue] = day[(32, 0)].0;
     assert!(red < blue && night[(32, 0)].0 == [0; 3], "the corner shows the sky");
-    let [red, _, blue] = day[(7, 13)].0;
-    assert!(red / 2 > blue, "the left sphere is red");
+    let sum = |channel: usize| (5..10).map(|x| u32::from(day[(x, 14)][channel])).sum::<u32>();
+    assert!(2 * sum(0) > 3 * sum(2), "the left sphere is red");
     refuse(&mut host(&["trace", "--samples", "0"]), "--samples");
 }

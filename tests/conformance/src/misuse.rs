@@ -53,6 +53,8 @@ misuses! {
         => "device.uninit_on::<u8>(device.default_stream(), 8)?;";
     zeroing_an_enum: "device.default_stream().zero(&mut device.upload(&[Some(1_u8)])?)?;"
         => "device.default_stream().fill(&mut device.upload(&[Some(1_u8)])?, None)?;";
+    buffer_of_a_supertype: "fn f(b: warpsmith::Buffer<fn(&u8)>) -> warpsmith::Buffer<fn(&'static u8)> { b }"
+        => "fn f(b: warpsmith::Buffer<fn(&u8)>) -> warpsmith::Buffer<fn(&u8)> { b }";
     cast_to_flags: "a.cast::<bool>()?;" => "a.cast::<u8>()?;";
     cast_of_padding: "device.upload(&[(1_u8, 2_u16)])?.as_slice().cast::<u32>()?;"
         => "device.upload(&[[1_u16, 2]])?.as_slice().cast::<u32>()?;";

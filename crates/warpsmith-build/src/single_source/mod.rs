@@ -73,7 +73,8 @@ fn run(invocation: &Invocation, settings: Job) -> Result<Outcome, Error> {
     let rustc = Rustc { toolchain: &toolchain, invocation };
     let job = match rustc.job(&invocation.arguments(), &invocation.crate_dir(), settings) {
         Err(Error::Rust(printed)) => {
-            let calls = Vec::from_iter(printed.split("\n\n").filter_map(kernel_call::explain));
+            let mut calls = Vec::from_iter(printed.split("\n\n").filter_map(kernel_call::explain));
+            calls.dedup_by(|a, b| a.place == b.place);
             if !calls.is_empty() {
                 diagnostics::print(&calls, "error", invocation.prints_json());
                 return Ok(Outcome::Explained);

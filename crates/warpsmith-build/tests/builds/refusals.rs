@@ -59,11 +59,7 @@ fn suspicious_kernels_compile_with_warnings_also_from_the_cache() {
     let compile = || fixture.builder().compile().unwrap().warnings().to_owned();
     let warnings = compile();
     check_report(&warnings, "warning: ", source);
-    assert_eq!(
-        warnings.matches("warning: ").count(),
-        source.matches("; //~ ").count() + source.matches("} //~ ").count(),
-        "{warnings}"
-    );
+    assert_eq!(warnings.matches("warning: ").count(), source.matches("//~ ").count(), "{warnings}");
     assert_eq!(compile(), warnings);
     // Each kernel now comes from its own cache, with its lines moved.
     let moved = source.replace("fn add", "\nfn add");
@@ -87,6 +83,11 @@ fn each_of_these_mistakes_gets_one_error_with_no_internal_name() {
             "#[derive(Clone, Copy, DeviceCopy)]",
         ),
         ("pub struct S<'a>(&'a [u8]); #[kernel] pub fn k(s: S) {}", "#[derive(KernelParam)]"),
+        (
+            "#[derive(KernelParam)] pub struct S<T>(T); #[kernel] pub fn k<T: DeviceCopy>(s: S<T>) {}",
+            "it must be `Pod` if a struct of parameters holds a value",
+        ),
+        ("#[constant] static FLAG: bool = true;", "must be `Pod` for this"),
         ("#[kernel] pub fn k(s: &[&str]) {}", "a kernel cannot take"),
         ("#[kernel] pub fn k<T>(s: &[T]) {}", "the bound `DeviceCopy` or `Pod`"),
         ("#[kernel] pub fn k(s: Shared<[bool; 4]>) {}", "`UninitShared`"),
@@ -100,7 +101,9 @@ fn each_of_these_mistakes_gets_one_error_with_no_internal_name() {
             .lines()
             .filter(|it| it.starts_with("error") && !it.contains("could not compile"));
         assert_eq!(errors.count(), 1, "{report}");
-        for name in ["Query", "abi::", "__warpsmith", "Opaque", "CannotBeCalled"] {
+        for name in
+            ["Query", "abi::param", "abi::element", "abi::probe", "__warpsmith", "CannotBeCalled"]
+        {
             assert!(!report.contains(name), "{report}");
         }
     }

@@ -82,7 +82,7 @@ type KeptMembers = Members<'static>;
 #[kernel] //~ dropped while borrowed
 pub fn static_members(members: KeptMembers) {}
 
-#[derive(KernelParam)] //~ lifetime may not live long enough
+#[derive(KernelParam)] //~ must outlive `'static`
 pub struct StaticMember { out: Forever }
 
 #[kernel]

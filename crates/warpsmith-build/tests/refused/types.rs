@@ -111,7 +111,7 @@ pub fn padded_with_zeros(values: Chunks<Choice, 2>) {} //~ must be `Pod`
 pub fn loaded_with_zeros(values: Matrix<Choice>) { values.load::<2>([0, 0]); } //~ Pod
 
 #[kernel]
-pub fn torn_enums(tile: UninitShared<[Choice; 4]>) { tile.init(|_| Choice::No).cells(); } //~ Pod
+pub fn torn_enums(tile: UninitShared<[Choice; 4]>) { tile.init(|_| Choice::No).cells(); } //~ must be `Pod` for this
 
 #[kernel]
 pub fn compared_padding() { warp::match_any((1_u8, 2_u32)); } //~ Pod
@@ -127,3 +127,14 @@ pub fn optional_element(value: Option<Slot<u32>>) {} //~ a kernel cannot take
 
 #[kernel]
 pub fn other_layout(out: DisjointTiles<u32, 8, 8, Warp>) { for (_, mut tile) in out { tile.store([0, 0], [1, 2]); } } //~ no method named `store`
+
+mod other {
+    pub trait DeviceCopy: Copy {}
+    impl<T: Copy> DeviceCopy for T {}
+}
+
+#[kernel(instances(<&'static [u32]>))]
+pub fn trait_of_the_same_name<T: other::DeviceCopy>(value: T) {} //~ cannot be copied
+
+#[derive(Clone, Copy, DeviceCopy, KernelParam)] //~ OneDeriveIsEnough
+pub struct Both(u32);

@@ -20,6 +20,8 @@ pub enum AsPod {}
 pub enum AsScalar {}
 /// The `How` of `NonZero`, of which an `Option` is `Pod`.
 pub enum AsNonZero {}
+/// The `How` of a [`Value`] that derives both `DeviceCopy` and bytemuck's `NoUninit`.
+pub enum AsNoUninit {}
 /// The `How` of any other type.
 pub struct ByParts<How>(PhantomData<How>);
 
@@ -30,11 +32,15 @@ pub trait Value<How>: Copy + 'static {
     const KIND: Kind = Kind::Value;
 }
 
-/// A [`Value`] that has parts. A type that is `Pod` as well sets `IS_POD`, which hides this impl.
+/// A [`Value`] that has parts. A type that is `Pod` or `NoUninit` as well says so, which hides this impl
+/// wherever those traits give the type another way.
 ///
 /// # Safety
 /// The type must not be a kernel parameter in any other way.
-pub unsafe trait Compound<How, const IS_POD: bool = false>: Copy + 'static {}
+pub unsafe trait Compound<How, const IS_POD: bool = false, const IS_NO_UNINIT: bool = false>:
+    Copy + 'static
+{
+}
 
 /// A type without pointers. The `Pod` types in it are described to the depth `D`.
 ///
@@ -94,22 +100,6 @@ macro_rules! described {
 }
 described!(Deep, Shallow, Opaque);
 
-/// With [`NotPod`] in scope, `IsPod::<T>::ANSWER` says whether a concrete type is `Pod`.
-pub struct IsPod<T>(PhantomData<T>);
-
-impl<T: Pod> IsPod<T> {
-    /// It is.
-    pub const ANSWER: bool = true;
-}
-
-/// Has the answer that rustc finds if [`IsPod`] has none of its own.
-pub trait NotPod {
-    /// It is not.
-    const ANSWER: bool = false;
-}
-
-impl<T> NotPod for IsPod<T> {}
-
 /// A value that has `byte` in every place.
 ///
 /// # Safety
@@ -157,6 +147,7 @@ macro_rules! scalars {
 scalars!(bool: Bool = false, char: Char = '\0');
 
 impl<T: Compound<How>, How> Value<ByParts<How>> for T {}
+impl<T: Compound<(), false, true>> Value<AsNoUninit> for T {}
 
 // SAFETY: `Composite` makes the same promise.
 unsafe impl<T: Composite<How, D> + Copy + 'static, How, D> Layout<ByParts<How>, D> for T {
@@ -171,13 +162,13 @@ pub const fn offset<T, F>(whole: &T, field: &F) -> usize {
     unsafe { field.byte_offset_from_unsigned(whole) }
 }
 
-/// The size of most enums at the most, and that of any.
-pub const SAMPLE_BYTES: [usize; 2] = [64, 1 << 16];
+/// The sizes that the sample of an enum can have. It takes the first that is enough.
+pub const SAMPLE_BYTES: [usize; 4] = [64, 512, 4096, 1 << 16];
 
 /// The first `N` bytes of `value`. A generic constant may not refer to a `T`, which could hold a cell, nor
 /// have an array of its size.
 pub const fn bytes_of<T: Copy, const N: usize>(value: T) -> [MaybeUninit<u8>; N] {
-    assert!(size_of::<T>() <= SAMPLE_BYTES[1], "an enum of over 64 KB cannot be copied to the GPU");
+    assert!(size_of::<T>() <= SAMPLE_BYTES[3], "an enum of over 64 KB cannot be copied to the GPU");
     let mut bytes = [MaybeUninit::uninit(); N];
     let count = if size_of::<T>() < N { size_of::<T>() } else { N };
     // SAFETY: both have this many bytes.
@@ -195,11 +186,7 @@ macro_rules! __variant {
             name: $name,
             offset: 0,
             element: $crate::abi::Element {
-                sample: if ::core::mem::size_of::<Self>() <= $crate::abi::SAMPLE_BYTES[0] {
-                    $crate::__variant!(@bytes 0, Self::$variant { $($member: $sample),* })
-                } else {
-                    $crate::__variant!(@bytes 1, Self::$variant { $($member: $sample),* })
-                },
+                sample: $crate::__variant!(@sample [0 1 2] 3, Self::$variant { $($member: $sample),* }),
                 ..$crate::abi::Element::restricted::<Self>(&const {
                     let __warpsmith_whole = &Self::$variant { $($member: $sample),* };
                     match __warpsmith_whole {
@@ -212,6 +199,13 @@ macro_rules! __variant {
                     }
                 })
             },
+        }
+    };
+    (@sample [$($size:literal)*] $last:literal, $value:expr) => {
+        $(if ::core::mem::size_of::<Self>() <= $crate::abi::SAMPLE_BYTES[$size] {
+            $crate::__variant!(@bytes $size, $value)
+        } else)* {
+            $crate::__variant!(@bytes $last, $value)
         }
     };
     (@bytes $size:literal, $value:expr) => {
@@ -235,7 +229,7 @@ macro_rules! options {
         }
     )*};
 }
-options!([] AsPod, [] AsScalar, [How] ByParts<How>);
+options!([] AsPod, [] AsScalar, [] AsNoUninit, [How] ByParts<How>);
 
 /// Implements the traits for an array of each listed way.
 macro_rules! arrays {
@@ -250,7 +244,7 @@ macro_rules! arrays {
         }
     )*};
 }
-arrays!([] AsScalar, [] AsNonZero, [How] ByParts<How>);
+arrays!([] AsScalar, [] AsNoUninit, [] AsNonZero, [How] ByParts<How>);
 
 // SAFETY: a `Result` is a parameter in no other way.
 unsafe impl<T: Copy + 'static, E: Copy + 'static> Compound<()> for Result<T, E> {}

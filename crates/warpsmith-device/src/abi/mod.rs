@@ -3,6 +3,7 @@
 
 mod arguments;
 pub mod assembly;
+mod bounds;
 mod element;
 mod entry;
 pub mod foreign;
@@ -20,22 +21,24 @@ pub use warpsmith_macros::{
 };
 
 pub use self::arguments::{Arguments, Host, Passes};
+pub use self::bounds::{Is, IsNot, OneDeriveIsEnough, Pod};
 pub use self::element::{Depth, Fields};
 pub use self::entry::{
     AKernelCannotBeCalled, Closure, Compiled, Entry, Instance, Loaded, Plain, Query, Route, Safe,
     Unsafe, WithClosures, export,
 };
 pub use self::layout::{
-    ByParts, Composite, Compound, Described, DeviceCopy, IsPod, Layout, NotPod, SAMPLE_BYTES,
-    Value, bytes_of, offset,
+    ByParts, Composite, Compound, Described, DeviceCopy, Layout, SAMPLE_BYTES, Value, bytes_of,
+    offset,
 };
 pub(crate) use self::param::param;
 pub use self::param::{
-    Args, GenericKernelParam, KernelParam, Members, Optional, Param, StaticShared, claim_value,
-    describe_closure, describe_value, instance_takes,
+    Args, KernelParam, Members, Optional, Param, StaticShared, claim_value, describe_closure,
+    describe_value, instance_takes,
 };
 pub use self::probe::{
-    ProbeElement, ProbeParam, claim, probe, probe_briefly, probe_of, probed_element, probed_param,
+    Accepted, ProbeElement, ProbeParam, claim, probe, probe_briefly, probe_of, probed_element,
+    probed_param,
 };
 pub use crate::captured::RawCapture;
 pub use crate::print::{float, print, print_on_gpu};

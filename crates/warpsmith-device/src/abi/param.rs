@@ -52,38 +52,28 @@ pub unsafe trait Param<'k, How, D>: Sized {
     unsafe fn from_args(args: &'k Args) -> Self;
 }
 
-/// Defines a trait that holds of each [`Param`] at one depth, and whose error says what to do.
-macro_rules! checked {
-    ($(#[$doc:meta])* $name:ident at $depth:ty, $advice:literal) => {
-        $(#[$doc])*
-        #[diagnostic::on_unimplemented(
-            message = "a kernel cannot take `{Self}`",
-            label = "not a kernel parameter",
-            note = $advice,
-            note = "pass data by value, read a buffer as `&[T]`, and write one as `Disjoint<T>`, `&[Atomic<T>]` or `&[Cell<T>]`",
-            note = "the elements of `Cell`, `Chunks` and `Shared` must be `Pod`, since a race or zeros could make any other value invalid; in shared memory, `UninitShared` takes the rest"
-        )]
-        pub trait $name<How> {
-            #[doc(hidden)]
-            const CHECKED: () = ();
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<'k, P: Param<'k, How, $depth>, How> $name<How> for P {}
-    };
+/// A type that a kernel can take: data, a slice, a view, or a struct of these that
+/// [derives](macro@crate::KernelParam) this trait.
+///
+/// rustc infers `How`. `IS_GENERIC` is for a type with type parameters, whose instances are checked later.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take `{Self}`",
+    label = "not a kernel parameter",
+    note = "give a struct or enum of data `#[derive(Clone, Copy, DeviceCopy)]`, and a struct of slices and views `#[derive(KernelParam)]`",
+    note = "pass data by value, read a buffer as `&[T]`, and write one as `Disjoint<T>`, `&[Atomic<T>]` or `&[Cell<T>]`; an `Option` may hold data, a slice, a `View`, a `Disjoint` or a `DisjointView`",
+    note = "write the bound `DeviceCopy` or `Pod` on each type parameter; it must be `Pod` if a struct of parameters holds a value of that type",
+    note = "the elements of `Cell`, `Chunks` and `Shared` must be `Pod`, since a race or zeros could make any other value invalid; in shared memory, `UninitShared` takes the rest"
+)]
+pub trait KernelParam<How, const IS_GENERIC: bool = false> {
+    #[doc(hidden)]
+    const CHECKED: () = ();
 }
 
-checked! {
-    /// A type that a kernel can take: data, a slice, a view, or a struct of these that
-    /// [derives](macro@crate::KernelParam) this trait. rustc infers `How`.
-    KernelParam at Opaque,
-    "give a struct or enum of data `#[derive(Clone, Copy, DeviceCopy)]`, and a struct of slices and views `#[derive(KernelParam)]`"
-}
-checked! {
-    /// A type that depends on a type parameter, and that a kernel can take if that has no pointers.
-    GenericKernelParam at Generic,
-    "write the bound `DeviceCopy` or `Pod` on each type parameter of the kernel"
-}
+#[diagnostic::do_not_recommend]
+impl<'k, P: Param<'k, How, Opaque>, How> KernelParam<How> for P {}
+
+#[diagnostic::do_not_recommend]
+impl<'k, P: Param<'k, How, Generic>, How> KernelParam<How, true> for P {}
 
 /// Checks the type that a generic parameter has in one instance.
 pub fn instance_takes<P: KernelParam<How>, How>(_: PhantomData<P>) {}
@@ -121,7 +111,7 @@ pub const fn describe_closure<F>() -> ParamInfo {
 }
 
 /// Describes a value whose type is a type parameter. Each instance is checked on its own.
-pub const fn describe_value<T: Copy>() -> ParamInfo {
+pub const fn describe_value<T: crate::DeviceCopy>() -> ParamInfo {
     ParamInfo::new("", Kind::Value, &const { [Part::value::<T>()] }, 0, Element::of::<T>())
 }
 
@@ -192,6 +182,12 @@ param!(
     T::KIND, 0, T::ELEMENT, &[Part::value::<T>()],
     |args| args.value()
 );
+
+/// Nothing implements this. It gives every type a second impl to fail, since rustc would otherwise settle on
+/// the `How` of the one above, and print it in the error.
+pub trait Decoy {}
+
+param!(impl[T: Decoy] &'static dyn Decoy => T, Value of T, &[], |args| args.value());
 param!(impl[T: Pod] () => *const T, ConstPointer of T, &[Part::POINTER], |args| args.pointer());
 param!(impl[T: Pod] () => *mut T, MutPointer of T, &[Part::POINTER], |args| args.pointer());
 param!(impl[T: Copy] () => &'k T, Reference of T, &[Part::read_only::<T>()], |args| &*args.pointer());

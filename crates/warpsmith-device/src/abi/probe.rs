@@ -22,6 +22,9 @@ pub struct Found<T, How, D>(PhantomData<fn(T, How, D)>);
 /// The depth of a type that cannot cross.
 pub enum Refused {}
 
+/// Any depth but [`Refused`].
+pub trait Accepted {}
+
 /// Starts a probe of `T`.
 pub fn probe<T>() -> Probe<T, Deep> {
     Probe(PhantomData)
@@ -39,6 +42,8 @@ pub fn probe_briefly<T>() -> Probe<T, Generic> {
 
 macro_rules! depths {
     ($($deeper:ident => $next:ident),*) => {$(
+        impl Accepted for $deeper {}
+
         impl<T> Deref for Probe<T, $deeper> {
             type Target = Probe<T, $next>;
 

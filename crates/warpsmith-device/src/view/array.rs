@@ -3,8 +3,6 @@
 use core::marker::PhantomData;
 use core::ops::Index;
 
-use bytemuck::Pod;
-
 use super::chunks;
 use super::steps::for_axes;
 use crate::abi::{Args, Optional, Part, param};
@@ -148,7 +146,7 @@ impl<'a, T, const D: usize> View<'a, T, D> {
     #[track_caller]
     pub fn load<const N: usize>(&self, index: [usize; D]) -> [T; N]
     where
-        T: Pod,
+        T: crate::abi::Pod,
     {
         // The reference to one element would not let its neighbours be read.
         _ = &self[index];

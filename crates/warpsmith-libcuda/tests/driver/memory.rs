@@ -148,3 +148,27 @@ fn a_surface_writes_to_its_array() {
     }
     assert_eq!((texels, download(out)), ([7, 8, 9, 7, 8, 9], [1]));
 }
+
+#[test]
+fn a_pool_allocates_in_a_streams_order() {
+    let session = Session::new();
+    unsafe {
+        let mut properties = std::mem::MaybeUninit::<CUmemPoolProps>::zeroed();
+        let fields = properties.as_mut_ptr();
+        (*fields).allocType = CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
+        (*fields).location.type_ = CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE;
+        let pool = get!(cuMemPoolCreate(fields));
+        let threshold = CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+        let mut all = u64::MAX;
+        ok!(cuMemPoolSetAttribute(pool, threshold, (&raw mut all).cast()));
+
+        let words = get!(cuMemAllocFromPoolAsync(8, pool, null_mut()));
+        ok!(cuMemsetD32Async(words, 6, 2, null_mut()));
+        ok!(session.advance(words, 2, null_mut()));
+        assert_eq!(download(words), [7, 7]);
+        ok!(cuMemFreeAsync(words, null_mut()));
+        ok!(cuCtxSynchronize());
+        ok!(cuMemPoolTrimTo(pool, 0));
+        ok!(cuMemPoolDestroy(pool));
+    }
+}

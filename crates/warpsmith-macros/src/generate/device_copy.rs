@@ -22,13 +22,15 @@ pub(crate) fn generate(root: Root, item: DeviceCopy) -> TokenStream {
     let allow = fields::allow_deprecated(item.attributes());
     let (_, arguments, _) = generics.split_for_impl();
     // A type with both derives crosses as the `Pod` that it is.
-    let is_pod = match generics.params.is_empty() {
+    let is = |question| match generics.params.is_empty() {
         true => quote!({
-            use #root::abi::NotPod as _;
-            #root::abi::IsPod::<#name>::ANSWER
+            use #root::abi::IsNot as _;
+            #root::abi::Is::<#name>::#question
         }),
         false => quote!(false),
     };
+    let (is_pod, is_no_uninit) = (is(quote!(POD)), is(quote!(NO_UNINIT)));
+    let only_derive = super::only_derive(root, name, generics);
 
     let mut shallow = generics.clone();
     if !generics.params.is_empty() {
@@ -55,10 +57,12 @@ pub(crate) fn generate(root: Root, item: DeviceCopy) -> TokenStream {
     let [(shallow, _, shallow_bounds), (deep, _, deep_bounds), (exact, _, exact_bounds)] =
         [&shallow, &deep, &exact].map(Generics::split_for_impl);
     quote! {
-        // SAFETY: if the type derives `KernelParam` too, rustc cannot infer which way it is passed.
+        #only_derive
+
+        // SAFETY: the type cannot derive `KernelParam` too.
         #[doc(hidden)]
         #[automatically_derived]
-        unsafe impl #shallow #root::abi::Compound<(), #is_pod> for #name #arguments #shallow_bounds {}
+        unsafe impl #shallow #root::abi::Compound<(), #is_pod, #is_no_uninit> for #name #arguments #shallow_bounds {}
 
         // SAFETY: every field has a layout, and rustc gives the offsets.
         #allow

@@ -48,7 +48,7 @@ pub(crate) fn generate(root: Root, kernel: Kernel) -> TokenStream {
         #[allow(mismatched_lifetime_syntaxes, clippy::type_complexity, clippy::extra_unused_lifetimes)]
         #[allow(clippy::multiple_bound_locations)]
         #visibility fn #name #generics(
-            __warpsmith_query: #root::abi::Query<'_, impl #root::abi::Route>,
+            move_the_kernels_body_to_a_function: #root::abi::Query<'_, impl #root::abi::Route>,
         ) -> #root::abi::Entry<#signature, #root::abi::#safety> #bounds {
             #[allow(clippy::too_many_arguments)]
             #inline
@@ -81,7 +81,7 @@ pub(crate) fn generate(root: Root, kernel: Kernel) -> TokenStream {
             // SAFETY: the descriptions and the signature are made from the same parameters.
             unsafe {
                 new(__WARPSMITH_INSTANCES, chosen)
-                    .by_route::<__WarpsmithInstance<#(#arguments),*>, _>(__warpsmith_query)
+                    .by_route::<__WarpsmithInstance<#(#arguments),*>, _>(move_the_kernels_body_to_a_function)
             }
         }
     }

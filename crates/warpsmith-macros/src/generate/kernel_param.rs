@@ -13,13 +13,14 @@ use crate::parse::kernel_param::KernelParam;
 pub(crate) fn generate(root: Root, item: KernelParam) -> TokenStream {
     let allow = fields::allow_deprecated(item.fields.iter().flat_map(|field| &field.attrs));
     let (param, arguments) = (param(root, &item), arguments(root, &item));
-    quote!(#allow #param #arguments)
+    let only_derive = super::only_derive(root, &item.name, &item.generics);
+    quote!(#allow #param #arguments #only_derive)
 }
 
 fn param(root: Root, KernelParam { name, generics, fields, .. }: &KernelParam) -> TokenStream {
     let mut extended = generics.clone();
     extended.params.insert(0, parse_quote!('__warpsmith));
-    extended.params.push(parse_quote!(__WarpsmithDepth));
+    extended.params.push(parse_quote!(__WarpsmithDepth: #root::abi::Accepted));
     // No field may outlive the launch.
     for syn::LifetimeParam { lifetime, .. } in generics.lifetimes() {
         extended.make_where_clause().predicates.push(parse_quote!('__warpsmith: #lifetime));

@@ -41,3 +41,13 @@ impl ToTokens for Root {
         tokens.extend(self.at(Span::call_site()));
     }
 }
+
+/// An impl that conflicts with that of another derive, which would give the type a second way to cross.
+fn only_derive(root: Root, name: &syn::Ident, generics: &syn::Generics) -> TokenStream {
+    let (params, arguments, bounds) = generics.split_for_impl();
+    quote::quote! {
+        #[doc(hidden)]
+        #[automatically_derived]
+        impl #params #root::abi::OneDeriveIsEnough for #name #arguments #bounds {}
+    }
+}

@@ -21,6 +21,7 @@ pub(crate) fn generate(root: Root, Pod { name, mut generics, fields }: Pod) -> T
         }
     });
     let generic = !generics.params.is_empty();
+    let only_derive = generic.then(|| super::only_derive(root, &name, &generics));
     let bounds = &mut generics.make_where_clause().predicates;
     bounds.extend(types.iter().map(|field| -> syn::WherePredicate {
         let root = root.at(field.span());
@@ -33,6 +34,7 @@ pub(crate) fn generate(root: Root, Pod { name, mut generics, fields }: Pod) -> T
     let (params, arguments, bounds) = generics.split_for_impl();
     quote! {
         #no_padding
+        #only_derive
         #description
         // SAFETY: the bounds make every field `Pod`, and the parser has required a fixed layout. The
         // assertion rules out padding; for a generic struct, the parser has.

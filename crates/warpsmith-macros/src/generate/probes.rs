@@ -20,11 +20,8 @@ pub(super) fn element(root: Root, ty: &impl ToTokens) -> TokenStream {
 
 /// A constant expression that describes a parameter, and does not compile if a kernel cannot take it.
 pub(super) fn describe(root: Root, ty: &Type, generics: &Generics) -> TokenStream {
-    let at = root.at(ty.span());
-    let check = match is_generic(ty, generics) {
-        true => quote_spanned!(ty.span()=> <#ty as #at::abi::GenericKernelParam<_>>::CHECKED),
-        false => quote_spanned!(ty.span()=> <#ty as #at::KernelParam<_>>::CHECKED),
-    };
+    let (at, is_generic) = (root.at(ty.span()), is_generic(ty, generics));
+    let check = quote_spanned!(ty.span()=> <#ty as #at::KernelParam<_, #is_generic>>::CHECKED);
     let description = probed_param(root, &quote!(#root::abi::probe::<#ty>()));
     quote!({
         let () = #check;

@@ -51,7 +51,9 @@ pub(crate) fn parse(options: TokenStream, item: TokenStream) -> syn::Result<Kern
     check_signature(&function.sig)?;
     let closures = closures::name_all(&mut function.sig);
     check_instances(&function.sig, &options, &closures)?;
-    let values = bounded_by(&function.sig.generics, &["DeviceCopy"]);
+    let mut values = bounded_by(&function.sig.generics, &["DeviceCopy"]);
+    let plain = bounded_by(&function.sig.generics, &["Pod"]);
+    values.retain(|name| !plain.contains(name));
     let params = function.sig.inputs.iter().map(|input| param(input, &closures, &values));
     let params = params.collect::<syn::Result<_>>()?;
     let is_unsafe = matches!(function.sig.safety, syn::Safety::Unsafe(_));

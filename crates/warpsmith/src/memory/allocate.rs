@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use warpsmith_device::DeviceCopy;
+use warpsmith_device::abi::Pod;
 
 use super::storage::Storage;
 use super::{Buffer, Managed, Memory, Pinned, fill};

@@ -4,8 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-use bytemuck::Pod;
 use warpsmith_device::DeviceCopy;
+use warpsmith_device::abi::Pod;
 
 use super::storage::Storage;
 use super::{Slice, SliceMut};
@@ -58,8 +58,12 @@ impl HostMemory for Managed {}
 /// Pass `&buffer` to a kernel that reads it, and `&mut buffer` to one that writes it.
 pub struct Buffer<T, M = OnDevice> {
     pub(super) storage: Storage,
-    marker: PhantomData<(T, M)>,
+    /// A graph may go on copying from the buffer as the type that it had, so `T` must not change to a
+    /// supertype.
+    marker: PhantomData<(T, Invariant<T>, M)>,
 }
+
+type Invariant<T> = fn(T) -> T;
 
 impl<T: DeviceCopy, M: Memory> Buffer<T, M> {
     /// # Safety

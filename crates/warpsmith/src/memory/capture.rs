@@ -1,6 +1,6 @@
 //! Handles through which a closure takes a buffer to the GPU.
 
-use bytemuck::Pod;
+use warpsmith_device::abi::Pod;
 use warpsmith_device::atomic::AtomicValue;
 use warpsmith_device::{Atomic, Captured, CapturedMut, Cell, DeviceCopy, Mutable};
 

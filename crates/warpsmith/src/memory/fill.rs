@@ -1,8 +1,8 @@
 //! Setting every element to one value.
 
-use bytemuck::Pod;
 use smallvec::SmallVec;
 use warpsmith_device::DeviceCopy;
+use warpsmith_device::abi::Pod;
 
 use super::SliceMut;
 use crate::backend::{Command, Place};

@@ -4,8 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
-use bytemuck::Pod;
 use warpsmith_device::DeviceCopy;
+use warpsmith_device::abi::Pod;
 
 use super::{Buffer, Memory, Region};
 use crate::Result;

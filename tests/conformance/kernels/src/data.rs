@@ -125,3 +125,20 @@ pub fn through_shared(
         *out = (fixed[39 - i], sized[sized.len() - 1 - i]);
     }
 }
+
+/// It is also `NoUninit`, as bytemuck's derive would make it, which gives the host a second way to pass it.
+#[derive(Clone, Copy, Debug, PartialEq, DeviceCopy)]
+#[repr(u8)]
+pub enum Axis {
+    X,
+    Y,
+}
+
+// SAFETY: it is one byte.
+#[allow(unsafe_code)]
+unsafe impl bytemuck::NoUninit for Axis {}
+
+#[kernel]
+pub fn extents(shape: Dim3, axis: Axis, more: [Option<Axis>; 2], out: Slot<[Option<u32>; 3]>) {
+    out.set([Some(axis), more[0], more[1]].map(|axis| Some([shape.x, shape.y][axis? as usize])));
+}

@@ -91,3 +91,13 @@ fn shared_memory_holds_them_once_it_is_initialised() -> Result<()> {
     assert_eq!(out.to_vec()?, Vec::from_iter(expected));
     Ok(())
 }
+
+#[test]
+fn a_shape_crosses_and_so_does_an_enum_that_is_no_uninit() -> Result<()> {
+    let (device, kernels) = open()?;
+    let (shape, mut out) =
+        (warpsmith::gpu::Dim3 { x: 3, y: 4, z: 5 }, device.filled([None; 3], 1)?);
+    kernels.get(extents)?.cover(1).launch(shape, Axis::Y, [None, Some(Axis::X)], &mut out)?;
+    assert_eq!(out.to_vec()?, [[Some(4), None, Some(3)]]);
+    Ok(())
+}
