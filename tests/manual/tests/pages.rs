@@ -82,7 +82,8 @@ fn the_kernel_examples_compile_for_the_gpu() {
     let dir = scratch.join("manual-kernels");
     let manifest = format!(
         "[package]\nname = 'manual-kernels'\nedition = '2024'\n[workspace]\n\
-         [dependencies]\nwarpsmith-device.path = '{ROOT}/crates/warpsmith-device'\n"
+         [dependencies]\nwarpsmith-device.path = '{ROOT}/crates/warpsmith-device'\n\
+         rand = {{ version = '0.9', default-features = false, features = ['small_rng'] }}\n"
     );
     fs::create_dir_all(dir.join("src")).unwrap();
     fs::write(dir.join("Cargo.toml"), manifest).unwrap();
