@@ -81,7 +81,7 @@ impl<T: Layout<How, Opaque>, How> DeviceCopy<How> for T {
     const SAMPLE: Self = T::SAMPLE;
 }
 
-/// A [`Layout`]; or, at the depth [`Generic`], any type that may turn out to have one.
+/// A [`Layout`]; or, at the depth `Generic`, any type that may turn out to have one.
 pub trait Described<How, D> {
     /// The description.
     const ELEMENT: Element;

@@ -22,7 +22,7 @@ pub struct Found<T, How, D>(PhantomData<fn(T, How, D)>);
 /// The depth of a type that cannot cross.
 pub enum Refused {}
 
-/// Any depth but [`Refused`].
+/// Any depth but `Refused`.
 pub trait Accepted {}
 
 /// Starts a probe of `T`.
@@ -88,7 +88,7 @@ pub const fn probed_param<'k, P: Param<'k, How, D>, How, D>(
     P::INFO
 }
 
-/// Builds a parameter. Its parts are the same at every depth but [`Refused`].
+/// Builds a parameter. Its parts are the same at every depth but `Refused`.
 ///
 /// # Safety
 /// As for [`Param::from_args`].
