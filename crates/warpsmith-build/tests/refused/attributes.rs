@@ -5,9 +5,6 @@ use warpsmith_device::*;
 pub fn returns() -> u32 { 1 } //~ cannot return a value
 
 #[kernel]
-pub fn vector(values: Vec<f32>) {} //~ cannot take a `Vec`
-
-#[kernel]
 pub fn mutable_slice(values: &mut [f32]) {} //~ use `Disjoint<T>`
 
 #[kernel]

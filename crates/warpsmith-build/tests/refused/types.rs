@@ -138,3 +138,15 @@ pub fn trait_of_the_same_name<T: other::DeviceCopy>(value: T) {} //~ cannot be c
 
 #[derive(Clone, Copy, DeviceCopy, KernelParam)] //~ OneDeriveIsEnough
 pub struct Both(u32);
+
+extern crate alloc;
+
+#[kernel]
+pub fn vector(values: alloc::vec::Vec<f32>) {} //~ upload them to a buffer
+
+#[derive(Clone, Copy, Pod)]
+#[repr(transparent)]
+pub struct Vec<T>([T; 3]);
+
+#[kernel]
+pub fn own_vector(value: Vec<f32>) {}

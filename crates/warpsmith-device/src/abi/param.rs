@@ -61,6 +61,7 @@ pub unsafe trait Param<'k, How, D>: Sized {
     label = "not a kernel parameter",
     note = "give a struct or enum of data `#[derive(Clone, Copy, DeviceCopy)]`, and a struct of slices and views `#[derive(KernelParam)]`",
     note = "pass data by value, read a buffer as `&[T]`, and write one as `Disjoint<T>`, `&[Atomic<T>]` or `&[Cell<T>]`; an `Option` may hold data, a slice, a `View`, a `Disjoint` or a `DisjointView`",
+    note = "the elements of a `Vec` are in the host's memory, so upload them to a buffer",
     note = "write the bound `DeviceCopy` or `Pod` on each type parameter; it must be `Pod` if a struct of parameters holds a value of that type",
     note = "the elements of `Cell`, `Chunks` and `Shared` must be `Pod`, since a race or zeros could make any other value invalid; in shared memory, `UninitShared` takes the rest"
 )]

@@ -47,10 +47,6 @@ pub(super) fn check(ty: &Type) -> syn::Result<()> {
             "a parameter lives only as long as the launch; remove `'static`"
         }
         Type::ImplTrait(_) => "name this type as a generic parameter",
-        _ if is_named(ty, &["Vec"]) && !arguments(ty).is_empty() => {
-            "a kernel cannot take a `Vec`, whose elements are in the host's memory; upload them to a buffer, \
-             and take `&[T]` to read it or `Disjoint<T>` to write it"
-        }
         _ => return Ok(()),
     };
     refuse(bare(ty), message)
