@@ -4,7 +4,7 @@ use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
 
 use half::{bf16, f16};
 
-use super::ops::{Scoped, Value, leading_fence, ordered, retry};
+use super::ops::{Scoped, Value, by_retrying, leading_fence, ordered, retry};
 use crate::sys::{self, Order, Packing};
 use crate::{bf16x2, f16x2};
 
@@ -28,17 +28,8 @@ macro_rules! halves {
                 ordered!(order, atomic_add_halves(at, value, const { Packing::$packing }))
             }
 
-            #[inline(always)]
-            unsafe fn lower<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self {
-                // SAFETY: the caller's promise.
-                unsafe { retry::<Self, S>(at, order, |old| old.min(value)) }
-            }
-
-            #[inline(always)]
-            unsafe fn raise<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self {
-                // SAFETY: the caller's promise.
-                unsafe { retry::<Self, S>(at, order, |old| old.max(value)) }
-            }
+            by_retrying!(lower, min);
+            by_retrying!(raise, max);
 
             #[inline(always)]
             unsafe fn swap<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self {

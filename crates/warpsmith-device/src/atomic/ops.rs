@@ -60,6 +60,18 @@ macro_rules! update {
     };
 }
 
+/// Defines an update that the hardware lacks, from a method of the value.
+macro_rules! by_retrying {
+    ($name:ident, $method:ident) => {
+        #[inline(always)]
+        unsafe fn $name<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self {
+            // SAFETY: the caller's promise.
+            unsafe { retry::<Self, S>(at, order, |old| old.$method(value)) }
+        }
+    };
+}
+pub(super) use by_retrying;
+
 /// Seals `AtomicValue`.
 pub trait Value: Pod + Sync {
     /// The integer with the same bits.
@@ -154,17 +166,8 @@ macro_rules! floats {
                 -self
             }
 
-            #[inline(always)]
-            unsafe fn lower<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self {
-                // SAFETY: the caller's promise.
-                unsafe { retry::<Self, S>(at, order, |old| old.min(value)) }
-            }
-
-            #[inline(always)]
-            unsafe fn raise<S: Scoped>(at: *mut Self, value: Self, order: Ordering) -> Self {
-                // SAFETY: the caller's promise.
-                unsafe { retry::<Self, S>(at, order, |old| old.max(value)) }
-            }
+            by_retrying!(lower, min);
+            by_retrying!(raise, max);
         }
     )*};
 }

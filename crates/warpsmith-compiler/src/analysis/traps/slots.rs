@@ -19,6 +19,9 @@ const BLOCK: u64 = 0;
 
 /// The warnings for a flattened kernel.
 pub(super) fn check(kernel: &Kernel, function: Value, flow: &Flow<'_>) -> Vec<Diagnostic> {
+    if !function.instructions().into_iter().any(|it| operations::is(it, Op::SlotOf)) {
+        return Vec::new();
+    }
     let writes = Vec::from_iter(function.instructions().into_iter().filter_map(Write::of));
     let declared = kernel.block.map(|shape| shape.iter().product::<u32>());
     let depends = |is_seed| {
