@@ -30,8 +30,8 @@ pub(crate) struct Guarded {
 /// The choice for one launch, with all that it depends on.
 struct Verdict {
     launch: Option<(Shape, usize)>,
-    /// The index and bytes of each parameter that a guard reads.
-    params: Vec<(usize, SmallVec<[u8; 8]>)>,
+    /// Each number that a guard reads, with its bytes.
+    params: Vec<(Read, SmallVec<[u8; 8]>)>,
     /// The index of a guarded entry, or `None` for the general one.
     entry: Option<usize>,
     /// Why the launch does not take the entry before that.
@@ -42,18 +42,41 @@ struct Verdict {
     arguments: Vec<u64>,
 }
 
+/// A parameter that a guard reads. Of a struct it reads one field, and a change to the others does not matter.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Read {
+    param: usize,
+    /// Its offset and size.
+    field: Option<(usize, usize)>,
+}
+
+impl Read {
+    #[inline]
+    fn bytes<'a>(self, parts: &'a [Part<'_>]) -> &'a [u8] {
+        let whole = parts.get(self.param).map_or(&[][..], Part::bytes);
+        self.field
+            .map_or(Some(whole), |(offset, size)| whole.get(offset..)?.get(..size))
+            .unwrap_or_default()
+    }
+}
+
 impl Guarded {
     pub(crate) fn new(kernel: &manifest::Kernel) -> Option<Self> {
         let specs = kernel.fitted.as_ref().map(|_| kernel.guarded_entries())?;
         let entries: Vec<_> = specs.map(|it| (LazyEntry::new(&it.symbol), it.clone())).collect();
         let read = |step: &Step| match *step {
-            Step::Param(index) | Step::Size(index) | Step::Field { param: index, .. } => {
-                Some((index, SmallVec::new()))
+            Step::Param(param) | Step::Size(param) => Some(Read { param, field: None }),
+            Step::Field { param, offset, bytes, .. } => {
+                Some(Read { param, field: Some((offset, bytes.into())) })
             }
             _ => None,
         };
-        let mut params: Vec<_> =
-            entries.iter().flat_map(|it| &it.1.guard).filter_map(read).collect();
+        let mut params: Vec<_> = entries
+            .iter()
+            .flat_map(|it| &it.1.guard)
+            .filter_map(read)
+            .map(|it| (it, SmallVec::new()))
+            .collect();
         params.sort_unstable();
         params.dedup();
         let last = Verdict {
@@ -83,7 +106,7 @@ impl Prepared {
         if let Some(guarded) = &self.guarded {
             let mut last = guarded.last.lock();
             let has_changed =
-                |(at, old): &(usize, SmallVec<_>)| parts.get(*at).map(Part::bytes) != Some(old);
+                |(read, old): &(Read, SmallVec<[u8; 8]>)| read.bytes(parts) != old.as_slice();
             if last.launch != Some((*shape, shared_bytes)) || last.params.iter().any(has_changed) {
                 self.judge(guarded, &mut last, shape, shared_bytes, parts)?;
             }
@@ -134,8 +157,8 @@ impl Prepared {
                 break;
             };
         }
-        for (at, old) in &mut verdict.params {
-            *old = SmallVec::from_slice(param(*at).unwrap_or_default());
+        for (read, old) in &mut verdict.params {
+            *old = SmallVec::from_slice(read.bytes(parts));
         }
         verdict.launch = Some((*shape, shared_bytes));
         explain::report(self, || self.taken(guarded, verdict));
