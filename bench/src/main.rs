@@ -1,5 +1,6 @@
 //! Times Warpsmith's kernels against their CUDA C twins. See `docs/performance.md`.
 
+mod against_rayon;
 mod cases;
 mod chart;
 mod check;
@@ -40,7 +41,8 @@ use crate::twins::Twins;
 struct Args {
     /// Run only the rows whose names contain one of these words. The corpus runs only when
     /// named: `corpus`, `corpus_tuned`, `corpus_held_out` or a kernel's whole name. So does its time
-    /// to load: `first_result`, `first_result_tuned` or `first_result_held_out`.
+    /// to load: `first_result`, `first_result_tuned` or `first_result_held_out`. The word `rayon`, alone,
+    /// times parallel iterators on the CPU.
     filters: Vec<String>,
     /// Time each side this often.
     #[arg(long, default_value_t = 31, value_parser = clap::value_parser!(u16).range(1..=1000))]
@@ -117,6 +119,9 @@ fn run(args: &Args) -> Result<()> {
         !args.same_crate || bench_same_crate::ptx().is_some(),
         "`--same-crate` needs a release build"
     );
+    if args.filters == [against_rayon::NAME] {
+        return against_rayon::run(args.rounds.into());
+    }
     let names = row_names();
     for filter in &args.filters {
         let in_half = |half: &Half| {

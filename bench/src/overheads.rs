@@ -7,6 +7,7 @@ use std::ptr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use bench_chains::gpu;
 use cudarc::driver::result::{self as driver, DriverError, module, stream};
 use cudarc::driver::sys::CUdeviceptr;
 use warpsmith::include_kernels;
@@ -86,7 +87,7 @@ impl Drop for Bare {
     }
 }
 
-/// Both sides queue one block of the same `vec_add`.
+/// The bare side queues one block of `vec_add`. Ours does the same, or runs a parallel iterator on 1,000 elements.
 fn launch(rig: &Rig) -> Result<Vec<Overhead>> {
     const LEN: usize = 256;
     let ptx = include_kernels!(gpu_kernels);
@@ -105,22 +106,42 @@ fn launch(rig: &Rig) -> Result<Vec<Overhead>> {
     let mut params: Vec<_> =
         values.as_flattened_mut().iter_mut().map(|value| ptr::from_mut(value).cast()).collect();
 
-    let times = in_turns(rig, rig.rounds * BATCHES_PER_ROUND, |side| {
-        for _ in 0..BATCH {
-            match side {
-                Side::Rust => kernel.cover(LEN).launch(&a, &b, &mut c)?,
-                // SAFETY: the parameters are three slices, each a pointer and then its length.
-                Side::Cuda => unsafe {
-                    let block = (LEN as u32, 1, 1);
-                    driver::launch_kernel(function, (1, 1, 1), block, 0, queue, &mut params)?;
-                },
+    let mut against_bare = |name, waits: bool, ours: &mut dyn FnMut() -> warpsmith::Result<()>| {
+        let mut bare = || -> Result<_, DriverError> {
+            // SAFETY: the parameters are three slices, each a pointer and then its length.
+            unsafe {
+                driver::launch_kernel(
+                    function,
+                    (1, 1, 1),
+                    (LEN as u32, 1, 1),
+                    0,
+                    queue,
+                    &mut params,
+                )?;
+                if waits { stream::synchronize(queue) } else { Ok(()) }
             }
-        }
-        Ok(())
-    })?;
+        };
+        let batch = |side| {
+            (0..BATCH).try_for_each(|_| if side == Side::Rust { Ok(ours()?) } else { Ok(bare()?) })
+        };
+        let times = in_turns(rig, rig.rounds * BATCHES_PER_ROUND, batch);
+        times.map(|times| Overhead { name, figure: Figure::TimePerLaunch, times })
+    };
+    let (on, x) = (rig.device.default_stream(), gpu::random_floats(&rig.device, 1000)?);
+    let (mut out, mut total, mut count) =
+        (rig.device.zeros(1000)?, rig.device.zeros(1)?, rig.device.zeros(1)?);
+    let rows = vec![
+        against_bare("Launch", false, &mut || kernel.cover(LEN).launch(&a, &b, &mut c))?,
+        against_bare("Queue a map and zip", false, &mut || {
+            gpu::map_and_zip(on, x.as_slice(), x.as_slice(), &mut out)
+        })?,
+        against_bare("Queue a filter", false, &mut || gpu::filter(on, &x, &mut out, &mut count))?,
+        against_bare("Queue a sum", false, &mut || gpu::map_then_sum(on, &x, &mut total))?,
+        against_bare("Wait for a sum", true, &mut || gpu::map_then_sum_and_wait(&x).map(drop))?,
+    ];
     // SAFETY: the launches have ended, and neither handle is used again.
     unsafe { stream::destroy(queue).and(module::unload(loaded)) }?;
-    Ok(vec![Overhead { name: "Launch", figure: Figure::TimePerLaunch, times }])
+    Ok(rows)
 }
 
 /// Both sides copy to and from the same host memory. The bare calls are those behind `cudaMemcpy`.

@@ -1,8 +1,6 @@
 //! Reduce, scan and histogram against CUB.
 
-use std::thread;
-
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use warpsmith::{Buffer, Pod};
 
 use super::cub::Cub;
@@ -10,11 +8,10 @@ use super::{Arena, Row, Work};
 use crate::check::{compare, samples};
 use crate::timing::{Pair, Side};
 
-const LEN: usize = 1 << 28;
+pub(super) const LEN: usize = 1 << 28;
 
 pub(super) fn rows(arena: &Arena) -> Result<Vec<Row>> {
-    let jobs = ["REDUCE", "SCAN", "HISTOGRAM"].map(|name| thread::spawn(|| Cub::compile(name)));
-    let [a, b, c] = jobs.map(|job| job.join().map_err(|_| anyhow!("a thread panicked"))?);
+    let [a, b, c] = Cub::compile_all(["REDUCE", "SCAN", "HISTOGRAM"]);
     Ok(vec![
         reduce(arena, a?).context("reduce")?,
         scan(arena, b?).context("scan")?,
@@ -22,11 +19,11 @@ pub(super) fn rows(arena: &Arena) -> Result<Vec<Row>> {
     ])
 }
 
-fn row(operation: &'static str, cub: Cub, bytes_each: usize, times: Pair) -> Row {
+pub(super) fn row(operation: &'static str, cub: &Cub, bytes_each: usize, times: Pair) -> Row {
     Row {
         operation,
         size: "2^28".into(),
-        peer: cub.name,
+        peer: cub.name.clone(),
         work: Work::Bytes(bytes_each * LEN),
         times,
     }
@@ -34,7 +31,7 @@ fn row(operation: &'static str, cub: Cub, bytes_each: usize, times: Pair) -> Row
 
 /// # Safety
 /// As for [`Cub::bind`].
-unsafe fn race<T: Pod, U: Pod>(
+pub(super) unsafe fn race<T: Pod, U: Pod>(
     arena: &Arena,
     (cub, from, to): (&Cub, &Buffer<T>, &mut Buffer<U>),
     mut ours: impl FnMut() -> warpsmith_ops::Result<()>,
@@ -53,7 +50,7 @@ fn reduce(arena: &Arena, cub: Cub) -> Result<Row> {
     let expected = input.counted().map(|(value, count)| f64::from(value) * count as f64).sum();
     compare(&ours.to_vec()?, [(0, expected)], 1e-6).context("Rust differs from the CPU")?;
     compare(&theirs.to_vec()?, [(0, expected)], 1e-6).context("CUB differs from the CPU")?;
-    Ok(row("Reduce, f32", cub, 4, times))
+    Ok(row("Reduce, f32", &cub, 4, times))
 }
 
 fn scan(arena: &Arena, cub: Cub) -> Result<Row> {
@@ -73,7 +70,7 @@ fn scan(arena: &Arena, cub: Cub) -> Result<Row> {
     let expected = samples(LEN).into_iter().map(|at| (at, sum(at).into()));
     compare(&ours, expected, 0.0).context("Rust differs from the CPU")?;
     ensure!(ours == theirs.to_vec()?, "CUB differs from Rust");
-    Ok(row("Scan, u32", cub, 8, times))
+    Ok(row("Scan, u32", &cub, 8, times))
 }
 
 fn histogram(arena: &Arena, cub: Cub) -> Result<Row> {
@@ -86,5 +83,5 @@ fn histogram(arena: &Arena, cub: Cub) -> Result<Row> {
     input.counted().for_each(|(byte, count)| expected[usize::from(byte)] += count as u64);
     ensure!(ours.to_vec()? == expected, "Rust differs from the CPU");
     ensure!(theirs.to_vec()?.into_iter().map(u64::from).eq(expected), "CUB differs from the CPU");
-    Ok(row("Histogram, u8", cub, 1, times))
+    Ok(row("Histogram, u8", &cub, 1, times))
 }

@@ -1,9 +1,9 @@
 //! CUB's algorithms, which the machine's own nvcc compiles into shared libraries.
 
 use std::ffi::{c_int, c_void};
-use std::{fs, ptr};
+use std::{fs, ptr, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use libloading::Library;
 use warpsmith::{Buffer, Pod};
 
@@ -26,8 +26,14 @@ pub(super) struct Cub {
 }
 
 impl Cub {
+    /// Compiles several at once.
+    pub(super) fn compile_all<const N: usize>(algorithms: [&'static str; N]) -> [Result<Self>; N] {
+        let jobs = algorithms.map(|name| thread::spawn(|| Self::compile(name)));
+        jobs.map(|job| job.join().map_err(|_| anyhow!("a thread panicked"))?)
+    }
+
     /// `algorithm` is one of the macros of `peers/cub.cu`. The library lasts as long as the process.
-    pub(super) fn compile(algorithm: &str) -> Result<Self> {
+    fn compile(algorithm: &str) -> Result<Self> {
         let dir = tempfile::tempdir().context("cannot make a folder for nvcc")?;
         let [source, library] = ["cub.cu", "cub.so"].map(|name| dir.path().join(name));
         fs::write(&source, include_str!("../../peers/cub.cu"))
@@ -38,7 +44,8 @@ impl Cub {
         unsafe {
             let library = Box::leak(Box::new(Library::new(&library)?));
             let version = library.get::<unsafe extern "C" fn() -> c_int>("version")?();
-            let name = format!("CUB {}.{}", version / 100_000, version / 100 % 1000);
+            let library_name = if algorithm.starts_with("THRUST") { "Thrust" } else { "CUB" };
+            let name = format!("{library_name} {}.{}", version / 100_000, version / 100 % 1000);
             Ok(Self { name, run: *library.get("run")? })
         }
     }

@@ -1,11 +1,13 @@
 //! `warpsmith-ops` against the vendor's libraries. See `docs/ops.md`.
 
+mod chains;
 mod collective;
 mod cub;
 mod cublas;
 mod matmul;
 mod matmul_bf16;
 mod softmax;
+mod sorts;
 mod transpose;
 
 use std::process::Command;
@@ -27,6 +29,8 @@ pub(crate) const OPERATIONS: &[(&str, Rows)] = &[
     ("ops_softmax", softmax::rows),
     ("ops_matmul_f32", matmul::single),
     ("ops_matmul_bf16", matmul_bf16::rows),
+    ("par_chains", chains::rows),
+    ("par_and_ops_sorts", sorts::rows),
 ];
 
 /// One line of the table.
@@ -42,6 +46,7 @@ pub(crate) struct Row {
 enum Work {
     Bytes(usize),
     Flops(usize),
+    Keys(usize),
 }
 
 /// Where the library meets its peers.
@@ -65,7 +70,16 @@ impl Arena {
         Ok(Pair::of(&self.runs(run)?))
     }
 
-    fn runs(&self, mut run: impl FnMut(Side) -> Result<()>) -> Result<Vec<(Turn, Duration)>> {
+    fn runs(&self, run: impl FnMut(Side) -> Result<()>) -> Result<Vec<(Turn, Duration)>> {
+        self.runs_after(|| Ok(()), run)
+    }
+
+    /// `prepare` comes before each run of either side, and is not timed.
+    fn runs_after(
+        &self,
+        mut prepare: impl FnMut() -> Result<()>,
+        mut run: impl FnMut(Side) -> Result<()>,
+    ) -> Result<Vec<(Turn, Duration)>> {
         // A first run may load code or allocate, which waits.
         [Side::Rust, Side::Cuda].into_iter().try_for_each(&mut run)?;
         // Work to keep the GPU busy while the runs are queued, so that it never waits for the host.
@@ -73,6 +87,7 @@ impl Arena {
         (0..64).try_for_each(|_| self.stream().zero(&mut ballast))?;
         let mut runs = Vec::new();
         for turn in schedule(self.rounds) {
+            prepare()?;
             let start = self.stream().record()?;
             run(turn.side)?;
             runs.push((turn, start, self.stream().record()?));
@@ -141,6 +156,7 @@ pub(crate) fn table(rows: &[Row], f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let rate = match *work {
             Work::Bytes(bytes) => format!("{:.0} GB/s", bytes as f64 / times.rust.median / 1e9),
             Work::Flops(flops) => format!("{:.1} TFLOP/s", flops as f64 / times.rust.median / 1e12),
+            Work::Keys(keys) => format!("{:.1} G keys/s", keys as f64 / times.rust.median / 1e9),
         };
         let ratio = times.ratio().recip();
         writeln!(f, "| {operation} | {size} | {peer} | {ours} | {theirs} | {rate} | {ratio:.3} |")?;

@@ -44,6 +44,8 @@ pub(crate) struct Kernel {
 pub(crate) struct Findings {
     /// A thread that panics can just exit, because no other can be waiting for it.
     pub(crate) survives_panics: bool,
+    /// A thread that panics exits all the same, and those that would wait for it are made to exit too.
+    pub(crate) recovers: bool,
     pub(crate) whole_warps: bool,
     pub(crate) cooperative: bool,
     pub(crate) prints: bool,

@@ -17,6 +17,16 @@ pub struct RawCapture {
     pub start: usize,
 }
 
+impl RawCapture {
+    /// The `start` of a handle in code that the runtime runs on the CPU. Its `pointer` is the first element.
+    pub const NATIVE: usize = usize::MAX;
+}
+
+/// A device buffer of any `DeviceCopy` type that a kernel writes through a raw pointer.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug)]
+pub struct CapturedRaw<'a, T>(pub RawCapture, pub PhantomData<&'a [T]>);
+
 /// A device buffer that a closure can capture and read. In a kernel it is a `&[T]`.
 ///
 /// `Buffer::capture` makes one. The host cannot reach the elements through it, and panics if it tries.
@@ -40,6 +50,12 @@ macro_rules! handles {
                 Self(raw, PhantomData)
             }
 
+            #[doc(hidden)]
+            #[inline(always)]
+            pub fn __raw(&self) -> RawCapture {
+                self.0
+            }
+
             /// The number of elements, which the host can ask for too.
             #[inline(always)]
             pub fn len(&self) -> usize {
@@ -58,8 +74,12 @@ macro_rules! handles {
 
             #[inline(always)]
             fn deref(&self) -> &[$element] {
-                sys::require_gpu();
-                // SAFETY: this is a kernel, which has the handle from a launch that tracks the buffer.
+                if self.0.start != RawCapture::NATIVE {
+                    core::hint::cold_path();
+                    sys::require_gpu();
+                }
+                // SAFETY: this is a kernel or its native form, which has the handle from a launch that
+                // tracks the buffer.
                 unsafe { core::slice::from_raw_parts(self.0.pointer.cast(), self.0.len) }
             }
         }

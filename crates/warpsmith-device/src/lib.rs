@@ -46,6 +46,7 @@ pub mod mma;
 mod pair;
 #[cfg(target_arch = "nvptx64")]
 mod panicking;
+pub mod panics;
 mod print;
 mod raw_shared;
 mod shared;

@@ -110,6 +110,15 @@ impl Device {
         self.0.memory.free(address, Origin::Alloc)
     }
 
+    /// Where the host has the `len` bytes at `address`, until they are freed. The checks do not see accesses
+    /// through the pointer, which is aligned as the address is up to 16 bytes.
+    pub fn host_pointer(&self, address: u64, len: usize) -> Option<*mut u8> {
+        self.0
+            .memory
+            .find(address, len)
+            .map(|it| it.host.wrapping_add((address - it.address) as usize))
+    }
+
     /// Copies from the device to the host.
     pub fn read(&self, address: u64, out: &mut [u8]) -> Result<()> {
         self.synchronize();

@@ -17,6 +17,8 @@ pub const READY: usize = 0;
 pub const MESSAGE: usize = 4;
 /// Offset of eight `u32`: line, column, block index and thread index.
 pub const PLACE: usize = 8;
+/// Offset of a `u64`: the index of the thread's element plus one, or 0 if it has named none.
+pub const ELEMENT: usize = 40;
 /// The size of a slot. Slot 0 is the header, slot 1 the file name, and the rest are operands.
 ///
 /// A number is little-endian at the start of its slot. A string is its whole length as a `u64`,
@@ -44,6 +46,8 @@ pub struct Panic {
     pub block: [u32; 3],
     /// The thread's index in its block.
     pub thread: [u32; 3],
+    /// The element that the thread had named.
+    pub element: Option<usize>,
 }
 
 impl Manifest {
@@ -65,6 +69,7 @@ impl Manifest {
             column: place(1),
             block: [2, 3, 4].map(place),
             thread: [5, 6, 7].map(place),
+            element: (u64::from_le_bytes(bytes.as_chunks().0[ELEMENT / 8]) as usize).checked_sub(1),
         })
     }
 }

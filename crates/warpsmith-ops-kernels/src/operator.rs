@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 
+use warpsmith_algorithms::Monoid;
 use warpsmith_device::Pod;
 
 /// An associative way to combine two values.
@@ -20,6 +21,24 @@ pub trait Operator: 'static {
     /// Either may be [`IDENTITY`](Self::IDENTITY). Otherwise they are the totals of adjacent runs
     /// of the input, unless the operator is [`COMMUTATIVE`](Self::COMMUTATIVE).
     fn combine(earlier: Self::Value, later: Self::Value) -> Self::Value;
+}
+
+/// An [`Operator`], as the algorithms take it.
+pub(crate) struct Using<O>(pub(crate) PhantomData<O>);
+
+impl<O: Operator> Monoid for Using<O> {
+    type Value = O::Value;
+    const COMMUTATIVE: bool = O::COMMUTATIVE;
+
+    #[inline(always)]
+    fn identity(&self) -> O::Value {
+        O::IDENTITY
+    }
+
+    #[inline(always)]
+    fn combine(&self, earlier: O::Value, later: O::Value) -> O::Value {
+        O::combine(earlier, later)
+    }
 }
 
 /// Adds integers, which wrap, or floats.

@@ -1,8 +1,12 @@
 //! Reduction in one launch: each block leaves its total, and the last to finish combines them.
 
-use warpsmith_device::atomic::Ordering::{AcqRel, Relaxed};
-use warpsmith_device::{Atomic, Cell, block, grid, thread, warp};
+use core::marker::PhantomData;
 
+use warpsmith_algorithms::{LANES, fold, reduce};
+use warpsmith_device::atomic::Ordering::{AcqRel, Relaxed};
+use warpsmith_device::{Atomic, Cell, block, grid, thread};
+
+use crate::operator::Using;
 use crate::{Operator, tile};
 
 /// Threads in a block.
@@ -57,36 +61,22 @@ pub fn run<O: Operator, const N: usize, const V: usize>(
     finished: &Atomic<u32>,
     total: &Cell<O::Value>,
 ) {
-    let (threads, blocks) = (block::size() as usize, grid::blocks());
-    let tile_len = threads * N * V;
-    let load = |start| tile::load::<O, N, V>(&values[start..]).map(tile::fold::<O, N>);
-    let mut part = O::IDENTITY;
-    if O::COMMUTATIVE {
-        let mut start = block::rank() * tile_len;
-        while start < values.len() {
-            part = O::combine(part, tile::fold::<O, V>(load(start)));
-            start += blocks * tile_len;
-        }
-        part = block::reduce(part, O::combine);
-    } else {
-        let each = values.len().div_ceil(tile_len).div_ceil(blocks) * tile_len;
-        let mut start = block::rank() * each;
-        while start < values.len().min((block::rank() + 1) * each) {
-            let span = tile::fold::<O, V>(load(start).map(|chunk| warp::reduce(chunk, O::combine)));
-            let once = if warp::lane() == 0 { span } else { O::IDENTITY };
-            part = O::combine(part, block::reduce(once, O::combine));
-            start += tile_len;
-        }
-    }
+    let monoid = &Using::<O>(PhantomData);
+    let open = |span| {
+        let chunks = tile::load::<O, N, V>(values, span);
+        move |row: usize| fold(monoid, chunks[row])
+    };
+    let part =
+        reduce::of_block::<_, _, V>(monoid, values.len().div_ceil(LANES * N * V), open, |_, _| {
+            true
+        });
 
     let is_last = thread::rank() == 0 && {
         parts[block::rank()].set(part);
-        finished.fetch_add(1, AcqRel) as usize == blocks - 1
+        finished.fetch_add(1, AcqRel) as usize == grid::blocks() - 1
     };
     if block::sync_any(is_last) {
-        let each = blocks.div_ceil(threads);
-        let own = parts[..blocks].iter().skip(thread::rank() as usize * each).take(each);
-        let all = block::reduce(own.map(Cell::get).fold(O::IDENTITY, O::combine), O::combine);
+        let all = reduce::of_blocks(monoid, |block| parts[block].get());
         if is_last {
             total.set(all);
             finished.store(0, Relaxed);

@@ -20,7 +20,9 @@ mod matmul;
 mod matmul_bf16;
 mod reduce;
 mod scan;
+mod select;
 mod softmax;
+mod sort;
 mod sums;
 mod transpose;
 
@@ -29,6 +31,7 @@ use warpsmith::{Device, Module, include_kernels};
 pub use crate::error::{Error, Result};
 pub use crate::reduce::Reduce;
 pub use crate::scan::Scan;
+pub use crate::sort::SortKey;
 pub use crate::sums::Summable;
 
 /// The library's kernels, loaded on one device. Clones are handles to the same ones.

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use warpsmith::{Buffer, Kernel, Module, Pod, Safe, Slice, SliceMut, Stream};
+use warpsmith_algorithms::board_len;
 use warpsmith_device::abi::{Entry, Query};
 use warpsmith_device::{Atomic, Cell};
-use warpsmith_ops_kernels::scan::{record_start, tile_len};
+use warpsmith_ops_kernels::scan::tile_len;
 
 use crate::Result;
 use crate::error::require;
@@ -18,7 +19,7 @@ type Params<T> = (bool, &'static [T], &'static [Cell<T>], &'static [Atomic<u64>]
 /// is longer than any before, or it is captured in a graph. Runs that share a `Scan` never
 /// disturb each other, even on different streams.
 ///
-/// How the values are grouped depends on timing, so sums of floats may round differently each run.
+/// The same floats give the same bits in every run.
 #[doc(alias = "DeviceScan")]
 pub struct Scan<T: Pod> {
     kernel: Kernel<Params<T>, Safe>,
@@ -64,7 +65,7 @@ impl<T: Pod> Scan<T> {
         let (len, room) = (input.len(), output.len());
         require!(len == room, "a scan's input has {len} elements, but its output has {room}");
         let tiles = len.div_ceil(tile_len::<T>());
-        let words = record_start::<T>(tiles);
+        let words = board_len::<T>(tiles);
         // A captured scan gets scratch memory of its own. Otherwise a replay could run between
         // another scan's clearing of the scratch memory and its launch.
         let mut of_graph =

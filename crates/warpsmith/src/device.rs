@@ -67,9 +67,13 @@ impl Device {
         Ok(Self { stream: Stream::live(Hold::new(queue.clone())), queue, compiled: Arc::default() })
     }
 
-    /// A handle for the modules that this device keeps, which would otherwise keep themselves.
-    pub(crate) fn without_modules(&self) -> Self {
-        Self { compiled: Arc::default(), ..self.clone() }
+    /// A handle for the modules and scratch memory that this device keeps, which would otherwise keep themselves.
+    pub(crate) fn without_caches(&self) -> Self {
+        Self {
+            queue: self.queue.clone(),
+            stream: self.stream.without_scratch(),
+            compiled: Arc::default(),
+        }
     }
 
     pub(crate) fn context(&self) -> &Arc<Context> {

@@ -244,7 +244,8 @@ pub struct DriverError {
 /// A panic in a kernel, as the first thread to fail recorded it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "kernel panicked at {file}:{line}:{column} in block {block:?}, thread {thread:?}: {message}{}{}",
+    "kernel panicked at {file}:{line}:{column} {}: {message}{}{}",
+    element.map_or(format!("in block {block:?}, thread {thread:?}"), |index| format!("for element {index}")),
     if *device_lost { " (the device cannot be used again)" } else { "" },
     heap_advice(*heap_panics)
 )]
@@ -262,6 +263,9 @@ pub struct Panic {
     pub block: [u32; 3],
     /// The thread's index in the block, x first.
     pub thread: [u32; 3],
+    /// The index of the element that a [parallel iterator](crate::par) was working on, or that the thread had
+    /// [named](crate::gpu::panics::set_element).
+    pub element: Option<usize>,
     /// Whether the kernel had to trap, which ends the device.
     pub device_lost: bool,
     /// If the kernel found the heap full, how many earlier panics may have filled it. Otherwise 0.

@@ -26,6 +26,8 @@
 //! [`gpu`] has what kernels call. Kernels may also be in a `no_std` crate of their own, which a build
 //! script compiles and [`Device::load`] loads.
 //!
+//! [`par`] has rayon's parallel iterators and sorts for buffers, which need no kernel of your own.
+//!
 //! Launches are asynchronous, yet borrow their buffers only for the call: the runtime knows what
 //! each stream is using, and makes a conflicting launch, copy, host access or drop wait. A kernel's
 //! panic comes back as [`Error::Panic`] from the next call that waits for it.
@@ -49,6 +51,8 @@ mod interop;
 mod launch;
 mod memory;
 mod module;
+pub mod par;
+mod par_engine;
 pub mod prelude;
 mod schedule;
 mod selector;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::backend::Command;
 use crate::graph::Recorder;
+use crate::par_engine::Scratch;
 use crate::schedule::{Context, Hold, Queue, Use};
 use crate::{Error, Event, Result};
 
@@ -19,13 +20,30 @@ pub struct Stream(Target);
 #[derive(Clone)]
 enum Target {
     /// Clones share the hold, whose drop tells the runtime that the stream gets no more work.
-    Live(Arc<Queue>, #[expect(dead_code, reason = "held for its drop")] Arc<Hold>),
+    Live(Arc<Queue>, #[allow(dead_code, reason = "held for its drop")] Arc<Hold>, Arc<Scratch>),
     Capture(Arc<Recorder>),
 }
 
 impl Stream {
     pub(crate) fn live(hold: Hold) -> Self {
-        Self(Target::Live(hold.0.clone(), Arc::new(hold)))
+        Self(Target::Live(hold.0.clone(), Arc::new(hold), Arc::default()))
+    }
+
+    /// What parallel iterators keep from one use of the stream to the next. A capture has nothing.
+    pub(crate) fn scratch(&self) -> Option<&Scratch> {
+        match &self.0 {
+            Target::Live(_, _, scratch) => Some(scratch),
+            Target::Capture(_) => None,
+        }
+    }
+
+    /// A handle for the buffers of that scratch memory, which would otherwise keep themselves.
+    pub(crate) fn without_scratch(&self) -> Self {
+        let mut stream = self.clone();
+        if let Target::Live(_, _, scratch) = &mut stream.0 {
+            *scratch = Arc::default();
+        }
+        stream
     }
 
     pub(crate) fn capturing(recorder: Arc<Recorder>) -> Self {
@@ -35,7 +53,7 @@ impl Stream {
     #[inline]
     pub(crate) fn context(&self) -> &Context {
         match &self.0 {
-            Target::Live(queue, _) => &queue.context,
+            Target::Live(queue, ..) => &queue.context,
             Target::Capture(recorder) => &recorder.context,
         }
     }
@@ -43,7 +61,7 @@ impl Stream {
     /// The queue, for a call that a graph cannot hold.
     pub(crate) fn queue(&self, reason: &'static str) -> Result<&Arc<Queue>> {
         match &self.0 {
-            Target::Live(queue, _) => Ok(queue),
+            Target::Live(queue, ..) => Ok(queue),
             Target::Capture(_) => Err(Error::Capture { reason }),
         }
     }
@@ -56,7 +74,7 @@ impl Stream {
     #[inline]
     pub(crate) unsafe fn submit(&self, uses: &[Use<'_>], commands: &[Command<'_>]) -> Result<()> {
         match &self.0 {
-            Target::Live(q, _) => {
+            Target::Live(q, ..) => {
                 // SAFETY: `run` keeps what `uses` names alive and free of races.
                 q.run(uses, true, |backend| unsafe {
                     commands.iter().try_for_each(|command| backend.submit(q.handle, command))

@@ -1,5 +1,24 @@
 //! The rows.
 
+/// The assembly that finds the lanes which agree with this one in each of these bits.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! match_bits {
+    (@ $lanes:literal, $bit:literal) => {
+        concat!(
+            "and.b32 ", $lanes, ", <value>, ", $bit, "; setp.ne.u32 p, ", $lanes, ", 0; ",
+            "vote.sync.ballot.b32 ", $lanes, ", p, <mask>; @!p not.b32 ", $lanes, ", ", $lanes, "; "
+        )
+    };
+    ($($low:literal $high:literal),*) => {
+        concat!(
+            "{ .reg .pred p; .reg .b32 low, high; mov.b32 <0>, <mask>; ",
+            $($crate::match_bits!(@ "low", $low), $crate::match_bits!(@ "high", $high), "lop3.b32 <0>, <0>, low, high, 0x80; ",)*
+            "}"
+        )
+    };
+}
+
 /// Calls the macro `$callback` with every row of the table of operations. A row is
 ///
 /// ```text
@@ -75,6 +94,10 @@ macro_rules! operations { ($callback:ident) => { $callback! {
         = Lanes, Votes, Untouched, Intrinsic("llvm.nvvm.vote.ballot.sync");
     MatchAny: safe fn match_any(mask: u32, value: u32) -> u32
         = Lanes, Exchanges, Untouched, Intrinsic("llvm.nvvm.match.any.sync.i32");
+    /// As `match_any`, for the low byte. That instruction takes a step for each distinct value, and eight votes
+    /// are faster. They are assembly because LLVM would make twice as many instructions of them.
+    MatchByte: safe fn match_byte(mask: u32, value: u32) -> u32
+        = Lanes, Exchanges, Untouched, Assembly($crate::match_bits!(1 2, 4 8, 16 32, 64 128));
     Shuffle: safe fn shuffle(mask: u32, value: Word, lane: u32, limit: u32) -> Word
         = Lanes, Picks, Untouched, Intrinsic("llvm.nvvm.shfl.sync.idx.i32");
     ShuffleUp: safe fn shuffle_up(mask: u32, value: Word, by: u32, limit: u32) -> Word
@@ -104,6 +127,15 @@ macro_rules! operations { ($callback:ident) => { $callback! {
     /// group's size if it is a part of a warp or a whole one, 0 for a block, and `u32::MAX` for the grid.
     SlotOf: safe fn slot_of(element: *mut u8, threads: u32) -> *mut u8
         = Alone, AsOperands, Untouched, ByPass;
+    /// Asks that the kernel's threads exit after a panic, though they wait for each other.
+    Recover: safe fn recover()
+        = Alone, Varies, Untouched, ByPass;
+    /// Sets what this thread's panics report as their element: its index plus one, or 0 for none.
+    SetElement: safe fn set_element(ordinal: usize)
+        = Alone, Varies, Untouched, ByPass;
+    /// Returns the bits of `word`, with any bits for its padding.
+    Freeze: safe fn freeze(word: Word) -> u32
+        = Alone, Varies, Untouched, Assembly("mov.b32 <0>, <word>;");
     /// In the host's own crate, refuses the kernel if the type argument of the calling function holds a pointer.
     NoPointers: safe fn require_no_pointers()
         = Alone, Varies, Untouched, ByPass;

@@ -35,6 +35,7 @@ use self::calls::CallGraph;
 use self::flatten::{Extent, LARGE_KERNEL, LARGEST_KERNEL};
 use self::segments::Segments;
 use self::uniformity::{Effort, Proof};
+pub(crate) use self::waiting::can_recover;
 use crate::diagnostic::{Diagnostic, Result, check};
 use crate::kernel::{Kernel, extract};
 use crate::llvm::Module;

@@ -1,12 +1,15 @@
 //! Finds out whether a thread of a kernel can wait for another. If none can, a thread that panics
 //! may simply exit, and the device stays usable; otherwise that could hang the rest, so it traps.
 
+use warpsmith_abi::operations::Op;
+
 use super::calls::code;
 use super::cfg::Cfg;
 use super::dataflow::{Entry, Flow, Level, Sources};
 use super::effects::{self, Effect};
 use super::segments::Segments;
 use crate::llvm::Value;
+use crate::operations;
 
 /// Here "varies" means "depends on what other threads have written".
 struct RacyReads<'a> {
@@ -45,6 +48,13 @@ pub(super) fn surely_waits(kernel: Value) -> bool {
     code(kernel)
         .filter_map(effects::of)
         .any(|it| !matches!(it, Effect::RacyRead | Effect::ActiveMask))
+}
+
+/// Whether a safe `kernel` asks to recover from panics, and waits only in ways that the `recovery` pass can end.
+pub(crate) fn can_recover(kernel: Value) -> bool {
+    let is_beyond_reach = |it| matches!(it, Effect::Grid | Effect::Cluster | Effect::Unchecked);
+    code(kernel).any(|it| operations::is(it, Op::Recover))
+        && !code(kernel).filter_map(effects::of).any(is_beyond_reach)
 }
 
 pub(super) fn may_wait(segments: &Segments) -> bool {

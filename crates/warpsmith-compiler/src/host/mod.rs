@@ -18,7 +18,8 @@ use warpsmith_job::Host;
 
 pub(crate) use self::libraries::{Libraries, PRECOMPILED};
 use crate::exports::hosted::is_export;
-use crate::llvm::{Context, Linkage, Location, Module};
+use crate::llvm::{Context, Linkage, Location, Module, Value};
+use crate::rustc;
 use crate::{Error, link};
 
 fn read(path: &Path) -> Result<Vec<u8>, Error> {
@@ -39,17 +40,23 @@ pub(crate) fn link(context: Context, host: &Host) -> Result<Module, Error> {
     Ok(module)
 }
 
-/// Where the crate calls `Device::get` for the kernel that has this `entry`. This reads all of its bitcode, so
-/// it is only for errors.
+/// Where the crate asks the runtime for the kernel that has this `entry`, as by `Device::get` or at the end of
+/// a parallel iterator. This reads all of its bitcode, so it is only for errors.
 pub(crate) fn request(context: Context, host: &Host, entry: &str) -> Option<Location> {
     let module = context.read(&read(&host.bitcode).ok()?).ok()?;
     let (mut queue, mut seen) = (VecDeque::from([module.function(entry)?]), HashSet::new());
     while let Some(value) = queue.pop_front() {
-        let is_get = value.is_function()
-            && value.demangled().starts_with("<warpsmith::device::Device>::get");
+        let is_in_runtime =
+            |function: Value| function.is_function() && rustc::crate_of(function) == "warpsmith";
+        let is_users = |function| {
+            !is_in_runtime(function)
+                && !matches!(&*rustc::crate_of(function), "core" | "std" | "warpsmith_device")
+        };
         for user in value.users() {
             match user.is_instruction() {
-                true if is_get => return user.locations().pop(),
+                true if is_in_runtime(value) && is_users(user.function()) => {
+                    return user.locations().pop();
+                }
                 true => queue.extend(Some(user.function()).filter(|&it| seen.insert(it))),
                 false => queue.extend(Some(user).filter(|&it| seen.insert(it))),
             }

@@ -163,8 +163,13 @@ pub(crate) const SPECIALISE: Stage = Stage(&[
     pass!("floats", |module, inputs, _| floats::run(module, inputs.kernels[0].floats)),
     pass!("block-shape", |module, inputs, _| block_shape::run(module, inputs.kernels[0].block)),
     pass!("panic-ending", |module, inputs, results| {
-        panics::choose_ending(module, results.of(inputs.kernels[0]).survives_panics)
+        let findings = results.of(inputs.kernels[0]);
+        panics::choose_ending(module, findings.survives_panics || findings.recovers)
     }),
+    pass!("element-words", |module, inputs, _| panics::elements::prepare(
+        module,
+        inputs.kernels[0]
+    )),
     pass!("unroll-marker", unroll::prepare),
 ]);
 
@@ -233,6 +238,8 @@ pub(crate) const OPTIMISE: Stage = Stage(&[
     pass!("o3", |module, _, _| module.run("default<O3>")),
     // The passes below look for checks as branches.
     pass!("unfold-checks", many_checks::unfold),
+    // Each call that can panic is now where it will stay, and the markers would hinder what follows.
+    pass!("elements", panics::elements::store),
     pass!("last-trips", streams::finish),
     // These three are for the arrays that LLVM has not put in registers.
     pass!("small-arrays", locals::small_arrays::run),
@@ -275,6 +282,12 @@ pub(crate) const FINISH: Stage = Stage(&[
     pass!("atomics", atomics::run),
     // It needs the addresses' spaces, and the fences of the pass above.
     pass!("reductions", reductions::run),
+    // Only the panics, barriers and reads of atomics that are left by now cost anything.
+    pass!("recovery", |module, inputs, results| {
+        if results.of(inputs.kernels[0]).recovers {
+            panics::recovery::run(module);
+        }
+    }),
     // LLVM would narrow its numbers again.
     pass!("bytes", bytes::run),
     // LLVM would merge the panics again.

@@ -15,10 +15,17 @@ pub(crate) mod template;
 use std::path::Path;
 
 pub(crate) use self::symbols::{demangle, is_mangled, is_users_static, path_with};
+use crate::llvm::Value;
 
 /// Whether a path in the line tables is that of a file of `core` or a crate beside it.
 pub(crate) fn is_sysroot_file(file: &Path) -> bool {
     file.starts_with("/rustc") || file.starts_with("/rust/deps")
+}
+
+/// The crate of a function, or of the type whose method it is.
+pub(crate) fn crate_of(function: Value) -> String {
+    let path = function.demangled();
+    path.trim_start_matches(['<', '&']).split("::").next().unwrap_or_default().to_owned()
 }
 
 /// Whether a member of an rlib holds code. On this target, that is bitcode.

@@ -40,7 +40,7 @@ pub use self::probe::{
     Accepted, ProbeElement, ProbeParam, claim, probe, probe_briefly, probe_of, probed_element,
     probed_param,
 };
-pub use crate::captured::RawCapture;
+pub use crate::captured::{CapturedRaw, RawCapture};
 pub use crate::print::{float, print, print_on_gpu};
 
 /// A `#[constant]` or `#[global]` static, as the host sees it.
@@ -57,4 +57,14 @@ pub trait Symbol: crate::statics::Sealed {
 pub fn unroll(count: usize) {
     // rustc does not inline a call through a pointer, and still writes it as a direct call.
     (crate::sys::unroll as fn(usize))(count);
+}
+
+/// A bound that makes `#[kernel]` pass a type parameter as it does a closure, with all that it refers to.
+pub trait PassedAsClosure: Copy {}
+impl<T: Copy> PassedAsClosure for T {}
+
+/// The bits of `word`, with any bits for its padding.
+#[inline(always)]
+pub fn freeze(word: core::mem::MaybeUninit<u32>) -> u32 {
+    crate::sys::freeze(word)
 }

@@ -3,6 +3,8 @@
 //! The compiler puts its own code in the place of every call of one. So a marker's body runs only on
 //! the host, where it panics unless [`stand_ins`] has a function of its name.
 
+#[cfg(not(target_arch = "nvptx64"))]
+mod host_atomics;
 mod stand_ins;
 
 pub(crate) use warpsmith_abi::operations::{
@@ -48,7 +50,7 @@ macro_rules! marker {
         $($attributes)* #[inline(never)] pub(crate) $($function)*
     };
     (unsafe [$($attributes:tt)*] $($function:tt)*) => {
-        $($attributes)* #[inline(never)] pub(crate) unsafe $($function)*
+        $($attributes)* #[inline(never)] #[allow(unsafe_op_in_unsafe_fn)] pub(crate) unsafe $($function)*
     };
 }
 

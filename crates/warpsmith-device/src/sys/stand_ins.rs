@@ -1,6 +1,10 @@
-//! What the host does in the place of a marker, so that math functions and `unroll!` work there too.
+//! What the host does in the place of a marker, so that math functions, atomics and `unroll!` work there too.
 
-// A function that this file defines shadows the panicking one of the same name from this glob.
+#[cfg(not(target_arch = "nvptx64"))]
+pub(super) use super::host_atomics::{
+    atomic_exchange, atomic_load, atomic_store, atomic_update, cell_load, cell_store, fence,
+};
+// A function that this file defines or names shadows the panicking one of the same name from this glob.
 pub(super) use super::refusals::*;
 
 macro_rules! stand_ins {
@@ -45,6 +49,11 @@ stand_ins! {
 
 #[inline]
 pub(super) fn unroll(_count: usize) {}
+
+#[inline]
+pub(super) fn set_element(ordinal: usize) {
+    core::hint::black_box(ordinal);
+}
 
 #[inline]
 pub(super) fn dealt(_index: usize) {}

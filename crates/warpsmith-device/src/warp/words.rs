@@ -58,6 +58,9 @@ pub(super) fn select<T: Copy>(condition: bool, first: T, second: T) -> T {
 /// The lanes of `mask` that have the same `value` as this one.
 #[inline(always)]
 pub(super) fn matching<T: Pod>(mask: u32, value: T) -> u32 {
+    if const { size_of::<T>() == 1 } {
+        return sys::match_byte(mask, bytemuck::cast::<T, u8>(value).into());
+    }
     let mut peers = mask;
     // SAFETY: a `T` has no padding, and each word comes back as it was.
     unsafe {

@@ -54,8 +54,12 @@ impl Watch<'_> {
         Some(Here { site, root: root.checked_sub(1)?, ..Here::default() })
     }
 
-    pub(crate) fn exited(&mut self, lanes: Mask) {
+    /// Lanes that exit `in_call`, as those that panic do, have given up and have gone around nothing.
+    pub(crate) fn exited(&mut self, lanes: Mask, in_call: bool) {
         self.monitor.progress = Progress::default();
+        if in_call {
+            each(lanes).for_each(|lane| self.block.warps[self.warp].last[1][lane] = 0);
+        }
         let roots = self.block.warps[self.warp].last[1];
         let mut rest = lanes & lanes_where(|lane| roots[lane] != 0);
         while let Some(access) = self.last_access(first(rest)).filter(|_| rest != 0) {

@@ -178,7 +178,9 @@ impl Warp {
                     frame = caller.0;
                 }
                 self.live &= !strand.lanes;
-                watch.iter_mut().for_each(|watch| watch.exited(strand.lanes));
+                watch
+                    .iter_mut()
+                    .for_each(|watch| watch.exited(strand.lanes, frame != strand.frame));
                 self.exchange(grid, watch);
             }
             Action::Barrier(barrier) => {

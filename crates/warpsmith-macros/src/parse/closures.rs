@@ -7,7 +7,7 @@ use syn::{FnArg, Signature, Type, parse_quote};
 
 use super::generics::{bounded_by, is_trait};
 
-const CALLABLE: &[&str] = &["Fn", "FnMut", "FnOnce"];
+const CALLABLE: &[&str] = &["Fn", "FnMut", "FnOnce", "PassedAsClosure"];
 
 /// Gives each `impl Fn(…)` parameter a type parameter, after the others. Returns the names of all type
 /// parameters that have such a bound.

@@ -7,6 +7,7 @@ mod matmul;
 mod matrix;
 mod own_types;
 mod softmax;
+mod sorts;
 mod sums;
 mod transpose;
 

@@ -85,34 +85,15 @@ fn a_block_reduces_several_tiles() {
     assert_eq!(total.to_vec().unwrap(), [0.5]);
 }
 
-/// The emulator may finish each block before the next starts. So this sets up what a GPU meets: a
-/// long run of tiles that have published only their own totals.
+/// From the 33rd tile on, a block reads records that stand for many tiles.
 #[test]
-fn a_scan_looks_back_as_far_as_it_must() {
+fn a_scan_of_many_tiles_keeps_their_order() {
     let (device, module) = load();
-    let (kernel, tile) = (module.get(recurrence).unwrap(), 70);
-    let start = tile * scan::tile_len::<Map>();
-    let mut input = device.zeros(start + 1).unwrap();
-    let totals = maps(tile + 1);
-    input.slice_mut(start..).unwrap().copy_from_host(&totals[tile..]).unwrap();
-    let prefixes = prefixes(&totals);
-    for known in [None, Some(5), Some(tile - 33), Some(tile - 32)] {
-        let mut progress = vec![0; scan::record_start::<Map>(tile + 1)];
-        progress[0] = tile as u64;
-        // Those before a prefix are never waited for.
-        for i in known.unwrap_or(0)..tile {
-            let (state, [a, b, n]) = if known == Some(i) {
-                (scan::PREFIX, prefixes[i])
-            } else {
-                (scan::TOTAL, totals[i])
-            };
-            let words = [u64::from(b) << 16 | u64::from(a), n.into()]
-                .map(|bits| u64::from(state) << 32 | bits);
-            progress[scan::record_start::<Map>(i)..][..2].copy_from_slice(&words);
-        }
-        let (mut progress, mut output) =
-            (device.upload(&progress).unwrap(), device.zeros(start + 1).unwrap());
-        kernel.grid(1).launch(false, &input, &mut output, &mut progress).unwrap();
-        assert_eq!(output.slice(start..).unwrap().to_vec().unwrap(), prefixes[tile..], "{known:?}");
-    }
+    let maps = maps(34 * scan::tile_len::<Map>() + 1);
+    let (input, mut output) = (device.upload(&maps).unwrap(), device.zeros(maps.len()).unwrap());
+    Scan::new(&module, recurrence)
+        .unwrap()
+        .inclusive(device.default_stream(), &input, &mut output)
+        .unwrap();
+    assert!(output.to_vec().unwrap() == prefixes(&maps));
 }

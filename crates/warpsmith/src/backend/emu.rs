@@ -25,6 +25,7 @@ const HIGHEST_PRIORITY: u32 = 5;
 
 pub(crate) struct Emu {
     device: emu::Device,
+    has_checks: bool,
     ordinal: usize,
     fault: OnceLock<Error>,
     stack_bytes: AtomicUsize,
@@ -46,6 +47,7 @@ impl Emu {
         config.checks = checks;
         Self {
             device: emu::Device::new(config),
+            has_checks: checks != emu::Checks::NONE,
             ordinal,
             fault: OnceLock::new(),
             stack_bytes: AtomicUsize::new(0),
@@ -184,6 +186,11 @@ impl Backend for Emu {
         &self.heap_panics
     }
 
+    // A panic that aborts could not become an error.
+    fn runs_natively(&self) -> bool {
+        !self.has_checks && cfg!(panic = "unwind")
+    }
+
     fn allocates_zeros(&self) -> bool {
         true
     }
@@ -261,6 +268,10 @@ impl Backend for Emu {
         }
         let stream = self.stream(stream)?;
         let result = match *command {
+            Command::Launch { dispatch: Dispatch { native: Some(native), .. }, params } => {
+                // SAFETY: the caller's promise.
+                return unsafe { native.run(&self.device, params) };
+            }
             Command::Launch { dispatch, params } => {
                 let mut launch = emu::Launch::new(dispatch.grid, dispatch.block);
                 launch.dynamic_shared_bytes = dispatch.shared_bytes as usize;
@@ -268,7 +279,7 @@ impl Backend for Emu {
                 launch.cooperative = dispatch.cooperative;
                 let kernel = self.kernel(dispatch.function)?;
                 let params: SmallVec<[_; MAX_PARTS]> = params.iter().map(Part::bytes).collect();
-                emu_pool::run(|| stream.launch(&kernel, &launch, &params))?
+                emu_pool::KERNELS.run(|| stream.launch(&kernel, &launch, &params))?
             }
             // SAFETY: the caller vouches for both ends.
             Command::Copy { from, to, bytes } => unsafe { Self::copy(&stream, from, to, bytes) },

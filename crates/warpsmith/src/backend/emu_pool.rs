@@ -7,32 +7,50 @@ use std::sync::Arc;
 use std::{panic, process, thread};
 
 use parking_lot::Mutex;
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Error, Result};
 
-/// The pool of this process. A forked child has none of its parent's threads, so it gets its own.
-fn pool() -> Result<&'static ThreadPool> {
-    static POOL: Mutex<Option<(u32, &ThreadPool)>> = Mutex::new(None);
-    let (process, mut known) = (process::id(), POOL.lock());
-    if let Some((_, pool)) = known.filter(|&(owner, _)| owner == process) {
-        return Ok(pool);
-    }
-    let builder = ThreadPoolBuilder::new().thread_name(|index| format!("warpsmith-emu-{index}"));
-    let pool = builder.build().map_err(|cause| Error::Emulator { cause: Arc::new(cause) })?;
-    Ok(known.insert((process, Box::leak(Box::new(pool)))).1)
+/// The threads that run PTX.
+pub(super) static KERNELS: Pool = Pool::new("warpsmith-emu", || {});
+
+/// Threads that start when they are first needed.
+pub(super) struct Pool {
+    name: &'static str,
+    /// What each thread does first.
+    start: fn(),
+    /// With the process that they belong to. A forked child has none of its parent's, so it gets its own.
+    threads: Mutex<Option<(u32, &'static ThreadPool)>>,
 }
 
-/// Runs `work` on the emulators' pool, and waits for it.
-pub(super) fn run<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    let pool = pool()?;
-    if rayon_core::current_thread_index().is_none() {
-        return Ok(pool.install(work));
+impl Pool {
+    pub(super) const fn new(name: &'static str, start: fn()) -> Self {
+        Self { name, start, threads: Mutex::new(None) }
     }
-    // A worker of another pool would run that pool's tasks while it waited, still under the lock.
-    thread::scope(|scope| {
-        let waiter = thread::Builder::new().spawn_scoped(scope, || pool.install(work));
-        let waiter = waiter.map_err(|cause| Error::Emulator { cause: Arc::new(cause) })?;
-        Ok(waiter.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
-    })
+
+    fn threads(&self) -> Result<&'static ThreadPool> {
+        let (process, mut known) = (process::id(), self.threads.lock());
+        if let Some((_, pool)) = known.filter(|&(owner, _)| owner == process) {
+            return Ok(pool);
+        }
+        let Self { name, start, .. } = *self;
+        let builder = ThreadPoolBuilder::new().thread_name(move |index| format!("{name}-{index}"));
+        let pool = builder.start_handler(move |_| start()).build();
+        let pool = pool.map_err(|cause| Error::Emulator { cause: Arc::new(cause) })?;
+        Ok(known.insert((process, Box::leak(Box::new(pool)))).1)
+    }
+
+    /// Runs `work` on the pool, and waits for it.
+    pub(super) fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T> {
+        let pool = self.threads()?;
+        if rayon::current_thread_index().is_none() {
+            return Ok(pool.install(work));
+        }
+        // A worker of another pool would run that pool's tasks while it waited, still under the lock.
+        thread::scope(|scope| {
+            let waiter = thread::Builder::new().spawn_scoped(scope, || pool.install(work));
+            let waiter = waiter.map_err(|cause| Error::Emulator { cause: Arc::new(cause) })?;
+            Ok(waiter.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
+        })
+    }
 }

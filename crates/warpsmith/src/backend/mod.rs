@@ -7,6 +7,8 @@ pub(crate) mod emu;
 #[cfg(feature = "emulator")]
 mod emu_names;
 #[cfg(feature = "emulator")]
+pub(crate) mod emu_native;
+#[cfg(feature = "emulator")]
 mod emu_pool;
 
 use std::sync::Arc;
@@ -93,6 +95,9 @@ pub(crate) struct Dispatch {
     pub block: [u32; 3],
     pub shared_bytes: u32,
     pub cooperative: bool,
+    /// What the emulator runs in the function's place.
+    #[cfg(feature = "emulator")]
+    pub native: Option<emu_native::Native>,
 }
 
 /// One PTX parameter.
@@ -158,6 +163,12 @@ pub(crate) trait Backend: Send + Sync {
     fn cuda(&self) -> Result<&cuda::Cuda> {
         let what = "on the built-in emulator, sharing CUDA handles with another library";
         Err(crate::Error::Unsupported { what })
+    }
+
+    /// Whether it runs a launch's native form.
+    #[cfg(feature = "emulator")]
+    fn runs_natively(&self) -> bool {
+        false
     }
 
     /// Whether [`allocate`](Self::allocate) gives zeros when they are wanted.

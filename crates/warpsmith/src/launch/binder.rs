@@ -17,8 +17,8 @@ pub(crate) const MAX_PARTS: usize = 24 * 6;
 
 pub struct Binder<'a> {
     pub(super) kernel: &'a Prepared,
-    parts: SmallVec<[Part<'a>; MAX_PARTS]>,
-    uses: SmallVec<[Use<'a>; 64]>,
+    pub(super) parts: SmallVec<[Part<'a>; MAX_PARTS]>,
+    pub(super) uses: SmallVec<[Use<'a>; 64]>,
     /// Each tensor map, with the index of the part that it stands in for.
     maps: Vec<(usize, [u8; 128])>,
     pub(super) shared_bytes: usize,
@@ -152,7 +152,15 @@ impl<'a> Binder<'a> {
             self.uses.push(Use { resource, span: span.clone() });
         }
         let (function, block) = (entry.function.handle, shape.block);
-        let dispatch = Dispatch { function, grid, block, shared_bytes, cooperative };
+        let dispatch = Dispatch {
+            function,
+            grid,
+            block,
+            shared_bytes,
+            cooperative,
+            #[cfg(feature = "emulator")]
+            native: None,
+        };
         let mut with_maps = Vec::new();
         let params = if self.maps.is_empty() {
             self.parts.as_slice()

@@ -11,6 +11,8 @@ mod explain;
 mod guard_text;
 mod kernel;
 mod members;
+#[cfg(feature = "emulator")]
+mod native;
 mod raw;
 mod shape;
 mod tensor;

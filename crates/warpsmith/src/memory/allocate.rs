@@ -6,7 +6,7 @@ use warpsmith_device::DeviceCopy;
 use warpsmith_device::abi::Pod;
 
 use super::storage::Storage;
-use super::{Buffer, Managed, Memory, Pinned, fill};
+use super::{Buffer, Managed, Memory, Pinned, Slice, fill};
 use crate::backend::{Command, Place, Space};
 use crate::schedule::Queue;
 use crate::{Device, Refused, Result, Stream, frozen};
@@ -86,9 +86,36 @@ impl Device {
 
     /// As [`uninit`](Self::uninit), from the pool as [`zeros_on`](Self::zeros_on) is.
     pub fn uninit_on<T: Pod>(&self, stream: &Stream, len: usize) -> Result<Buffer<T>> {
-        let Some(queue) = self.running(stream)? else { return self.uninit(len) };
         // SAFETY: any bytes are a valid `T`.
-        Storage::pooled::<T>(self, queue, len).map(|storage| unsafe { Buffer::new(storage) })
+        unsafe { self.unwritten_on(stream, len) }
+    }
+
+    /// As [`uninit_on`](Self::uninit_on), for any type.
+    ///
+    /// # Safety
+    /// No element may be read as a `T` before it has been written.
+    pub(crate) unsafe fn unwritten_on<T: DeviceCopy>(
+        &self,
+        stream: &Stream,
+        len: usize,
+    ) -> Result<Buffer<T>> {
+        let storage = match self.running(stream)? {
+            Some(queue) => Storage::pooled::<T>(self, queue, len)?,
+            None => Storage::new::<T>(self, Space::Global, len, false)?,
+        };
+        // SAFETY: the caller's promise.
+        Ok(unsafe { Buffer::new(storage) })
+    }
+
+    /// A copy of `values`, from the pool.
+    pub(crate) fn copy_on<T: DeviceCopy>(
+        &self,
+        stream: &Stream,
+        values: Slice<'_, T>,
+    ) -> Result<Buffer<T>> {
+        // SAFETY: the buffer is returned only with its copy queued, for which every read waits.
+        let mut copy = unsafe { self.unwritten_on(stream, values.len()) }?;
+        stream.copy(values, &mut copy).map(|()| copy)
     }
 
     /// As [`filled`](Self::filled), from the pool as [`zeros_on`](Self::zeros_on) is.
@@ -114,7 +141,7 @@ impl Device {
     }
 
     /// The queue of `stream`, unless its work goes into a graph.
-    fn running<'s>(&self, stream: &'s Stream) -> Result<Option<&'s Arc<Queue>>> {
+    pub(crate) fn running<'s>(&self, stream: &'s Stream) -> Result<Option<&'s Arc<Queue>>> {
         self.context().check_owns(stream.context(), "the stream")?;
         let Ok(queue) = stream.queue("") else { return Ok(None) };
         Ok((!self.context().call(|_| queue.is_capturing())?).then_some(queue))

@@ -77,6 +77,11 @@ impl<T: DeviceCopy, M: Memory> Buffer<T, M> {
         &self.storage.device
     }
 
+    /// Keeps only the first `len` elements, and all of the memory.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.storage.allocation.bytes = len.min(self.len()) * size_of::<T>();
+    }
+
     /// The number of elements.
     pub fn len(&self) -> usize {
         self.as_slice().len()

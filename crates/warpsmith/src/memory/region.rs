@@ -26,7 +26,7 @@ pub(crate) struct Region<'a> {
 }
 
 impl<'a> Region<'a> {
-    pub(super) fn device(self) -> &'a Device {
+    pub(crate) fn device(self) -> &'a Device {
         &self.storage.device
     }
 
@@ -83,7 +83,7 @@ impl<'a> Region<'a> {
     }
 
     /// What a closure holds of it.
-    pub(super) fn capture<T>(self) -> RawCapture {
+    pub(crate) fn capture<T>(self) -> RawCapture {
         let pointer = std::ptr::from_ref(self.storage).cast();
         RawCapture { pointer, len: self.len::<T>(), start: self.start }
     }

@@ -79,7 +79,7 @@ impl Device {
         let table = TABLES[index].table;
         let ptx = table.ptx.map_err(|_| not_compiled(table.owner))?;
         // SAFETY: whoever made the table has vouched for it.
-        let module = unsafe { self.without_modules().load_ptx(ptx) }?;
+        let module = unsafe { self.without_caches().load_ptx(ptx) }?;
         Ok(modules.entry(index).or_insert(module).clone())
     }
 }

@@ -55,7 +55,7 @@ impl PanicRecord {
         }
         // SAFETY: nothing writes to a filled record until `reset`, which needs `&mut self`.
         let bytes = unsafe { &*(self.host as *const [u8; record::SIZE]) };
-        let record::Panic { message, file, line, column, block, thread } =
+        let record::Panic { message, file, line, column, block, thread, element } =
             self.manifest.decode_panic(bytes)?;
         let earlier =
             context.backend.heap_panics().fetch_add(self.uses_heap.into(), Ordering::Relaxed);
@@ -68,6 +68,7 @@ impl PanicRecord {
             column,
             block,
             thread,
+            element,
             device_lost,
             heap_panics,
         }))

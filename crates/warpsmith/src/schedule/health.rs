@@ -96,10 +96,16 @@ impl Health {
             // SAFETY: the device is idle, and the lock keeps it so.
             let cleared = unsafe { context.service(&[watch.record.reset()]) };
             let waiting = watch.take_concerned();
-            self.reports.push(Report { panic, waiting, returned: false });
+            self.add(panic, waiting);
             cleared.map_err(|error| context.explain(self, error))?;
         }
         Ok(())
+    }
+
+    /// Keeps a `panic` for the streams that are `waiting` to return it.
+    pub(super) fn add(&mut self, panic: Arc<Panic>, waiting: Tickets) {
+        waiting.iter().for_each(|(queue, _)| *queue.latest_panic.lock() = Some(panic.clone()));
+        self.reports.push(Report { panic, waiting, returned: false });
     }
 
     /// The panic that a fault came with, if any.
@@ -144,7 +150,7 @@ impl Health {
     /// Stops watching an idle module, keeping any panic that it holds.
     pub(super) fn retire(&mut self, module: &Resource) -> Option<PanicRecord> {
         if let Err(Error::Panic(panic)) = self.collect(&module.context) {
-            self.reports.push(Report { panic, waiting: Tickets::default(), returned: false });
+            self.add(panic, Tickets::default());
         }
         let index = self.watches.iter().position(|w| Arc::ptr_eq(&w.usage, &module.usage))?;
         Some(self.watches.swap_remove(index).record)

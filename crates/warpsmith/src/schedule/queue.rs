@@ -29,6 +29,8 @@ pub(crate) struct Queue {
     settled: AtomicU64,
     /// The tickets of other streams that this one is already ordered after.
     after: Mutex<Tickets>,
+    /// The last panic that may have cut its work short, whoever it was returned to.
+    pub latest_panic: Mutex<Option<Arc<Panic>>>,
 }
 
 impl Timeline for Queue {
@@ -49,8 +51,18 @@ impl Queue {
         handle: Handle,
         mark: Option<OnceLock<Handle>>,
     ) -> Arc<Self> {
-        let (context, (holds, submitted, settled, after)) = (context.clone(), Default::default());
-        let queue = Arc::new(Self { context, handle, holds, mark, submitted, settled, after });
+        let (context, (holds, submitted, settled, after, latest_panic)) =
+            (context.clone(), Default::default());
+        let queue = Arc::new(Self {
+            context,
+            handle,
+            holds,
+            mark,
+            submitted,
+            settled,
+            after,
+            latest_panic,
+        });
         queue.context.queues.add(&queue);
         queue
     }
@@ -102,7 +114,11 @@ impl Queue {
             };
             let elsewhere = match self.note(&mut health, uses) {
                 Ok(Some(queue)) => finish(&health, Ok(())).map(|()| queue)?,
-                Ok(None) => return finish(&health, enqueue(&*context.backend)),
+                Ok(None) => {
+                    let result = enqueue(&*context.backend)
+                        .or_else(|error| self.hold_back(&mut health, error));
+                    return finish(&health, result);
+                }
                 Err(error) => return finish(&health, Err(error)),
             };
             drop((below, health, above));
@@ -111,6 +127,17 @@ impl Queue {
             // here.
             elsewhere.synchronize()?;
         }
+    }
+
+    /// Native code panics while it is being submitted. That is kept for the next wait, which is where a GPU
+    /// reports it.
+    #[cold]
+    fn hold_back(self: &Arc<Self>, health: &mut Health, error: Error) -> Result<()> {
+        let Error::Panic(panic) = error else { return Err(error) };
+        let mut waiting = Tickets::default();
+        waiting.set(self, self.submitted.load(Ordering::Relaxed));
+        health.add(panic, waiting);
+        Ok(())
     }
 
     /// Records `uses` under a new ticket, and makes this stream wait for the work that conflicts

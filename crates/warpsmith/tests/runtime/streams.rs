@@ -136,7 +136,7 @@ fn rayon_tasks_share_a_device() -> Result<()> {
     let (_, module) = open()?;
     let count = module.get(fixture::count)?;
     let launch = count.grid(8).block(32);
-    rayon_core::in_place_scope(|scope| {
+    rayon::in_place_scope(|scope| {
         for _ in 0..50 {
             (0..4).for_each(|_| scope.spawn(|_| launch.launch().unwrap()));
             launch.launch().unwrap();

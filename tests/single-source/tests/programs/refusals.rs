@@ -59,7 +59,7 @@ macro_rules! files {
         }
     )*};
 }
-files!(captures, host_only, borrows, types, pointers, shared_pointers);
+files!(captures, chains, host_only, borrows, types, pointers, shared_pointers);
 
 #[test]
 fn a_call_that_needs_the_host_shows_the_chain_of_calls() {

@@ -94,7 +94,9 @@ impl Walk<'_> {
         let further = |by: u64| spot.map(|spot| Spot { offset: spot.offset + by, ..spot });
         let is_handle = ty.scope() == symbol!(captured_module)
             && ty.size() == 24
-            && ["Captured<", "CapturedMut<"].iter().any(|name| ty.name().starts_with(name));
+            && ["Captured<", "CapturedMut<", "CapturedRaw<"]
+                .iter()
+                .any(|name| ty.name().starts_with(name));
         match (ty.shape(), spot) {
             (Shape::Scalar, _) => {}
             (Shape::Pointer(_), None) => return refuse(Reason::InEnum),
@@ -152,12 +154,10 @@ impl Walk<'_> {
     fn handle(&mut self, ty: DebugType, spot: Spot, variable: &Variable) -> Result<(), Diagnostic> {
         let element =
             ty.type_argument().ok_or_else(|| variable.refuse(Reason::Unknown, self.launch))?;
-        match ty.name().starts_with("CapturedMut") {
-            true => self.push(Kind::MutableSlice, Class::Pointer, element, spot, variable)?,
-            false => {
-                check_plain(Some(element), &variable.name, self.launch)?;
-                self.push(Kind::Slice, Class::ReadOnly, element, spot, variable)?
-            }
+        check_plain(Some(element), &variable.name, self.launch)?;
+        match ty.name().starts_with("Captured<") {
+            true => self.push(Kind::Slice, Class::ReadOnly, element, spot, variable)?,
+            false => self.push(Kind::MutableSlice, Class::Pointer, element, spot, variable)?,
         }
         let (name, held) = (variable.name.clone(), Some((spot.input, spot.offset + 8)));
         self.kernel.inputs.push(Input { name, part: Part::USIZE, is_size: true, held });

@@ -11,6 +11,7 @@ pub(crate) fn run(module: &Module, kernels: &[&Kernel], results: &mut Results) -
     for (kernel, verdict) in analysis::run(module, kernels)? {
         let findings = results.of(kernel);
         findings.survives_panics = !verdict.may_wait;
+        findings.recovers = verdict.may_wait && analysis::can_recover(kernel.function(module));
         findings.whole_warps = verdict.proof.needs_whole_warps;
         results.trusted_floats.extend(verdict.proof.trusted_floats);
     }

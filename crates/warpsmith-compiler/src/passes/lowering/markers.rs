@@ -19,7 +19,7 @@ pub(crate) fn lower(module: &Module) -> Result<(), Error> {
     ]) {
         call.replace(call.operand(0));
     }
-    for call in calls(&[Op::WholeWarps, Op::RequireGpu, Op::NoPointers, Op::Dealt]) {
+    for call in calls(&[Op::WholeWarps, Op::RequireGpu, Op::NoPointers, Op::Dealt, Op::Recover]) {
         call.erase();
     }
     for call in calls(&[Op::WritePhase, Op::ReadPhase]) {

@@ -12,7 +12,7 @@ wait:
 end:
   ret void
 }
-; check: findings of by_block: {"survives_panics":false,"whole_warps":false
+; check: findings of by_block: {"survives_panics":false,"recovers":false,"whole_warps":false
 
 define ptx_kernel void @counting(ptr %counter) {
   %old = atomicrmw add ptr %counter, i32 1 monotonic

@@ -15,4 +15,4 @@ wait:
 end:
   ret void
 }
-; check: findings of two_warps: {"survives_panics":false,"whole_warps":true
+; check: findings of two_warps: {"survives_panics":false,"recovers":false,"whole_warps":true

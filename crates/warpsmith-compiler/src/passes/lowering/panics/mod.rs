@@ -4,10 +4,13 @@
 //! Each panic's format string is taken apart at compile time and goes in the manifest. What is left
 //! in the kernel is one call, with the operands in registers, of a function that writes the record.
 
+pub(crate) mod elements;
+pub(crate) mod recovery;
 mod resolve;
 mod strings;
-
 mod writers;
+
+use std::collections::HashSet;
 
 use warpsmith_abi::symbol;
 use warpsmith_manifest::{Message, record};
@@ -94,6 +97,14 @@ fn builds_message(function: Value) -> bool {
 /// The index of the message that `function` records, if it is one that records a message.
 pub(crate) fn message_of(function: Value) -> Option<usize> {
     function.name().strip_prefix(WRITER)?.split('_').next()?.parse().ok()
+}
+
+/// The functions that can panic.
+fn panicking(module: &Module) -> HashSet<Value> {
+    let mut found =
+        CallGraph::new(module).reaching(|it| it.callee().and_then(message_of).is_some());
+    found.extend(module.definitions().into_iter().filter(|&it| message_of(it).is_some()));
+    found
 }
 
 /// Decides whether a thread that panics exits, which leaves the device usable, or traps.

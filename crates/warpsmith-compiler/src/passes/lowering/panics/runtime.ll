@@ -14,6 +14,8 @@ declare void @panic.text(i32) nounwind nomerge
 declare void @panic.at(ptr) nounwind nomerge noreturn cold
 ; Becomes a constant for each group of kernels.
 declare i1 @panic.exits() nounwind
+; Writes the thread's element to the record, in a group that names its elements.
+declare void @panic.put_element(ptr addrspace(1)) nounwind
 
 ; Keeps the declarations until the pass is done with them.
 define [6 x ptr] @panic.markers() {
@@ -136,6 +138,7 @@ define void @panic.finish(ptr addrspace(1) %record, ptr %location) alwaysinline 
   call void @panic.put_word(ptr addrspace(1) %place, i64 6, i32 %tid.y)
   %tid.z = call i32 asm sideeffect "mov.u32 $0, %tid.z;", "=r"()
   call void @panic.put_word(ptr addrspace(1) %place, i64 7, i32 %tid.z)
+  call void @panic.put_element(ptr addrspace(1) %record)
   %file = load ptr, ptr %location
   %length_from = getelementptr i8, ptr %location, i64 $LENGTH
   %length = load i64, ptr %length_from, align 8
