@@ -107,6 +107,17 @@ impl Diagnostic {
         self
     }
 
+    /// Whether it points at a line of the project at `root`.
+    pub(crate) fn is_in(&self, root: &Path) -> bool {
+        self.labels.iter().flat_map(|(frames, _)| frames).any(|frame| frame.file.starts_with(root))
+    }
+
+    /// Points first at the `place` where the host asks for the kernel.
+    pub(crate) fn requested_at(mut self, place: Option<Location>) -> Self {
+        self.labels.splice(..0, place.map(|place| (vec![place], "for this kernel".to_owned())));
+        self
+    }
+
     /// Replaces the number of each line that it points at.
     pub(crate) fn with_lines(mut self, new: impl Fn(u32) -> u32) -> Self {
         let places = self.labels.iter_mut().flat_map(|(frames, _)| frames);

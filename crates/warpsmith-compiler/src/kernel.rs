@@ -17,6 +17,8 @@ pub(crate) struct Kernel {
     pub(crate) symbol: String,
     /// What the host finds it by, if it is in the host's own crate.
     pub(crate) id: Option<String>,
+    /// For such a kernel, rustc's name for its entry function.
+    pub(crate) origin: Option<String>,
     pub(crate) is_unsafe: bool,
     /// The parameters that the host passes.
     pub(crate) params: Vec<manifest::Param>,

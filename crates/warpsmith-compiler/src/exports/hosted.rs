@@ -45,7 +45,8 @@ pub(super) fn kernels(module: &Module, host: &Host) -> Result<Vec<(Kernel, Value
                 errors.extend(captures::add(kernel, type_name, &launch).err());
             })?;
             let id = format!("{id:032x}");
-            Some((id.clone(), (Kernel { id: Some(id), path: path(entry), ..kernel }, entry)))
+            let (path, origin) = (path(entry), Some(entry.name()));
+            Some((id.clone(), (Kernel { id: Some(id), path, origin, ..kernel }, entry)))
         };
         let (id, kernel) = read().ok_or(Error::Mismatch)?;
         by_id.insert(id, kernel);

@@ -64,7 +64,7 @@ pub(crate) const PREPARE: Stage = Stage(&[
     // It needs the full debug information, and spares the search for a dependency's bitcode.
     pass!("shared-instances", host::shared_instances::run),
     // It needs that information too. Code from a dependency may have no shuffle, so this sees them all.
-    pass!("shared-values", host::shared_values::check),
+    pass!("shared-values", |module, inputs, _| host::shared_values::check(module, inputs.job)),
 ]);
 
 /// Runs on bitcode that was made for the host's CPU, and again whenever more of that has been linked.

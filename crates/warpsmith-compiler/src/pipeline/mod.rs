@@ -20,7 +20,9 @@ use self::split::{Slice, Source};
 use self::unit::{Compiled, Unit};
 use crate::Job;
 use crate::diagnostic::{Diagnostic, Failure, Result, check, problems};
+use crate::host;
 use crate::kernel::Kernel;
+use crate::llvm::Context;
 use crate::parallel::in_parallel;
 use crate::passes::Inputs;
 use crate::passes::lowering::internalize::exported;
@@ -84,7 +86,7 @@ fn compile(
     };
     for (&kernel, outcome) in kernels.iter().zip(alone) {
         rest.extend(matches!(outcome, Ok(None)).then_some(kernel));
-        keep(outcome)?;
+        keep(outcome.map_err(|failure| at_request(job, kernel, failure)))?;
     }
     if !rest.is_empty() || !statics.is_empty() {
         let inputs = Inputs { job, kernels: &rest, statics, unit: None };
@@ -92,4 +94,17 @@ fn compile(
         keep(cache::compile(job, Unit { name: None, text, positions, kernels: rest, statics }))?;
     }
     Ok(units)
+}
+
+/// A kernel whose source is all a library's, as a parallel iterator's can be, fails where the host asks for it.
+fn at_request(job: &Job, kernel: &Kernel, failure: Failure) -> Failure {
+    let Failure::Source(errors) = failure else { return failure };
+    let request = || {
+        let (host, entry) = job.host.as_ref().zip(kernel.origin.as_ref())?;
+        Context::scope(job.arch, |context| host::request(context, host, entry)).ok()?
+    };
+    let place = |error: Diagnostic| {
+        if error.is_in(&job.source_root) { error } else { error.requested_at(request()) }
+    };
+    Failure::Source(errors.into_iter().map(place).collect())
 }

@@ -15,8 +15,3 @@ pub fn captures_a_cell(mut values: Buffer<u32>, calls: std::cell::Cell<u32>) {
 pub fn collects_references(device: Device) {
     _ = device.par_range(0..3).map(|_| "text").collect::<Vec<_>>(); //~ `&str`, which is not `DeviceCopy`
 }
-
-/// On a GPU these would point to a thread's own copy.
-pub fn returns_a_reference_to_an_element(values: &'static Buffer<u32>) {
-    _ = values.par_iter().map(|x| x).max(); //~ `&u32`, which is not `DeviceCopy`
-}

@@ -25,3 +25,8 @@ fn in_shared_memory(tile: UninitShared<[Holder; 4]>) {
 
 #[derive(Clone, Copy)]
 struct Holder(&'static std::cell::Cell<u32>);
+
+/// On a GPU these would point to a thread's own copy.
+pub fn returns_a_reference_to_an_element(values: &'static warpsmith::Buffer<u32>) {
+    _ = values.par_iter().map(|x| x).max(); //~ `&u32`, which is not `DeviceCopy`
+}

@@ -54,9 +54,7 @@ fn check_plain(ty: Option<DebugType>, name: &str, launch: Launch<'_>) -> Result<
     let Some(error) = plain::check(ty, &format!("in `{name}`, a kernel cannot take")) else {
         return Ok(());
     };
-    Err(launch()
-        .into_iter()
-        .fold(error, |error, place| error.at_location(place, "for this kernel")))
+    Err(error.requested_at(launch()))
 }
 
 /// A place in the bytes of a parameter.

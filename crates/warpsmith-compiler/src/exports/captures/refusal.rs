@@ -129,10 +129,7 @@ impl Variable {
             (&self.name, short_type_name(&self.ty.name()), reason.words());
         let Some(start) = self.closure.and_then(DebugType::location) else {
             let message = format!("the argument for `{name}` is a `{ty}`, which holds {what}");
-            let error = Diagnostic::new(message, help);
-            return launch()
-                .into_iter()
-                .fold(error, |error, place| error.at_location(place, "for this kernel"));
+            return Diagnostic::new(message, help).requested_at(launch());
         };
         let message = format!("a closure for the GPU captures `{name}`, which holds {what}");
         let (declared, used) = find(name.split('.').next().unwrap_or(name), &start);

@@ -25,8 +25,8 @@ done:
   ret void
 }
 ; check: @llvm.nvvm.vote.ballot.sync(i32 -1, i1 true)
-; check: %a = call
-; nextln: %b = call
+; check: @llvm.nvvm.shfl.sync
+; nextln: @llvm.nvvm.shfl.sync
 ; check: @llvm.nvvm.barrier.cta.red.popc.aligned.all(i32 0, i1 true)
 ; not: @llvm.nvvm.barrier.cta.sync
 ; check: ld.volatile.global.u32 $$0, [__warpsmith_panic_lock]
