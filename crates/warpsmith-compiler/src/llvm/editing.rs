@@ -40,6 +40,11 @@ impl Context {
         block.as_value().replace_uses(new.as_value());
         jumps.into_iter().for_each(|jump| jump.replace_operand(new.as_value(), block.as_value()));
         Builder::at_end(self, new).take(end);
+        // LLVM has missed the phis of a block that jumps to itself.
+        for phi in block.phis().into_iter().filter(|_| new.successors().contains(&block)) {
+            let moved = |(value, from)| (value, if from == block { new } else { from });
+            self.set_incoming(phi, &Vec::from_iter(phi.incoming().into_iter().map(moved)));
+        }
         new
     }
 
