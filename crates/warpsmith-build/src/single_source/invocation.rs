@@ -101,8 +101,10 @@ impl Invocation {
         self.value("--error-format") == Some("json")
     }
 
+    /// Where no name is given, rustc takes the source file's.
     pub(super) fn crate_name(&self) -> &str {
-        self.value("--crate-name").unwrap_or("crate")
+        let of_file = || Path::new(self.value("")?).file_stem()?.to_str();
+        self.value("--crate-name").or_else(of_file).unwrap_or("crate")
     }
 
     /// A folder for this build of this crate alone.
