@@ -10,7 +10,7 @@ use warpsmith_device::{bf16, f16};
 /// Floats are in the order of `total_cmp`: −0 comes before +0, and a NaN goes to the end that has its sign.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be sorted by radix",
-    note = "a key is an integer, a float, `bool` or `char`, or a `Reverse` or a tuple of those; for any other order, use `par_sort_by`"
+    note = "a key is an integer, a float, `bool` or `char`, or a `Reverse`, a pair or a triple of those; for any other order, use `par_sort_by`"
 )]
 pub trait RadixKey: Sealed + Copy + 'static {
     /// Some key.

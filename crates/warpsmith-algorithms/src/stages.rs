@@ -25,6 +25,12 @@ pub(crate) fn count_tile(state: &[Atomic<u64>]) {
     }
 }
 
+/// The blocks to launch for [`restore`]. They mostly have nothing to do, so they are few.
+#[inline]
+pub fn restore_blocks(tiles: usize, multiprocessors: u32) -> usize {
+    tiles.min(8 * multiprocessors as usize)
+}
+
 /// Copies the `len` elements of `spare` to `data` if the last whole stage wrote them there. The first stage
 /// either does, or `starts_in_place`. Any grid will do.
 #[inline(always)]

@@ -9,11 +9,11 @@ use warpsmith_device::{Atomic, Cell, Pod};
 pub trait Store<T>: Copy {
     /// The number of elements.
     fn count(self) -> usize;
-    /// The element at `index`. Past the end it is zeros or the last element.
+    /// The element at `index`. Past the end it is zeros or the last element. The array must not be empty.
     fn load(self, index: usize) -> T;
     /// Sets the element at `index`. Past the end it does nothing.
     fn store(self, index: usize, value: T);
-    /// At most `most` elements from `start`, which should be in bounds.
+    /// At most `most` elements from `start`, which may be none.
     fn part(self, start: usize, most: usize) -> Self;
 }
 

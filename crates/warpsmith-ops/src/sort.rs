@@ -1,7 +1,8 @@
 //! Sorting by radix.
 
 use warpsmith::{Buffer, Pod, SharedLen, SliceMut, Stream};
-use warpsmith_algorithms::radix;
+use warpsmith_algorithms::radix::{self, rows};
+use warpsmith_algorithms::stages;
 use warpsmith_ops_kernels::library::sort::{
     Bits, sort_histogram, sort_keys, sort_pairs, sort_restore,
 };
@@ -50,8 +51,8 @@ impl Ops {
     ) -> Result<()> {
         let keys = keys.into().cast_mut()?;
         match size_of::<K>() {
-            4 => self.sort_keys::<_, 32>(stream, keys, K::FLIPS),
-            _ => self.sort_keys::<_, 24>(stream, keys, K::FLIPS),
+            4 => self.sort_keys::<_, { rows(4) }>(stream, keys, K::FLIPS),
+            _ => self.sort_keys::<_, { rows(8) }>(stream, keys, K::FLIPS),
         }
     }
 
@@ -79,19 +80,28 @@ impl Ops {
             values.len()
         );
         match (size_of::<K>(), size_of::<V>()) {
-            (4, 4) => self.sort_words::<_, u32, 24>(stream, keys, K::FLIPS, values.cast_mut()?),
-            (_, 4) => self.sort_words::<_, u32, 16>(stream, keys, K::FLIPS, values.cast_mut()?),
-            (4, _) => self.sort_words::<_, u64, 16>(stream, keys, K::FLIPS, values.cast_mut()?),
-            _ => self.sort_words::<_, u64, 12>(stream, keys, K::FLIPS, values.cast_mut()?),
+            (4, 4) => {
+                self.sort_words::<_, u32, { rows(8) }>(stream, keys, K::FLIPS, values.cast_mut()?)
+            }
+            (_, 4) => {
+                self.sort_words::<_, u32, { rows(12) }>(stream, keys, K::FLIPS, values.cast_mut()?)
+            }
+            (4, _) => {
+                self.sort_words::<_, u64, { rows(12) }>(stream, keys, K::FLIPS, values.cast_mut()?)
+            }
+            _ => {
+                self.sort_words::<_, u64, { rows(16) }>(stream, keys, K::FLIPS, values.cast_mut()?)
+            }
         }
     }
 
-    fn sort_tile(&self, rows: usize, bytes: usize) -> SharedLen {
-        SharedLen(radix::tile_len(
-            rows,
-            bytes,
-            self.device().info().max_shared_memory_per_block as usize,
-        ))
+    fn shared_bytes(&self) -> usize {
+        self.device().info().max_shared_memory_per_block as usize
+    }
+
+    /// The tile for items of this `size`.
+    fn sort_tile(&self, size: usize) -> SharedLen {
+        SharedLen(radix::tile_len(rows(size), size, self.shared_bytes()))
     }
 
     fn sort_keys<K: Bits, const ROWS: usize>(
@@ -101,7 +111,7 @@ impl Ops {
         flips: [K; 2],
     ) -> Result<()> {
         let (kernel, tile) =
-            (self.module.get(sort_keys::<K, ROWS>)?, self.sort_tile(ROWS, size_of::<K>()));
+            (self.module.get(sort_keys::<K, ROWS>)?, self.sort_tile(size_of::<K>()));
         let mut sort = Sort::start(self, stream, &mut keys, flips, tile.0)?;
         let (launch, mut spare) = (kernel.grid(sort.tiles).stream(stream), sort.spare::<K>()?);
         (0..K::DIGITS).try_for_each(|place| {
@@ -119,7 +129,7 @@ impl Ops {
     ) -> Result<()> {
         let (kernel, tile) = (
             self.module.get(sort_pairs::<K, V, ROWS>)?,
-            self.sort_tile(ROWS, size_of::<K>() + size_of::<V>()),
+            self.sort_tile(size_of::<K>() + size_of::<V>()),
         );
         let mut sort = Sort::start(self, stream, &mut keys, flips, tile.0)?;
         let (launch, mut spare) =
@@ -162,8 +172,10 @@ impl<'a> Sort<'a> {
         let (len, tiles) = (keys.len(), keys.len().div_ceil(tile_len));
         let mut state = ops.device().zeros_on(stream, radix::state_len(K::DIGITS, tiles))?;
         let blocks = radix::histogram_blocks(len, ops.device().info().multiprocessors as usize);
-        let (kernel, counts) =
-            (ops.module.get(sort_histogram::<K>)?, SharedLen(radix::histogram_counts(K::DIGITS)));
+        let (kernel, counts) = (
+            ops.module.get(sort_histogram::<K>)?,
+            SharedLen(radix::histogram_counts(K::DIGITS, ops.shared_bytes())),
+        );
         kernel.grid(blocks).stream(stream).launch(keys, flips, &mut state, counts)?;
         Ok(Self { ops, stream, len, tiles, state })
     }
@@ -173,7 +185,7 @@ impl<'a> Sort<'a> {
     }
 
     fn restore<T: Pod>(&mut self, data: SliceMut<'_, T>, mut spare: Buffer<T>) -> Result<()> {
-        let blocks = self.tiles.min(8 * self.ops.device().info().multiprocessors as usize);
+        let blocks = stages::restore_blocks(self.tiles, self.ops.device().info().multiprocessors);
         let kernel = self.ops.module.get(sort_restore::<T>)?;
         Ok(kernel.grid(blocks).stream(self.stream).launch(
             data,

@@ -244,8 +244,8 @@ pub struct DriverError {
 /// A panic in a kernel, as the first thread to fail recorded it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
-    "kernel panicked at {file}:{line}:{column} {}: {message}{}{}",
-    element.map_or(format!("in block {block:?}, thread {thread:?}"), |index| format!("for element {index}")),
+    "kernel panicked at {file}:{line}:{column}{}: {message}{}{}",
+    self.place(),
     if *device_lost { " (the device cannot be used again)" } else { "" },
     heap_advice(*heap_panics)
 )]
@@ -270,6 +270,18 @@ pub struct Panic {
     pub device_lost: bool,
     /// If the kernel found the heap full, how many earlier panics may have filled it. Otherwise 0.
     pub(crate) heap_panics: usize,
+    /// Native code has no block or thread, so those are zeros.
+    pub(crate) is_native: bool,
+}
+
+impl Panic {
+    fn place(&self) -> String {
+        match self.element {
+            Some(index) => format!(" for element {index}"),
+            None if self.is_native => String::new(),
+            None => format!(" in block {:?}, thread {:?}", self.block, self.thread),
+        }
+    }
 }
 
 /// An [`Error`] of a call that takes its argument, together with that argument, so that it is not lost.

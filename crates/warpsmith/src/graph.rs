@@ -130,7 +130,13 @@ impl Stream {
             match graph.prepared {
                 Some(prepared) => backend.launch_graph(queue.handle, prepared),
                 None => graph.recording.with_commands(|commands| {
-                    commands.iter().try_for_each(|command| backend.submit(queue.handle, command))
+                    // Native code panics at once, and the rest still runs, as it would after a kernel's panic.
+                    commands.iter().try_fold(Ok(()), |first, command| {
+                        match backend.submit(queue.handle, command) {
+                            panic @ Err(Error::Panic(_)) => Ok(first.and(panic)),
+                            other => other.map(|()| first),
+                        }
+                    })?
                 }),
             }
         })

@@ -4,22 +4,20 @@ use warpsmith_device::atomic::Ordering::{AcqRel, Relaxed};
 use warpsmith_device::{Atomic, Block, block, grid, thread, unroll};
 
 use super::{BINS, COUNTED, NEEDED, bins_at};
-use crate::{RadixKey, Store};
+use crate::{LANES, RadixKey, Store};
 
 /// Threads in a block.
 pub const HISTOGRAM_THREADS: usize = 1024;
 
-/// How many copies of each count a block has. Lanes take different ones, which spares them bank conflicts.
-#[inline(always)]
-const fn copies(digits: u32) -> usize {
-    assert!(digits <= 32, "a key has at most 32 bytes");
-    64 / digits.next_power_of_two() as usize / if digits == 1 { 2 } else { 1 }
-}
+/// The most digits that a key may have.
+const MOST_DIGITS: u32 = 32;
 
-/// The counts that a block needs in shared memory.
-#[inline(always)]
-pub const fn histogram_counts(digits: u32) -> usize {
-    digits as usize * BINS * copies(digits)
+/// The counts that a block needs in shared memory, of which it has `shared_bytes`. There are several copies of
+/// each. Lanes take different ones, which spares them bank conflicts.
+#[inline]
+pub fn histogram_counts(digits: u32, shared_bytes: usize) -> usize {
+    let kilobytes = if shared_bytes >= 96 << 10 { 64 } else { 32 };
+    digits as usize * BINS * LANES.min(kilobytes / digits.next_power_of_two() as usize)
 }
 
 /// The blocks to launch. Each counts in 32 bits, so there are enough that none overflows.
@@ -38,8 +36,10 @@ pub fn histogram<T: Copy, K: RadixKey, const ROWS: usize>(
     counts: &[Atomic<u32, Block>],
     state: &[Atomic<u64>],
 ) {
-    let (rank, copies, tile_len) =
-        (thread::rank() as usize, copies(K::DIGITS), ROWS * HISTOGRAM_THREADS);
+    const { assert!(K::DIGITS <= MOST_DIGITS, "the key of a radix sort has at most 32 bytes") };
+    let (rank, tile_len) = (thread::rank() as usize, ROWS * HISTOGRAM_THREADS);
+    // It is a power of two.
+    let copies = (counts.len() as u32 / (K::DIGITS * BINS as u32)).clamp(1, LANES as u32) as usize;
     block::stride(counts.len()).for_each(|at| counts.store(at, 0));
     block::sync();
     let mut start = block::index().x as usize * tile_len;
@@ -51,7 +51,7 @@ pub fn histogram<T: Copy, K: RadixKey, const ROWS: usize>(
                 let key = key(start + row * HISTOGRAM_THREADS + rank, &own[row]);
                 unroll!(for place in 0..K::DIGITS {
                     let bin = place as usize * BINS + usize::from(key.digit(place));
-                    if let Some(count) = counts.get(bin * copies + rank % copies) {
+                    if let Some(count) = counts.get(bin * copies + (rank & (copies - 1))) {
                         count.fetch_add(1, Relaxed);
                     }
                 });
@@ -61,7 +61,8 @@ pub fn histogram<T: Copy, K: RadixKey, const ROWS: usize>(
     }
     block::sync();
     for bin in block::stride(K::DIGITS as usize * BINS) {
-        let each = (0..copies).map(|copy| counts.load(bin * copies + (bin + copy) % copies));
+        let each =
+            (0..copies).map(|copy| counts.load(bin * copies + ((bin + copy) & (copies - 1))));
         let count = each.fold(0, u32::wrapping_add);
         if let Some(total) = state.get(bins_at(0) + bin).filter(|_| count != 0) {
             total.fetch_add(count.into(), Relaxed);

@@ -1,7 +1,7 @@
 //! The kernels around the [radix sort](warpsmith_algorithms::radix), for keys and values of 4 or 8 bytes.
 
 use warpsmith_algorithms::radix::{self, BINS, COUNTS, HISTOGRAM_THREADS, Room, THREADS};
-use warpsmith_algorithms::{RadixKey, Store, stages};
+use warpsmith_algorithms::{RadixKey, stages};
 use warpsmith_device::{Atomic, Cell, Pod, Shared, kernel};
 
 /// A key is the same each time that it is read, so no digit needs keeping.
@@ -34,8 +34,13 @@ pub fn sort_histogram<K: Bits + Pod>(
     state: &[Atomic<u64>],
     mut counts: Shared<[u32]>,
 ) {
-    let counts = counts.atomics().part(0, radix::histogram_counts(K::DIGITS));
-    radix::histogram::<K, K, 8>(keys, keys.len(), |_, &key| key.ordered(flips), counts, state);
+    radix::histogram::<K, K, 8>(
+        keys,
+        keys.len(),
+        |_, &key| key.ordered(flips),
+        counts.atomics(),
+        state,
+    );
 }
 
 /// A pass over keys. A thread holds `ROWS` of them.

@@ -14,7 +14,7 @@ impl<P, S> Launch<'_, P, S> {
     /// itself must run: on a GPU, under the checks, or because it uses a static or an over-aligned buffer.
     ///
     /// # Safety
-    /// The kernel's first parameter is that closure, and it has no other. The native form touches only what the
+    /// The kernel's first parameter is that closure. The native form touches only what the
     /// closure holds, as the kernel may.
     pub(crate) unsafe fn launch_native<F: Copy>(
         &self,

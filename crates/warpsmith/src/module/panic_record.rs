@@ -71,6 +71,7 @@ impl PanicRecord {
             element,
             device_lost,
             heap_panics,
+            is_native: false,
         }))
     }
 

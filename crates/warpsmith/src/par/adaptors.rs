@@ -12,12 +12,19 @@ impl<'a, C: Chain> ParIter<'a, C> {
     }
 
     /// Copies what each item refers to.
-    #[doc(alias = "cloned")]
     pub fn copied<'t, T: Copy + 't>(self) -> ParIter<'a, Copied<C>>
     where
         C: Chain<Item = &'t T>,
     {
         ParIter { input: self.input, chain: Copied(self.chain) }
+    }
+
+    /// The same as [`copied`](Self::copied).
+    pub fn cloned<'t, T: Copy + 't>(self) -> ParIter<'a, Copied<C>>
+    where
+        C: Chain<Item = &'t T>,
+    {
+        self.copied()
     }
 
     /// Keeps the items that pass the `test`.

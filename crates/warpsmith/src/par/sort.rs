@@ -68,7 +68,6 @@ macro_rules! sorts {
             ///
             /// Each sort is stable, and takes as much memory again from the device's pool. If its closure panics or
             /// contradicts itself, the elements are left in some order, and none is lost.
-            #[doc(alias = "par_sort_unstable")]
             pub fn par_sort(&mut self) -> Result<()>
             where
                 T: RadixKey,
@@ -86,7 +85,7 @@ macro_rules! sorts {
             }
 
             /// As [`par_sort`](Self::par_sort), by each element's `key`, which is asked for more than once.
-            #[doc(alias("par_sort_unstable_by_key", "sort_pairs"))]
+            #[doc(alias = "sort_pairs")]
             pub fn par_sort_by_key<K: RadixKey>(&mut self, key: impl Fn(&T) -> K) -> Result<()> {
                 let data = self.as_slice_mut();
                 wait(data.region.device(), |stream| sort_by_key(stream, data, key))
@@ -98,7 +97,6 @@ macro_rules! sorts {
             }
 
             /// As [`par_sort`](Self::par_sort), in the order that `compare` gives. This is a merge sort, and is slower.
-            #[doc(alias = "par_sort_unstable_by")]
             pub fn par_sort_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) -> Result<()> {
                 let data = self.as_slice_mut();
                 wait(data.region.device(), |stream| sort_by(stream, data, compare))
@@ -107,6 +105,24 @@ macro_rules! sorts {
             /// Queues [`par_sort_by`](Self::par_sort_by) on a stream.
             pub fn par_sort_by_on(&mut self, stream: &Stream, compare: impl Fn(&T, &T) -> Ordering) -> Result<()> {
                 sort_by(stream, self.as_slice_mut(), compare)
+            }
+
+            /// The same as [`par_sort`](Self::par_sort).
+            pub fn par_sort_unstable(&mut self) -> Result<()>
+            where
+                T: RadixKey,
+            {
+                self.par_sort()
+            }
+
+            /// The same as [`par_sort_by_key`](Self::par_sort_by_key).
+            pub fn par_sort_unstable_by_key<K: RadixKey>(&mut self, key: impl Fn(&T) -> K) -> Result<()> {
+                self.par_sort_by_key(key)
+            }
+
+            /// The same as [`par_sort_by`](Self::par_sort_by).
+            pub fn par_sort_unstable_by(&mut self, compare: impl Fn(&T, &T) -> Ordering) -> Result<()> {
+                self.par_sort_by(compare)
             }
         }
     )*};

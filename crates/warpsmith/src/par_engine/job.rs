@@ -43,10 +43,15 @@ impl<J: Job> Job for &J {
 /// It is not `unsafe`, so that the compiler proves its barriers and lets it recover from a panic. Only
 /// [`Queued::launch`] launches it.
 #[kernel(block = J::THREADS, min_blocks = J::MIN_BLOCKS)]
-fn par<J: Job + PassedAsClosure>(job: J, plan: Plan, words: &[Atomic<u64>], shared: RawShared<u8>) {
+fn par<J: Job + PassedAsClosure>(
+    chain: J,
+    plan: Plan,
+    words: &[Atomic<u64>],
+    shared: RawShared<u8>,
+) {
     panics::recover();
     // SAFETY: the promise of that function's caller.
-    unsafe { job.run(plan, words, Room(shared.as_ptr().cast())) }
+    unsafe { chain.run(plan, words, Room(shared.as_ptr().cast())) }
 }
 
 type Params<J> = WithClosures<(

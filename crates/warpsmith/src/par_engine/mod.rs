@@ -27,6 +27,7 @@ mod select;
 mod sort;
 mod source;
 mod span;
+mod totals;
 
 pub(crate) use self::elements::{Chunks, ChunksMut, Elements, ElementsMut};
 pub(crate) use self::extreme::{Extreme, Lender};

@@ -42,13 +42,14 @@ unsafe fn queue<T: DeviceCopy, K: RadixKey, F: Fn(&T) -> K, const IS_PURE: bool>
             return Ok(());
         }
         let (rows, bytes) = (radix::rows(size_of::<T>()), size_of::<T>() + usize::from(!IS_PURE));
-        let tile_len =
-            radix::tile_len(rows, bytes, device.info().max_shared_memory_per_block as usize);
+        let shared_bytes = device.info().max_shared_memory_per_block as usize;
+        let tile_len = radix::tile_len(rows, bytes, shared_bytes);
         let tiles = len.div_ceil(tile_len);
         let mut spare = device.unwritten_on::<T>(stream, len)?;
         let mut state = device.zeros_on(stream, radix::state_len(K::DIGITS, tiles))?;
         let blocks = radix::histogram_blocks(len, device.info().multiprocessors as usize);
-        counting.launch(blocks, Plan::of_sort(len, tile_len, 0), state.as_slice_mut())?;
+        let counts = radix::histogram_counts(K::DIGITS, shared_bytes);
+        counting.launch(blocks, Plan::of_sort(len, counts, 0), state.as_slice_mut())?;
 
         let arrays = [histogram.data, Handle::new(spare.as_slice_mut())];
         let pass = Pass::<T, F, IS_PURE> { arrays, key: &key };
@@ -72,16 +73,14 @@ pub(super) struct Histogram<'a, T, F> {
 
 impl<T: DeviceCopy, K: RadixKey, F: Fn(&T) -> K> Histogram<'_, T, F> {
     #[inline(always)]
-    unsafe fn count<const ROWS: usize>(&self, len: usize, state: &[Atomic<u64>], mut room: Room) {
+    unsafe fn count<const ROWS: usize>(&self, plan: Plan, state: &[Atomic<u64>], mut room: Room) {
         let key = |index, element: &T| {
             panics::set_element(Some(index));
             (self.key)(element)
         };
         // SAFETY: the data are only read, and the job has asked for the counts.
-        let (data, counts) = unsafe {
-            (self.data.raw::<true>(), room.take_counts(radix::histogram_counts(K::DIGITS)))
-        };
-        radix::histogram::<T, K, ROWS>(data, len, key, counts, state);
+        let (data, counts) = unsafe { (self.data.raw::<true>(), room.take_counts(plan.tile_len)) };
+        radix::histogram::<T, K, ROWS>(data, plan.len, key, counts, state);
     }
 }
 
@@ -89,8 +88,8 @@ impl<T: DeviceCopy, K: RadixKey, F: Fn(&T) -> K> Job for Histogram<'_, T, F> {
     const THREADS: usize = HISTOGRAM_THREADS;
     const MIN_BLOCKS: usize = 1;
 
-    fn shared_bytes(_: Plan) -> usize {
-        Room::bytes::<u32>(radix::histogram_counts(K::DIGITS))
+    fn shared_bytes(plan: Plan) -> usize {
+        Room::bytes::<u32>(plan.tile_len)
     }
 
     #[inline(always)]
@@ -101,7 +100,7 @@ impl<T: DeviceCopy, K: RadixKey, F: Fn(&T) -> K> Job for Histogram<'_, T, F> {
                 if size_of::<T>() <= 8 { 8 } else { 2 },
                 [8],
                 2,
-                self.count(plan.len, state, room)
+                self.count(plan, state, room)
             )
         }
     }
@@ -160,4 +159,22 @@ impl<T: DeviceCopy, K: RadixKey, F: Fn(&T) -> K, const IS_PURE: bool> Job
             )
         }
     }
+}
+
+#[test]
+fn every_launch_fits_the_64_kb_of_the_oldest_gpu() {
+    const SHARED: usize = 64 << 10;
+    /// A block's scan and the word for each thread's element are static shared memory.
+    fn fits<J: Job>(tile_len: usize) -> bool {
+        J::shared_bytes(Plan::of_sort(0, tile_len, 0)) + 256 + 8 * J::THREADS <= SHARED
+    }
+    fn check<T: DeviceCopy, K: RadixKey>() {
+        let tile_len = radix::tile_len(radix::rows(size_of::<T>()), size_of::<T>() + 1, SHARED);
+        assert!(fits::<Pass<T, fn(&T) -> K, false>>(tile_len));
+        assert!(fits::<Histogram<T, fn(&T) -> K>>(radix::histogram_counts(K::DIGITS, SHARED)));
+    }
+    check::<u32, u32>();
+    check::<u64, u8>();
+    check::<[u32; 3], (u8, u16)>();
+    check::<[u64; 6], (u128, u128)>();
 }

@@ -45,7 +45,7 @@ impl<T> Handle<'_, T> {
     }
 }
 
-/// The widest access, of up to 16 bytes, that a whole number of make a `T`.
+/// The bytes of the widest access to a `T`: the greatest power of two, up to 16, that divides its size.
 #[inline(always)]
 pub(super) const fn width<T>() -> usize {
     1 << (size_of::<T>() | 16).trailing_zeros()

@@ -9,6 +9,7 @@ use super::raw::{Bytes, Handle, Room};
 use super::results::End;
 use super::source::{Input, Source};
 use super::span::{Plan, Shape, Span, with_shape};
+use super::totals::Compact;
 use crate::{Device, Result, Stream};
 
 /// Which items a search may skip, once it has found one.
@@ -90,11 +91,14 @@ const THREADS: usize = 512;
 impl<S: Source, I, F: Fn(usize, S::Item) -> Option<I>, M: Fold<I>>
     Reduction<'_, S, F, M, M::Output>
 {
-    const SHAPE: Shape = Shape::of::<S, ()>(64, 4);
+    const SHAPE: Shape = match size_of::<M::Value>() {
+        ..=32 => Shape::of::<S, ()>(64, 4),
+        _ => Shape { chunk: 1, rows: 1 },
+    };
 
     #[inline(always)]
     unsafe fn shaped<const N: usize, const V: usize>(&self, plan: Plan, words: &[Atomic<u64>]) {
-        let monoid = &self.monoid;
+        let (monoid, compact) = (&self.monoid, &Compact::new(&self.monoid));
         let value = |_, index, item| {
             (self.keep)(index, item)
                 .map_or_else(|| monoid.identity(), |item| monoid.of_one(index, item))
@@ -103,10 +107,10 @@ impl<S: Source, I, F: Fn(usize, S::Item) -> Option<I>, M: Fold<I>>
             // SAFETY: the algorithm opens each span once, and takes each row once.
             let mut span = unsafe { Span::<S, N, V>::open(&self.source, plan, number) };
             // SAFETY: as above. A value holds no reference.
-            move |row| fold(monoid, unsafe { span.row(row, monoid.identity(), value) })
+            move |row| fold(compact, unsafe { span.row(row, monoid.identity(), value) })
         };
         // The board's first word has the earliest step at which a thread has found an item. Every span of a
-        // later step lies behind that item.
+        // later step lies after that item.
         let goes_on = |step: usize, total: &M::Value| {
             let mark =
                 u64::from(plan.number) << 32 | u64::from(!(step.min(u32::MAX as usize) as u32));
@@ -117,9 +121,9 @@ impl<S: Source, I, F: Fn(usize, S::Item) -> Option<I>, M: Fold<I>>
             }
             false
         };
-        let total = reduce::of_block::<M, _, V>(monoid, plan.spans, open, goes_on);
+        let total = reduce::of_block::<_, _, V>(compact, plan.spans, open, goes_on);
         if let Some(total) =
-            reduce::of_grid(monoid, total, &Board::<Bytes>::new(words, plan.number))
+            reduce::of_grid(compact, total, &Board::<Bytes>::new(words, plan.number))
         {
             // SAFETY: only one thread gets the total.
             unsafe { self.result.start().write(monoid.finish(total)) };

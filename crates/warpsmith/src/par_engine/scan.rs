@@ -12,6 +12,7 @@ use super::raw::{Bytes, Handle, Room};
 use super::results::{Compacts, Fills};
 use super::source::{Input, Source};
 use super::span::{Plan, Shape, Span, own_span, with_shape};
+use super::totals::Compact;
 use crate::{Device, Result, Stream};
 
 pub(super) struct Scan<S, F, M, O> {
@@ -66,20 +67,21 @@ impl<S: Source, F: Fn(usize, S::Item) -> M::Value, M: Monoid, O: Output<M>> Scan
         mut room: Room,
     ) {
         let (monoid, identity) = (&self.monoid, self.monoid.identity());
+        let compact = &Compact::new(monoid);
         let (mut values, mut chunks) = ([[identity; N]; V], [identity; V]);
         // SAFETY: each warp has its own span, a value holds no reference, and the algorithm answers for `spans`.
         unsafe {
             let mut span = Span::<S, N, V>::open(&self.source, plan, own_span());
             unroll!(for row in 0..V {
                 values[row] = span.row(row, identity, |_, index, item| (self.value)(index, item));
-                chunks[row] = fold(monoid, values[row]);
+                chunks[row] = fold(compact, values[row]);
             });
             let (spans, board) = (room.take(SPANS), Board::<Bytes>::new(words, plan.number));
             self.out.write(
                 monoid,
                 plan,
                 values,
-                scan::before_chunks(monoid, chunks, spans, &board),
+                scan::before_chunks(compact, chunks, spans, &board),
             );
         }
     }

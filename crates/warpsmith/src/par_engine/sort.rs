@@ -59,7 +59,7 @@ impl<T: DeviceCopy> Restore<'_, T> {
         len: usize,
         state: SliceMut<'_, u64>,
     ) -> Result<()> {
-        let blocks = self.tiles.min(8 * device.info().multiprocessors as usize);
+        let blocks = stages::restore_blocks(self.tiles, device.info().multiprocessors);
         // SAFETY: the caller's promise.
         unsafe {
             Queued::new(device, stream, &self)?.launch(blocks, Plan::of_sort(len, 0, 0), state)

@@ -58,11 +58,11 @@ pub(super) use with_shape;
 pub(super) struct Plan {
     pub(super) len: usize,
     pub(super) spans: usize,
-    /// The length of a sort's tile.
+    /// How many elements, or counts, a block of a sort has in shared memory.
     pub(super) tile_len: usize,
     /// 1 if a span has just one element for each lane, and otherwise 0.
     is_narrow: u32,
-    /// The board's tag, or a sort's loaded.
+    /// The board's tag, or a sort's stage.
     pub(super) number: u32,
 }
 
@@ -95,7 +95,7 @@ pub(super) fn own_span() -> usize {
 pub struct Place {
     /// The index of the first.
     pub(super) first: usize,
-    /// They are at most so far behind it.
+    /// They are at most so far past it.
     reach: u32,
     /// It has all that a span can give it, and they are aligned for wide accesses. The rows are a multiple of 32
     /// chunks apart, so all are aligned as the first.
@@ -103,7 +103,7 @@ pub struct Place {
 }
 
 impl Place {
-    /// How far element `i` of the chunk in `row` is behind the first.
+    /// How far element `i` of the chunk in `row` is past the first.
     #[inline(always)]
     pub(super) fn offset<const N: usize>(row: usize, i: usize) -> usize {
         row * LANES * N + i

@@ -72,6 +72,19 @@ fn large_elements_stay_where_they_are() {
 }
 
 #[test]
+fn large_totals_are_combined() {
+    on_each_path(|device| {
+        let one_hot =
+            |n: u32| std::array::from_fn::<u32, 20, _>(|bin| u32::from(n as usize % 20 == bin));
+        let add =
+            |a: [u32; 20], b: [u32; 20]| std::array::from_fn(|bin| a[bin].wrapping_add(b[bin]));
+        let counts = device.par_range(0..1003).map(one_hot).reduce(|| [0; 20], add)?;
+        assert_eq!(counts, (0..1003).map(one_hot).fold([0; 20], add));
+        Ok(())
+    });
+}
+
+#[test]
 fn chunks_ranges_and_indices_count_as_the_loops_would() {
     on_each_path(|device| {
         let values = random(1003, |rng| rng.i32(-9..9));
@@ -158,7 +171,7 @@ fn a_graph_replays_chains_on_new_data() {
             device.capture(|stream| {
                 input.par_sort_on(stream)?;
                 input.par_iter().map(|x| x * x + offset).collect_on(stream, &mut squares)?;
-                squares.par_iter().copied().inclusive_scan_on(
+                squares.par_iter().cloned().inclusive_scan_on(
                     stream,
                     &mut running,
                     || 0,

@@ -72,6 +72,22 @@ fn a_panic_in_an_operator_comes_from_the_next_wait() {
 }
 
 #[test]
+fn the_rest_of_a_graph_runs_after_a_panic() {
+    on_each_path(|device| {
+        let (values, mut total, mut later) =
+            (device.filled(7, 1)?, device.zeros::<u32>(1)?, device.zeros(2)?);
+        let graph = device.capture(|stream| {
+            values.par_iter().map(checked).sum_on(stream, &mut total)?;
+            stream.fill(&mut later, 9)
+        })?;
+        device.default_stream().replay(&graph)?;
+        assert_eq!(panic_of(device.synchronize()).element, Some(0));
+        assert_eq!(later.to_vec()?, [9, 9]);
+        Ok(())
+    });
+}
+
+#[test]
 fn lengths_that_disagree_are_errors() {
     on_each_path(|device| {
         let (three, mut two, mut count) =

@@ -26,7 +26,7 @@ fn sorts_integers_and_floats() {
         let edges = [0.0, -0.0, f64::NAN, -f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
         let mut values = [random(500, |rng| f64::from_bits(rng.u64(..))), edges.to_vec()].concat();
         let mut keys = device.upload(&values)?;
-        keys.slice_mut(1..)?.par_sort()?;
+        keys.slice_mut(1..)?.par_sort_unstable()?;
         values[1..].sort_by(f64::total_cmp);
         assert!(
             keys.to_vec()?.into_iter().map(f64::to_bits).eq(values.into_iter().map(f64::to_bits))
@@ -72,7 +72,7 @@ fn a_slice_need_not_be_aligned_for_wide_accesses() {
     on_each_path(|device| {
         let mut values = random(2001, |rng| rng.u8(..));
         let mut bytes = device.upload(&values)?;
-        bytes.slice_mut(1..)?.cast_mut::<[u8; 4]>()?.par_sort_by_key(|it| it[2])?;
+        bytes.slice_mut(1..)?.cast_mut::<[u8; 4]>()?.par_sort_unstable_by_key(|it| it[2])?;
         values[1..].as_chunks_mut::<4>().0.sort_by_key(|it| it[2]);
         assert_eq!(bytes.to_vec()?, values);
         Ok(())
@@ -99,7 +99,7 @@ fn a_closure_that_fails_loses_no_element() {
                 };
                 let result = match is_by_key {
                     true => data.par_sort_by_key(|&x| noise().unwrap_or(x)),
-                    false => data.par_sort_by(|a, b| {
+                    false => data.par_sort_unstable_by(|a, b| {
                         noise()
                             .map_or(a.cmp(b), |it| [Order::Less, Order::Greater][it as usize % 2])
                     }),

@@ -62,6 +62,7 @@ fn describe(payload: Box<dyn Any + Send>) -> Box<Panic> {
             element: ELEMENT.take(),
             device_lost: false,
             heap_panics: 0,
+            is_native: true,
         })
     })
 }
