@@ -22,6 +22,7 @@ pages! {
     kernels = "docs/kernels.md",
     math = "docs/math.md",
     ops = "docs/ops.md",
+    parallel_iterators = "docs/parallel-iterators.md",
     publishing = "docs/publishing.md",
     random = "docs/random.md",
     readme = "README.md",
