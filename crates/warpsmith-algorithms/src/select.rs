@@ -1,6 +1,6 @@
 //! Keeps some elements, in order and in one pass, with a block for each tile.
 //!
-//! A warp packs what it keeps into shared memory, learns from a [scan](crate::scan) where that belongs, and
+//! A warp packs what it keeps into shared memory, learns from a [scan] where that belongs, and
 //! copies it there with neighbouring lanes on neighbouring elements.
 
 use warpsmith_device::{block, grid, thread, unroll, warp};
