@@ -24,8 +24,8 @@ use super::lowering::{
 use super::optimisation::{
     alignments, barriers, block_shape, bounds, bytes, fitted, float_casts, grid_stride, halves,
     inclusive, inlining, iterators, latches, locals, many_checks, masks, overlap, own_panics,
-    pointer_steps, reductions, registers, short_loops, single_trips, spaces, spare_pointers,
-    streams, switches, trip_counts, unroll, widths, zeroing,
+    pointer_steps, reductions, registers, short_loops, short_panics, single_trips, spaces,
+    spare_pointers, streams, switches, trip_counts, unroll, widths, zeroing,
 };
 use super::workarounds::{aligned_statics, atomics, extensions, libcalls, nulls, signs};
 use super::{Outcome, Pass, PtxPass, Stage, host, ptx};
@@ -349,10 +349,12 @@ pub(crate) const CHECK: Stage = Stage(&[
 
 /// Runs just before LLVM writes PTX. Errors and reports need the lines and names as they were.
 pub(crate) const EMIT: Stage = Stage(&[
-    // Nothing is inlined or merged after this, and the next pass flattens the frames that it reads.
+    // Nothing is inlined or merged after this, and `lines` flattens the frames that it reads.
     pass!("backtraces", |module, inputs, results| {
         results.calls = panics::backtraces::run(module, inputs.job)
     }),
+    // The pass above adds one of the arguments that it takes out.
+    pass!("short-panics", short_panics::run),
     pass!("lines", |module, inputs, _| lines::run(module, inputs.job)),
     // It is for the back end alone, and any pass above would take its assembly for an access to memory.
     pass!("anchors", many_checks::anchors::run),

@@ -23,6 +23,7 @@ pub(crate) mod pointer_steps;
 pub(crate) mod reductions;
 pub(crate) mod registers;
 pub(crate) mod short_loops;
+pub(crate) mod short_panics;
 pub(crate) mod single_trips;
 pub(crate) mod spaces;
 pub(crate) mod spare_pointers;

@@ -29,7 +29,16 @@ pub(crate) fn run(module: &Module, job: &Job) -> Calls {
             && !function.is_address_taken()
             && (job.track_calls || function.has_attribute(Place::Function, "noreturn"))
     };
-    let has_trail = need_trails(&functions, can_track);
+    let sites = functions.iter().flat_map(|&function| calls_of(function, &indirect));
+    let places = sites.flat_map(written_frames).filter_map(|frame| frame.location());
+    // Kernels that have none of the user's lines, as a library's own do, show those of that library.
+    let owner = places.map(|it| Owner::of(&it)).min().filter(|&it| it != Owner::Library);
+    let mut table = Calls::default();
+    let has_several_calls = |function: &Value| {
+        let describe = |site: Value| (site.function(), lines(site, owner, job, &mut table.files));
+        function.call_sites().into_iter().map(describe).collect::<HashSet<_>>().len() > 1
+    };
+    let has_trail = need_trails(&functions, has_several_calls, can_track);
     let (context, word) = (module.context, module.context.int(32));
     for (function, _) in functions.iter_mut().zip(&has_trail).filter(|it| *it.1) {
         *function = module.append_param(*function, word);
@@ -42,11 +51,6 @@ pub(crate) fn run(module: &Module, job: &Job) -> Calls {
             .and_then(|_| function.params().pop())
     };
 
-    let sites = functions.iter().flat_map(|&function| calls_of(function, &indirect));
-    let places = sites.flat_map(written_frames).filter_map(|frame| frame.location());
-    // Kernels that have none of the user's lines, as a library's own do, show those of that library.
-    let owner = places.map(|it| Owner::of(&it)).min().filter(|&it| it != Owner::Library);
-    let mut table = Calls::default();
     for (index, &function) in functions.iter().enumerate() {
         let mut callee = Callee { calls: Vec::new(), untracked: !can_track(function) };
         let (mut numbers, mut sites) = (HashMap::new(), Vec::new());
@@ -117,12 +121,15 @@ fn leading_to_panics(module: &Module, indirect: &[Value]) -> Vec<Value> {
     functions
 }
 
-/// Whether each of the `functions` is to take a trail. One that has a single call needs none, unless its caller has
-/// a trail to pass on.
-fn need_trails(functions: &[Value], can_track: impl Fn(Value) -> bool) -> Vec<bool> {
+/// Whether each of the `functions` is to take a trail. One whose calls are all copies of one needs none, unless its
+/// caller has a trail to pass on.
+fn need_trails(
+    functions: &[Value],
+    has_several_calls: impl FnMut(&Value) -> bool,
+    can_track: impl Fn(Value) -> bool,
+) -> Vec<bool> {
     let mut needy = HashSet::new();
-    let mut pending =
-        Vec::from_iter(functions.iter().copied().filter(|it| it.call_sites().len() > 1));
+    let mut pending = Vec::from_iter(functions.iter().copied().filter(has_several_calls));
     let all = HashSet::<Value>::from_iter(functions.iter().copied());
     while let Some(function) = pending.pop() {
         if can_track(function) && needy.insert(function) {
