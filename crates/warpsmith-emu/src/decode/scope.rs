@@ -95,29 +95,22 @@ impl<'a> Decoder<'a, '_> {
     }
 
     pub(crate) fn lookup(&mut self, name: &'a str) -> Decoded<Symbol<'a>> {
-        let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
-        let number = name[prefix.len()..].parse::<u32>().ok();
-        for depth in (0..self.scopes.len()).rev() {
-            let scope = &self.scopes[depth];
-            if let Some(&symbol) = scope.names.get(name) {
-                // Each use of a list gets a copy of it.
-                if let Symbol::Targets(labels) = symbol {
-                    self.linker.targets += labels.len();
-                    if self.linker.targets > MAX_TARGETS {
-                        return Err(format!("the module exceeds {MAX_TARGETS} branch targets"));
-                    }
-                }
-                return Ok(symbol);
-            }
-            if let (Some(&(count, ty)), Some(number)) = (scope.ranges.get(prefix), number)
-                && number < count
-            {
-                let symbol = Symbol::Register(self.new_register(ty)?, ty);
-                self.bind_at(depth, name, symbol);
-                return Ok(symbol);
+        if let Some((depth, ty)) = self.unused_register(name) {
+            let symbol = Symbol::Register(self.new_register(ty)?, ty);
+            self.bind_at(depth, name, symbol);
+            return Ok(symbol);
+        }
+        let Some(&symbol) = self.scopes.iter().rev().find_map(|scope| scope.names.get(name)) else {
+            return self.linker.symbol(name);
+        };
+        // Each use of a list gets a copy of it.
+        if let Symbol::Targets(labels) = symbol {
+            self.linker.targets += labels.len();
+            if self.linker.targets > MAX_TARGETS {
+                return Err(format!("the module exceeds {MAX_TARGETS} branch targets"));
             }
         }
-        self.linker.symbol(name)
+        Ok(symbol)
     }
 
     /// The depth of the scope and the type of `name`, if it is one of a range of registers and nothing has named it yet.
