@@ -31,8 +31,8 @@ pub(crate) struct Arguments<'py, 'n> {
     pub order: Order,
     /// Where each array is, with the name of its parameter.
     locations: SmallVec<[(&'n str, Location); 8]>,
-    tensors: SmallVec<[ImportedDlpack; 8]>,
-    objects: Vec<Bound<'py, PyAny>>,
+    tensors: Vec<ImportedDlpack>,
+    objects: SmallVec<[Bound<'py, PyAny>; 8]>,
     packed: Vec<PyRefMut<'py, Packed>>,
 }
 
@@ -156,6 +156,7 @@ impl<'py, 'n> Arguments<'py, 'n> {
                 .as_ref()
                 .map_or(Ok(Value::None), |device| texture.get().on(py, device).map(Value::Texture))
         } else if let Some(imported) = exchange::import(object, purpose.is_written())? {
+            self.objects.push(object.clone());
             Ok(self.keep(purpose, imported))
         } else {
             static ADAPT: PyOnceLock<Py<PyAny>> = PyOnceLock::new();

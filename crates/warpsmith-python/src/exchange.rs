@@ -1,8 +1,9 @@
 //! The fast way to a tensor on a GPU: DLPack's C exchange API, which also gives the current stream.
 
+use std::ffi::c_void;
+
 use dlpark::TensorRef;
-use dlpark::ffi::{DLDataTypeCode, DLDeviceType};
-use dlpark::python::ImportedDlpack;
+use dlpark::ffi::{DLDataTypeCode, DLDeviceType, DLTensor};
 use dlpark::python::consumer::exchange::ExchangeApi;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -11,21 +12,27 @@ use crate::memory::Imported;
 
 /// It is `None` for whatever needs the closer look that `_arguments.py` takes. That also words the errors.
 pub(crate) fn import(object: &Bound<'_, PyAny>, is_written: bool) -> PyResult<Option<Imported>> {
-    let exchange = ExchangeApi::from_object(object.as_borrowed())?;
-    let Some(Ok(exported)) = exchange.map(|it| it.import_managed_no_sync(object.as_borrowed()))
-    else {
+    let Some(exchange) = ExchangeApi::from_object(object.as_borrowed())? else { return Ok(None) };
+    // A borrowed description costs no allocation, but does not say if a tensor is read-only. PyTorch's never are.
+    if is_written && !is_pytorchs(object)? {
         return Ok(None);
+    }
+    let describe = |tensor: &DLTensor, stream: *mut c_void| {
+        // SAFETY: the tensor's own library has filled this in, and nothing changes it during this call.
+        let tensor = unsafe { TensorRef::from_raw(tensor) }.ok().filter(|it| {
+            it.device().device_type == DLDeviceType::CUDA
+                && !may_be_negated(it)
+                && !may_be_freed(it)
+        })?;
+        Imported::described(&tensor, is_written, Some(stream.addr())).ok()
     };
-    let (tensor, stream) = exported.into_parts();
-    if !tensor.validate().is_ok_and(|it| {
-        it.device().device_type == DLDeviceType::CUDA && !may_be_negated(&it) && !may_be_freed(&it)
-    }) {
-        return Ok(None);
+    let imported = exchange.with_tensor_view_no_sync(object.as_borrowed(), describe).ok().flatten();
+    if is_written && imported.is_some() {
+        // A backward pass that has saved the old values is then an error.
+        static INCREMENT: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        INCREMENT.import(object.py(), "torch._C", "_increment_version")?.call1(((object,),))?;
     }
-    if is_written {
-        tell_autograd(object)?;
-    }
-    Imported::of_tensor(ImportedDlpack::Versioned(tensor), Some(stream.addr())).map(Some)
+    Ok(imported)
 }
 
 /// PyTorch may note that a tensor is conjugated, and leave its memory as it was. The imaginary part of such a tensor
@@ -41,15 +48,10 @@ fn may_be_freed(tensor: &TensorRef<'_>) -> bool {
     tensor.data_ptr().addr() < 1 << 33
 }
 
-/// Counts a write to one of PyTorch's tensors, so that a backward pass that has saved its old values is an error.
-fn tell_autograd(tensor: &Bound<'_, PyAny>) -> PyResult<()> {
+fn is_pytorchs(tensor: &Bound<'_, PyAny>) -> PyResult<bool> {
     static CLASS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    static INCREMENT: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let py = tensor.py();
     let has_torch =
         CLASS.get(py).is_some() || py.import("sys")?.getattr("modules")?.contains("torch")?;
-    if has_torch && tensor.is_instance(CLASS.import(py, "torch", "Tensor")?)? {
-        INCREMENT.import(py, "torch._C", "_increment_version")?.call1(((tensor,),))?;
-    }
-    Ok(())
+    Ok(has_torch && tensor.is_instance(CLASS.import(py, "torch", "Tensor")?)?)
 }

@@ -2,9 +2,9 @@
 
 use std::ffi::c_void;
 
-use dlpark::DlpackFlags;
 use dlpark::ffi::{DLDataType, DLDataTypeCode, DLDeviceType};
 use dlpark::python::{ImportedDlpack, from_dlpack};
+use dlpark::{DlpackFlags, TensorRef};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use smallvec::SmallVec;
@@ -110,9 +110,22 @@ impl Memory {
 }
 
 impl Imported {
-    pub(crate) fn of_tensor(tensor: ImportedDlpack, stream: Option<usize>) -> PyResult<Self> {
+    fn of_tensor(tensor: ImportedDlpack, stream: Option<usize>) -> PyResult<Self> {
         let described =
             tensor.validate().map_err(|error| PyValueError::new_err(error.to_string()))?;
+        // What a kernel wrote to a copy would be lost.
+        let is_writable =
+            !tensor.flags().intersects(DlpackFlags::READ_ONLY | DlpackFlags::IS_COPIED);
+        let imported = Self::described(&described, is_writable, stream)?;
+        Ok(Self { tensor: Some(tensor), ..imported })
+    }
+
+    /// An array that DLPack describes. The caller keeps its owner alive.
+    pub(crate) fn described(
+        described: &TensorRef<'_>,
+        is_writable: bool,
+        stream: Option<usize>,
+    ) -> PyResult<Self> {
         let location = match described.device().device_type {
             DLDeviceType::CPU | DLDeviceType::CUDAHOST => Location::Cpu,
             DLDeviceType::CUDA | DLDeviceType::CUDAMANAGED => {
@@ -131,17 +144,14 @@ impl Imported {
             .map(|strides| SmallVec::<[_; 4]>::from_iter(strides.iter().map(in_bytes)));
         let pointer =
             described.data_ptr().wrapping_byte_add(described.byte_offset() as usize).cast_mut();
-        // What a kernel wrote to a copy would be lost.
-        let is_writable =
-            !tensor.flags().intersects(DlpackFlags::READ_ONLY | DlpackFlags::IS_COPIED);
         // `Arguments::gpu` makes sure that the launch is on the GPU that DLPack has named.
         let place = if location == Location::Cpu { Place::Host } else { Place::KnownGpu };
-        // SAFETY: the array's own library has described it, and keeps it until `tensor` is dropped. After that, it
+        // SAFETY: the array's own library has described it, and keeps it for as long as its owner lives. After that, it
         // reuses the memory only in the order of the stream.
         let array = unsafe {
             Array::from_raw_parts(place, pointer, item, &shape, strides.as_deref(), is_writable)
         };
-        Ok(Self { array: array.map_err(raise)?, location, tensor: Some(tensor) })
+        Ok(Self { array: array.map_err(raise)?, location, tensor: None })
     }
 }
 

@@ -24,7 +24,7 @@ from typing import (
 )
 
 import torch
-from torch import Tensor
+from torch import Tensor, is_grad_enabled
 from torch._C import (
     _any_requires_grad,
     _are_functorch_transforms_active,
@@ -33,6 +33,7 @@ from torch._C import (
     _len_torch_dispatch_stack,
 )
 from torch.autograd import forward_ad
+from torch.compiler import is_dynamo_compiling
 
 __all__ = ["Operator", "operator"]
 
@@ -176,7 +177,7 @@ class Operator(Generic[_Inputs, _Outputs]):
         # PyTorch's dispatcher costs more than a launch, so a call takes it only if something may need
         # to see the call: a tracer, a mode, or a transform such as `vmap`.
         output: Any
-        if torch.compiler.is_compiling():
+        if is_dynamo_compiling():
             return self._dispatch(*args, **kwargs)  # type: ignore[no-any-return]
         inputs = (
             self._bind(args, kwargs) if kwargs or len(args) != self._count else args
@@ -193,7 +194,7 @@ class Operator(Generic[_Inputs, _Outputs]):
             or not _PLAIN.issuperset(map(type, inputs))
         ):
             output = self._dispatch(*inputs)
-        elif torch.is_grad_enabled() and _any_requires_grad(*inputs):
+        elif is_grad_enabled() and _any_requires_grad(*inputs):
             output = self._run_with_gradients(*inputs)
         elif type(output := self._run(*inputs)) is tuple:
             output = output[self._shown]
