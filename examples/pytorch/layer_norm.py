@@ -57,7 +57,7 @@ def _forward_outputs(
     return torch.empty_like(x), x.new_empty(x.size(0), 2, dtype=torch.float32)
 
 
-@operator("warpsmith::layer_norm", outputs=_forward_outputs, kept=1)
+@operator("warpsmith::layer_norm", outputs=_forward_outputs, kept=1, replay=True)
 def _forward(
     x: Tensor, weight: Tensor, bias: Tensor, eps: float, y: Tensor, stats: Tensor
 ) -> None:
@@ -70,7 +70,7 @@ def _backward_outputs(
     return torch.empty_like(x), torch.empty_like(weight), torch.empty_like(weight)
 
 
-@operator("warpsmith::layer_norm_backward", outputs=_backward_outputs)
+@operator("warpsmith::layer_norm_backward", outputs=_backward_outputs, replay=True)
 def _backward(
     dy: Tensor,
     x: Tensor,

@@ -55,6 +55,13 @@ def test_shapes(shape: tuple[int, ...]) -> None:
     check(both_passes(layer_norm, tensors), tensors)
 
 
+@needs_gpu
+def test_calls_that_are_replayed() -> None:
+    for shape in [(64, 768), (37, 101)] * 12:
+        tensors = operands(*shape)
+        check(both_passes(layer_norm, tensors), tensors)
+
+
 def test_rows_with_gaps_between_them() -> None:
     for pitch in 72, 67:
         tensors = operands(9, 64)

@@ -17,16 +17,9 @@ pub(crate) fn import(object: &Bound<'_, PyAny>, is_written: bool) -> PyResult<Op
     if is_written && !is_pytorchs(object)? {
         return Ok(None);
     }
-    let describe = |tensor: &DLTensor, stream: *mut c_void| {
-        // SAFETY: the tensor's own library has filled this in, and nothing changes it during this call.
-        let tensor = unsafe { TensorRef::from_raw(tensor) }.ok().filter(|it| {
-            it.device().device_type == DLDeviceType::CUDA
-                && !may_be_negated(it)
-                && !may_be_freed(it)
-        })?;
-        Imported::described(&tensor, is_written, Some(stream.addr())).ok()
-    };
-    let imported = exchange.with_tensor_view_no_sync(object.as_borrowed(), describe).ok().flatten();
+    let import =
+        |tensor: &TensorRef<'_>, stream| Imported::described(tensor, is_written, Some(stream)).ok();
+    let imported = look_at(&exchange, object, import);
     if is_written && imported.is_some() {
         // A backward pass that has saved the old values is then an error.
         static INCREMENT: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
@@ -35,12 +28,33 @@ pub(crate) fn import(object: &Bound<'_, PyAny>, is_written: bool) -> PyResult<Op
     Ok(imported)
 }
 
+/// What `look` makes of a tensor's description and its current stream, unless that needs the closer look.
+pub(crate) fn look_at<T>(
+    exchange: &ExchangeApi,
+    object: &Bound<'_, PyAny>,
+    look: impl FnOnce(&TensorRef<'_>, usize) -> Option<T>,
+) -> Option<T> {
+    let describe = |tensor: &DLTensor, stream: *mut c_void| {
+        // SAFETY: the tensor's own library has filled this in, and nothing changes it during this call.
+        let tensor = unsafe { TensorRef::from_raw(tensor) }.ok().filter(|it| {
+            it.device().device_type == DLDeviceType::CUDA
+                && !may_be_negated(it)
+                && !may_be_freed(it)
+        })?;
+        look(&tensor, stream.addr())
+    };
+    exchange.with_tensor_view_no_sync(object.as_borrowed(), describe).ok()?
+}
+
+pub(crate) fn address(tensor: &TensorRef<'_>) -> usize {
+    tensor.data_ptr().addr().wrapping_add(tensor.byte_offset() as usize)
+}
+
 /// PyTorch may note that a tensor is conjugated, and leave its memory as it was. The imaginary part of such a tensor
 /// is then negated, and starts half way into a complex number. DLPack has no word for either.
 fn may_be_negated(tensor: &TensorRef<'_>) -> bool {
-    let start = tensor.data_ptr().addr().wrapping_add(tensor.byte_offset() as usize);
     tensor.dtype().code == DLDataTypeCode::COMPLEX
-        || !start.is_multiple_of(usize::from(tensor.dtype().bits) / 4)
+        || !address(tensor).is_multiple_of(usize::from(tensor.dtype().bits) / 4)
 }
 
 /// A view of a storage that has been freed, as FSDP does it, starts at its offset from null. So a low address gets a closer look.

@@ -12,7 +12,7 @@ use crate::arguments::Arguments;
 use crate::devices::Target;
 use crate::error::raise;
 use crate::library::{Library, Loaded, split_path};
-use crate::{call, parameter, streams};
+use crate::{call, parameter, replay, streams};
 
 /// A kernel, or all instances of a generic one. Give it a size with `cover` or `grid`, and call it.
 #[pyclass(frozen, module = "warpsmith")]
@@ -133,7 +133,8 @@ impl Kernel {
             };
             let launch = self.block.map_or(launch, |block| sized!(launch.block(block)));
             // SAFETY: `__call__` has checked that the kernel is safe, or that the caller has vouched for it.
-            unsafe { launch.launch(values) }
+            unsafe { launch.launch(values) }?;
+            replay::note(|| launch.repeatable(values))
         };
         match target {
             Target::Gpu(ordinal) => {

@@ -12,6 +12,7 @@ mod kernel;
 mod library;
 mod memory;
 mod parameter;
+mod replay;
 mod resources;
 mod streams;
 
@@ -33,6 +34,7 @@ mod _native {
         library::Library,
         memory::Memory,
         parameter::{ItemType, Packed, Parameter},
+        replay::Replayer,
         resources::{Offsets, Texture},
     };
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, SupportsIndex, TypeAlias, final
 
@@ -112,6 +112,11 @@ class Memory:
         strides: Sequence[int] | None,
         gpu: tuple[int | None, int | None] | None,
     ) -> Memory: ...
+
+@final
+class Replayer:
+    def __new__(cls, run: Callable[..., Any], watch: Callable[..., Any]) -> Self: ...
+    def __call__(self, *args: object) -> Any: ...
 
 def build(
     folder: Path,

@@ -35,6 +35,9 @@ from torch._C import (
 from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 
+from ._native import Replayer
+from ._watching import watch
+
 __all__ = ["Operator", "operator"]
 
 _Inputs = ParamSpec("_Inputs")
@@ -53,6 +56,7 @@ class Operator(Generic[_Inputs, _Outputs]):
         name: str,
         outputs: Callable[_Inputs, _Outputs],
         kept: int,
+        replay: bool,
         launch: Callable[..., None],
     ) -> None:
         for attribute in "__module__", "__name__", "__qualname__", "__doc__":
@@ -93,7 +97,9 @@ class Operator(Generic[_Inputs, _Outputs]):
         def run_with_defaults(*inputs: Any) -> Any:
             return run(*self._bind(inputs, {}))
 
-        self._run = run
+        self._run: Callable[..., Any] = run
+        if replay:
+            self._run = Replayer(run, functools.partial(watch, run))
         self._registered = torch.library.custom_op(
             name, run_with_defaults, mutates_args=()
         )
@@ -112,31 +118,29 @@ class Operator(Generic[_Inputs, _Outputs]):
         if unknown := set(names) - set(self._names):
             raise TypeError(f"{sorted(unknown)} are not among {self._names}")
         types = [self._types[it] for it in self._signature.parameters]
-        places = {name: self._names.index(name) for name in names}
-        others = {
-            name: at
-            for name, at in places.items()
-            if at < self._count and types[at] not in (Tensor, Tensor | None)
-        }
-        tensors = {name: at for name, at in places.items() if name not in others}
-        run, shown, returned, nothing = (
-            self._run,
-            self._shown,
-            self._returned,
-            (None,) * self._count,
-        )
+        places = [self._names.index(name) for name in names]
+        tensors = [
+            at
+            for at in places
+            if at >= self._count or types[at] in (Tensor, Tensor | None)
+        ]
+        # The index among the saved of each that is no tensor, and its place.
+        others = [(index, at) for index, at in enumerate(places) if at not in tensors]
+        run, shown, returned = self._run, self._shown, self._returned
+        nothing = (None,) * self._count
 
         def save(ctx: Any, values: tuple[Any, ...]) -> None:
-            ctx.save_for_backward(*map(values.__getitem__, tensors.values()))
+            ctx.save_for_backward(*map(values.__getitem__, tensors))
             if others:
-                ctx.others = {name: values[at] for name, at in others.items()}
+                ctx.others = [(index, values[at]) for index, at in others]
 
         def backward(ctx: Any, *given: Tensor) -> Any:
+            saved = ctx.saved_tensors
             if others:
-                saved = dict(zip(tensors, ctx.saved_tensors, strict=True))
-                found = gradients(*given[:returned], **saved, **ctx.others)
-            else:
-                found = gradients(*given[:returned], *ctx.saved_tensors)
+                saved = list(saved)
+                for index, value in ctx.others:
+                    saved.insert(index, value)
+            found = gradients(*given[:returned], *saved)
             found = found if type(found) is tuple else (found,)
             return found + nothing[len(found) :]
 
@@ -209,14 +213,18 @@ def _has_tangent(value: object) -> bool:
 
 @overload
 def operator(
-    name: str, *, outputs: Callable[_Inputs, _Outputs]
+    name: str, *, outputs: Callable[_Inputs, _Outputs], replay: bool = False
 ) -> Callable[[Callable[..., None]], Operator[_Inputs, _Outputs]]: ...
 @overload
 def operator(
-    name: str, *, outputs: Callable[_Inputs, tuple[Tensor, ...]], kept: int
+    name: str,
+    *,
+    outputs: Callable[_Inputs, tuple[Tensor, ...]],
+    kept: int,
+    replay: bool = False,
 ) -> Callable[[Callable[..., None]], Operator[_Inputs, Any]]: ...
 def operator(
-    name: str, *, outputs: Callable[..., Any], kept: int = 0
+    name: str, *, outputs: Callable[..., Any], kept: int = 0, replay: bool = False
 ) -> Callable[..., Any]:
     """Makes the operator `name`, such as "mine::scale", of a function that launches kernels.
 
@@ -225,5 +233,10 @@ def operator(
     decorated function takes those inputs and then those tensors, and writes only the tensors.
 
     The last `kept` outputs are for the backward pass alone, and a call does not return them.
+
+    With `replay`, an eager call on a GPU may run neither function, and repeat the allocations and
+    launches of an earlier call. That call had the same plain values, and tensors of the same types,
+    shapes, strides and alignment. So the functions must depend on nothing else, and have no effect
+    but through PyTorch and Warpsmith's launches.
     """
-    return functools.partial(Operator, name, outputs, kept)
+    return functools.partial(Operator, name, outputs, kept, replay)

@@ -34,7 +34,7 @@ pub struct Binder<'a> {
     pub(super) parts: SmallVec<[Part<'a>; MAX_PARTS]>,
     pub(super) uses: SmallVec<[Use<'a>; 64]>,
     /// The bytes of each tensor map or deal of tiles, with the index of the part that it stands in for.
-    maps: Vec<(usize, [u8; 128])>,
+    pub(super) maps: Vec<(usize, [u8; 128])>,
     pub(super) shared_bytes: usize,
     /// The index in the manifest of the parameter being bound.
     pub(super) argument: usize,

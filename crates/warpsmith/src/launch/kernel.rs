@@ -45,7 +45,7 @@ impl<P, S> Kernel<P, S> {
     }
 
     fn start(&self) -> Launch<'_, P, S> {
-        let (kernel, stream) = (&*self.prepared, self.prepared.device.default_stream());
+        let (kernel, stream) = (&self.prepared, self.prepared.device.default_stream());
         Launch { kernel, stream, request: Request::default(), signature: PhantomData }
     }
 

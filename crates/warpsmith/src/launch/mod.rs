@@ -21,6 +21,7 @@ mod tensor;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 pub use arg::{Arg, SharedLen};
 pub(crate) use binder::MAX_PARTS;
@@ -45,7 +46,7 @@ use crate::module::Prepared;
 /// waits for the stream.
 #[must_use = "nothing runs until `launch` is called"]
 pub struct Launch<'k, P, S> {
-    kernel: &'k Prepared,
+    kernel: &'k Arc<Prepared>,
     stream: &'k Stream,
     request: Request,
     signature: PhantomData<Signature<P, S>>,

@@ -34,6 +34,7 @@ mod encode;
 mod items;
 mod overlap;
 mod placement;
+mod repeat;
 mod signature;
 mod staging;
 mod submit;
@@ -42,6 +43,8 @@ mod types;
 mod value;
 
 pub use array::{Array, Place};
+#[doc(hidden)]
+pub use repeat::{Movable, Repeatable};
 pub(crate) use signature::path_ends_with;
 pub use signature::{Parameter, Signature};
 pub use types::Type;

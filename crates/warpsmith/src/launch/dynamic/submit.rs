@@ -10,7 +10,7 @@ use crate::launch::tensor::Tiling;
 use crate::launch::{Binder, Launch, Pointer};
 use crate::module::Prepared;
 use crate::schedule::Access;
-use crate::{Error, Offsets, Result};
+use crate::{Buffer, Error, Offsets, Result};
 
 /// # Safety
 /// The kernel is safe, or its contract holds for this launch.
@@ -34,28 +34,7 @@ pub(super) unsafe fn launch<S>(
     let (mut binder, mut unused) = (Binder::new(kernel), copies.iter());
     for (index, argument) in checked.iter().enumerate() {
         binder.argument = index;
-        match argument {
-            Checked::Bytes(bytes) => binder.bytes(bytes),
-            Checked::Absent => binder.empty()?,
-            Checked::Shared(array, len) => {
-                binder.shared(*len, array.element.size(), array.align)?
-            }
-            Checked::Texture(texture) => binder.resource(texture.object, texture.used())?,
-            Checked::Memory(placement, offsets) => {
-                let access = placement.access();
-                let pointer = match placement.array.memory {
-                    Memory::Buffer(region) => Pointer::to(region, access),
-                    Memory::Foreign(Place::Gpu | Place::KnownGpu, _) => {
-                        placement.in_place(kernel)?
-                    }
-                    Memory::Foreign(Place::Host, _) => Pointer::to(
-                        unused.next().expect("each has a copy").as_slice().region,
-                        access,
-                    ),
-                };
-                placement.bind(&mut binder, pointer, *offsets)?;
-            }
-        }
+        argument.bind(&mut binder, &mut unused)?;
     }
     // SAFETY: each argument has been checked against the manifest, and bound as its kind says. The compiler answers for
     // a safe kernel, and the caller for another.
@@ -67,6 +46,37 @@ pub(super) unsafe fn launch<S>(
     let mut written =
         on_host.zip(&copies).filter(|(placement, _)| placement.parameter.is_written());
     written.try_for_each(|(placement, copy)| placement.download(copy))
+}
+
+impl Checked<'_> {
+    /// An array in the host's memory takes the next of the `copies`.
+    pub(super) fn bind<'a>(
+        &'a self,
+        binder: &mut Binder<'a>,
+        copies: &mut impl Iterator<Item = &'a Buffer<u8>>,
+    ) -> Result<()> {
+        match self {
+            Self::Bytes(bytes) => binder.bytes(bytes),
+            Self::Absent => binder.empty()?,
+            Self::Shared(array, len) => binder.shared(*len, array.element.size(), array.align)?,
+            Self::Texture(texture) => binder.resource(texture.object, texture.used())?,
+            Self::Memory(placement, offsets) => {
+                let access = placement.access();
+                let pointer = match placement.array.memory {
+                    Memory::Buffer(region) => Pointer::to(region, access),
+                    Memory::Foreign(Place::Gpu | Place::KnownGpu, _) => {
+                        placement.in_place(binder.kernel)?
+                    }
+                    Memory::Foreign(Place::Host, _) => Pointer::to(
+                        copies.next().expect("each has a copy").as_slice().region,
+                        access,
+                    ),
+                };
+                placement.bind(binder, pointer, *offsets)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Placement<'_> {

@@ -1,0 +1,66 @@
+"""Sees what PyTorch does during the call of an operator that later calls are to replay."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.utils._python_dispatch import TorchDispatchMode
+
+_ALLOCATIONS = {
+    torch.ops.aten.empty,
+    torch.ops.aten.empty_like,
+    torch.ops.aten.empty_strided,
+    torch.ops.aten.new_empty,
+    torch.ops.aten.new_empty_strided,
+}
+
+
+class _Watcher(TorchDispatchMode):
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.allocated: list[Tensor] = []
+        self.has_computed = False
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Nothing is compiled here, and to skip the compiler PyTorch would first import it."""
+        return False
+
+    def __torch_dispatch__(
+        self, func: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        result = func(*args, **(kwargs or {}))
+        if func.overloadpacket in _ALLOCATIONS and result.layout is torch.strided:
+            self.allocated.append(result)
+        elif not func.is_view:
+            self.has_computed = True
+        return result
+
+
+class Watched(NamedTuple):
+    """What a call allocated. It did nothing else with PyTorch but to make views."""
+
+    tensors: list[Tensor]
+    # The shape, the strides and the type of each.
+    layouts: list[tuple[Any, ...]]
+    # The index of each output among them.
+    outputs: list[int]
+
+
+def _layout(tensor: Tensor) -> tuple[Any, ...]:
+    return tuple(tensor.shape), tensor.stride(), tensor.dtype
+
+
+def watch(run: Callable[..., Any], *inputs: Any) -> tuple[Any, Watched | None]:
+    """Returns the result of `run`, and what it allocated if a replay can do the same."""
+    with _Watcher() as watcher:
+        result = run(*inputs)
+    tensors, outputs = watcher.allocated, result if type(result) is tuple else (result,)
+    # Under a mode, `torch.empty` returns an alias of the tensor that the mode has seen.
+    made = [(it.data_ptr(), _layout(it)) for it in tensors]
+    returned = [(it.data_ptr(), _layout(it)) for it in outputs]
+    if watcher.has_computed or any(it not in made for it in returned):
+        return result, None
+    indices = [made.index(it) for it in returned]
+    return result, Watched(tensors, [layout for _, layout in made], indices)
