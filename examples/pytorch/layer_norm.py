@@ -54,6 +54,11 @@ def _plan_for(x: Tensor, a: Tensor, b: Tensor) -> Plan:
 def _forward_outputs(
     x: Tensor, weight: Tensor, bias: Tensor, eps: float
 ) -> tuple[Tensor, Tensor]:
+    if not weight.numel() == bias.numel() == x.size(1):
+        raise ValueError(
+            "weight and bias must each be as long as the last dimension of x, which is "
+            f"{x.size(1)}, but their shapes are {list(weight.shape)} and {list(bias.shape)}"
+        )
     return torch.empty_like(x), x.new_empty(x.size(0), 2, dtype=torch.float32)
 
 
@@ -97,13 +102,10 @@ def _gradients(
 
 def layer_norm(x: Tensor, weight: Tensor, bias: Tensor, eps: float = 1e-5) -> Tensor:
     """Normalises the last dimension of `x`. All three tensors are bf16, and on one device."""
-    shape = x.shape
-    if not shape or not weight.numel() == bias.numel() == shape[-1]:
-        raise ValueError(
-            "weight and bias must each be as long as the last dimension of x, but the shapes "
-            f"are {list(weight.shape)}, {list(bias.shape)} and {list(shape)}"
-        )
-    is_matrix = len(shape) == 2
-    matrix = x if is_matrix else x.reshape(math.prod(shape[:-1]), shape[-1])
-    y: Tensor = _forward(matrix, weight, bias, eps)
-    return y if is_matrix else y.view(shape)
+    if x.dim() == 2:
+        y: Tensor = _forward(x, weight, bias, eps)
+        return y
+    if x.dim() == 0:
+        raise ValueError("there is no last dimension of x to normalise")
+    matrix = x.reshape(math.prod(x.shape[:-1]), x.size(-1))
+    return layer_norm(matrix, weight, bias, eps).view(x.shape)

@@ -13,6 +13,7 @@ y = scale(x, 2.0)
 import functools
 import inspect
 from collections.abc import Callable
+from operator import itemgetter
 from typing import (
     Any,
     Generic,
@@ -28,8 +29,8 @@ from torch import Tensor, is_grad_enabled
 from torch._C import (
     _any_requires_grad,
     _are_functorch_transforms_active,
-    _get_tracing_state,
     _is_torch_function_mode_enabled,
+    _is_tracing,
     _len_torch_dispatch_stack,
 )
 from torch.autograd import forward_ad
@@ -124,23 +125,26 @@ class Operator(Generic[_Inputs, _Outputs]):
             for at in places
             if at >= self._count or types[at] in (Tensor, Tensor | None)
         ]
-        # The index among the saved of each that is no tensor, and its place.
-        others = [(index, at) for index, at in enumerate(places) if at not in tensors]
+        # For each that is no tensor, its index among the parameters of `gradients`, and its place.
+        others = [
+            (index, at)
+            for index, at in enumerate(places, self._returned)
+            if at not in tensors
+        ]
         run, shown, returned = self._run, self._shown, self._returned
-        nothing = (None,) * self._count
+        pick, nothing = _picker(tensors), (None,) * self._count
 
         def save(ctx: Any, values: tuple[Any, ...]) -> None:
-            ctx.save_for_backward(*map(values.__getitem__, tensors))
+            ctx.save_for_backward(*pick(values))
             if others:
                 ctx.others = [(index, values[at]) for index, at in others]
 
         def backward(ctx: Any, *given: Tensor) -> Any:
-            saved = ctx.saved_tensors
+            values = given[:returned] + ctx.saved_tensors
             if others:
-                saved = list(saved)
                 for index, value in ctx.others:
-                    saved.insert(index, value)
-            found = gradients(*given[:returned], *saved)
+                    values = (*values[:index], value, *values[index:])
+            found = gradients(*values)
             found = found if type(found) is tuple else (found,)
             return found + nothing[len(found) :]
 
@@ -160,6 +164,8 @@ class Operator(Generic[_Inputs, _Outputs]):
         function: Any = type(
             self._registered._name, (torch.autograd.Function,), methods
         )
+        # Autograd calls this, which would otherwise look for `backward` each time.
+        function._backward_cls.apply = backward
         # `Function.apply` only adds the handling of transforms, which never come this way.
         self._run_with_gradients = super(torch.autograd.Function, function).apply  # type: ignore[misc]
         return gradients
@@ -194,7 +200,7 @@ class Operator(Generic[_Inputs, _Outputs]):
             _len_torch_dispatch_stack()
             or _is_torch_function_mode_enabled()
             or _are_functorch_transforms_active()
-            or _get_tracing_state()
+            or _is_tracing()
             or not _PLAIN.issuperset(map(type, inputs))
         ):
             output = self._dispatch(*inputs)
@@ -203,6 +209,13 @@ class Operator(Generic[_Inputs, _Outputs]):
         elif type(output := self._run(*inputs)) is tuple:
             output = output[self._shown]
         return output  # type: ignore[no-any-return]
+
+
+def _picker(indices: list[int]) -> Callable[[tuple[Any, ...]], Any]:
+    """What takes a tuple to one of its items at `indices`."""
+    if len(indices) > 1:
+        return itemgetter(*indices)
+    return itemgetter(slice(indices[0], indices[0] + 1) if indices else slice(0))
 
 
 def _has_tangent(value: object) -> bool:
