@@ -34,7 +34,7 @@ mod _native {
         library::Library,
         memory::Memory,
         parameter::{ItemType, Packed, Parameter},
-        replay::Replayer,
+        replay::{Replayer, is_watching},
         resources::{Offsets, Texture},
     };
 

@@ -13,6 +13,7 @@ pytest.importorskip("torch")
 
 import torch
 from torch import Tensor
+from torch.fx.experimental.proxy_tensor import make_fx
 from warpsmith.torch import operator
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
@@ -33,14 +34,16 @@ def like(a: Tensor, b: Tensor, gain: float = 1.0) -> Tensor:
 class Counted:
     """An operator that counts the runs of its function."""
 
-    def __init__(self, launch: Callable[..., object], outputs: Any = like) -> None:
+    def __init__(
+        self, launch: Callable[..., object], outputs: Any = like, replay: bool = True
+    ) -> None:
         def run(a: Tensor, b: Tensor, gain: float, y: Tensor) -> None:
             self.runs += 1
             launch(a, b, gain, y)
 
         self.runs = 0
         name = f"tests::replayed_{next(NUMBERS)}"
-        self.call: Any = operator(name, outputs=outputs, replay=True)(run)
+        self.call: Any = operator(name, outputs=outputs, replay=replay)(run)
 
     def check(
         self,
@@ -145,14 +148,45 @@ def test_the_oldest_forms_are_forgotten(scaled_sum: Counted) -> None:
     assert_replayed(scaled_sum.check(scaled))
 
 
-def test_both_passes(scaled_sum: Counted) -> None:
-    scaled_sum.call.backward(lambda dy, gain: (scaled_sum.call(dy, 0 * dy, gain), dy))
-    for _ in range(WARM + 2):
+@pytest.mark.parametrize("inner_replays", [True, False])
+def test_a_backward_pass_is_replayed_if_its_operators_are(
+    kernels: Kernels, inner_replays: bool
+) -> None:
+    def launch(a: Tensor, b: Tensor, _: float, y: Tensor) -> None:
+        kernels.add.cover(6)(a, b, y)
+
+    outer, inner, gains = Counted(launch), Counted(launch, replay=inner_replays), []
+
+    @outer.call.backward  # type: ignore[untyped-decorator]
+    def _(dy: Tensor, gain: float, a: Tensor) -> tuple[Tensor | None, ...]:
+        gains.append(gain)
+        return None, inner.call(dy, a)
+
+    for _ in range(WARM + 4):
         a, b, dy = random(6).requires_grad_(), random(6).requires_grad_(), random(6)
-        y = scaled_sum.call(a, b, 2.0)
-        da, db = torch.autograd.grad(y, (a, b), dy)
-        assert torch.equal(y, scaled(a, b, 2.0))
-        assert torch.equal(da, 5 * dy) and torch.equal(db, dy)
+        y = outer.call(a, b, 2.0)
+        da, db = torch.autograd.grad(y, (a, b), dy, allow_unused=True)
+        assert torch.equal(y, a + b) and da is None and torch.equal(db, dy + a)
+    assert_replayed(outer.runs)
+    assert gains == [2.0] * (outer.runs if inner_replays else WARM + 4)
+
+
+def test_a_second_derivative_after_replays(scaled_sum: Counted) -> None:
+    scaled_sum.call.backward(lambda dy, gain: (scaled_sum.call(dy, 0 * dy, gain), dy))
+    for _ in range(2 * WARM):
+        a = random(6).requires_grad_()
+        for create_graph in False, True:
+            total = (scaled_sum.call(a, torch.zeros_like(a)) ** 2).sum()
+            (first,) = torch.autograd.grad(total, a, create_graph=create_graph)
+            assert torch.equal(first, 18 * a)
+        assert torch.equal(torch.autograd.grad(first, a, a)[0], 18 * a)
+
+
+def test_a_mode_sees_a_call_that_could_be_replayed(scaled_sum: Counted) -> None:
+    scaled_sum.check(scaled)
+    traced = make_fx(lambda a, b: scaled_sum.call(a, b))(random(6), random(6))
+    a, b = random(6), random(6)
+    assert torch.equal(traced(a, b), scaled(a, b))
 
 
 def test_inference_mode(scaled_sum: Counted) -> None:

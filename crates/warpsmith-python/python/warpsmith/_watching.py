@@ -1,11 +1,14 @@
 """Sees what PyTorch does during the call of an operator that later calls are to replay."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
+
+from ._native import Replayer
 
 _ALLOCATIONS = {
     torch.ops.aten.empty,
@@ -44,23 +47,33 @@ class Watched(NamedTuple):
     tensors: list[Tensor]
     # The shape, the strides and the type of each.
     layouts: list[tuple[Any, ...]]
-    # The index of each output among them.
-    outputs: list[int]
+    # The index of each output among them, unless it is `None`.
+    outputs: list[int | None]
 
 
 def _layout(tensor: Tensor) -> tuple[Any, ...]:
     return tuple(tensor.shape), tensor.stride(), tensor.dtype
 
 
-def watch(run: Callable[..., Any], *inputs: Any) -> tuple[Any, Watched | None]:
+def _watch(run: Callable[..., Any], *inputs: Any) -> tuple[Any, Watched | None]:
     """Returns the result of `run`, and what it allocated if a replay can do the same."""
     with _Watcher() as watcher:
         result = run(*inputs)
+    if watcher.has_computed:
+        return result, None
     tensors, outputs = watcher.allocated, result if type(result) is tuple else (result,)
     # Under a mode, `torch.empty` returns an alias of the tensor that the mode has seen.
     made = [(it.data_ptr(), _layout(it)) for it in tensors]
-    returned = [(it.data_ptr(), _layout(it)) for it in outputs]
-    if watcher.has_computed or any(it not in made for it in returned):
-        return result, None
-    indices = [made.index(it) for it in returned]
+    indices: list[int | None] = []
+    for it in outputs:
+        if it is None:
+            indices.append(None)
+        elif type(it) is Tensor and (found := (it.data_ptr(), _layout(it))) in made:
+            indices.append(made.index(found))
+        else:
+            return result, None
     return result, Watched(tensors, [layout for _, layout in made], indices)
+
+
+def replayed(run: Callable[..., Any]) -> Replayer:
+    return Replayer(run, functools.partial(_watch, run))

@@ -36,8 +36,8 @@ from torch._C import (
 from torch.autograd import forward_ad
 from torch.compiler import is_dynamo_compiling
 
-from ._native import Replayer
-from ._watching import watch
+from ._native import is_watching
+from ._watching import replayed
 
 __all__ = ["Operator", "operator"]
 
@@ -98,9 +98,8 @@ class Operator(Generic[_Inputs, _Outputs]):
         def run_with_defaults(*inputs: Any) -> Any:
             return run(*self._bind(inputs, {}))
 
-        self._run: Callable[..., Any] = run
-        if replay:
-            self._run = Replayer(run, functools.partial(watch, run))
+        self._replay = replay
+        self._run = replayed(run) if replay else run
         self._registered = torch.library.custom_op(
             name, run_with_defaults, mutates_args=()
         )
@@ -139,14 +138,26 @@ class Operator(Generic[_Inputs, _Outputs]):
             if others:
                 ctx.others = [(index, values[at]) for index, at in others]
 
-        def backward(ctx: Any, *given: Tensor) -> Any:
-            values = given[:returned] + ctx.saved_tensors
-            if others:
-                for index, value in ctx.others:
-                    values = (*values[:index], value, *values[index:])
-            found = gradients(*values)
-            found = found if type(found) is tuple else (found,)
-            return found + nothing[len(found) :]
+        def backward_by(direct: Callable[..., Any]) -> Callable[..., Any]:
+            """`direct` stands for `gradients` where neither autograd nor a mode needs to see what that does."""
+
+            def backward(ctx: Any, *given: Tensor) -> Any:
+                values = given[:returned] + ctx.saved_tensors
+                if others:
+                    for index, value in ctx.others:
+                        values = (*values[:index], value, *values[index:])
+                if (
+                    direct is gradients
+                    or is_grad_enabled()
+                    or _len_torch_dispatch_stack()
+                ):
+                    found = gradients(*values)
+                else:
+                    found = direct(*values)
+                found = found if type(found) is tuple else (found,)
+                return found + nothing[len(found) :]
+
+            return backward
 
         def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
             outputs = output if isinstance(output, tuple) else (output,)
@@ -159,13 +170,16 @@ class Operator(Generic[_Inputs, _Outputs]):
             save(ctx, inputs + (output if is_tuple else (output,)))
             return output[shown] if is_tuple else output
 
+        backward = backward_by(gradients)
         self._registered.register_autograd(backward, setup_context=setup_context)
         methods = {"forward": staticmethod(forward), "backward": staticmethod(backward)}
         function: Any = type(
             self._registered._name, (torch.autograd.Function,), methods
         )
-        # Autograd calls this, which would otherwise look for `backward` each time.
-        function._backward_cls.apply = backward
+        # Eager autograd calls this method, which would otherwise look for `backward` each time.
+        function._backward_cls.apply = (
+            backward_by(replayed(gradients)) if self._replay else backward
+        )
         # `Function.apply` only adds the handling of transforms, which never come this way.
         self._run_with_gradients = super(torch.autograd.Function, function).apply  # type: ignore[misc]
         return gradients
@@ -183,6 +197,15 @@ class Operator(Generic[_Inputs, _Outputs]):
         output = self._registered(*args, **kwargs)
         return output[self._shown] if isinstance(output, tuple) else output
 
+    def _joins_a_replay(self) -> bool:
+        """Whether the only mode is one that watches another operator, whose replays can include this call."""
+        return (
+            self._replay
+            and is_watching()
+            and _len_torch_dispatch_stack() == 1
+            and not is_grad_enabled()
+        )
+
     def __call__(self, *args: _Inputs.args, **kwargs: _Inputs.kwargs) -> _Outputs:
         # PyTorch's dispatcher costs more than a launch, so a call takes it only if something may need
         # to see the call: a tracer, a mode, or a transform such as `vmap`.
@@ -197,7 +220,7 @@ class Operator(Generic[_Inputs, _Outputs]):
                 f"{self._registered} has no forward-mode derivative"
             )
         if (
-            _len_torch_dispatch_stack()
+            (_len_torch_dispatch_stack() and not self._joins_a_replay())
             or _is_torch_function_mode_enabled()
             or _are_functorch_transforms_active()
             or _is_tracing()
@@ -249,7 +272,7 @@ def operator(
 
     With `replay`, an eager call on a GPU may run neither function, and repeat the allocations and
     launches of an earlier call. That call had the same plain values, and tensors of the same types,
-    shapes, strides and alignment. So the functions must depend on nothing else, and have no effect
-    but through PyTorch and Warpsmith's launches.
+    shapes, strides and alignment. So both functions, and the backward pass, must depend on nothing
+    else, and have no effect but through PyTorch and Warpsmith's launches.
     """
     return functools.partial(Operator, name, outputs, kept, replay)

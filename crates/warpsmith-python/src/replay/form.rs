@@ -38,12 +38,19 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    /// Each of the `args` is a plain value or a tensor of PyTorch's. This fails unless there are tensors, and all are on
-    /// the current GPU, where a replay allocates.
+    /// This fails unless each of the `args` is a plain value or a plain tensor of PyTorch's. There must be a tensor, and
+    /// all must be on the current GPU, where a replay allocates.
     pub(super) fn read(&mut self, args: &Bound<'_, PyTuple>) -> Option<()> {
         let mut api = None;
         for arg in args {
-            if let Ok(float) = arg.cast_exact::<PyFloat>() {
+            if is_plain_tensor(&arg)? {
+                if api.is_none() {
+                    api = ExchangeApi::from_object(arg.as_borrowed()).ok()?;
+                }
+                exchange::look_at(api.as_ref()?, &arg, |tensor, stream| {
+                    self.add_tensor(tensor, stream)
+                })?;
+            } else if let Ok(float) = arg.cast_exact::<PyFloat>() {
                 self.add(Kind::Float, &[float.value().to_bits().cast_signed()]);
             } else if arg.is_exact_instance_of::<PyInt>() {
                 self.add(Kind::Int, &[arg.extract().ok()?]);
@@ -51,17 +58,10 @@ impl Inputs {
                 self.add(Kind::Bool, &[flag.is_true().into()]);
             } else if arg.is_none() {
                 self.add(Kind::None, &[]);
-            } else if let Ok(text) = arg.cast_exact::<PyString>() {
-                let text = text.to_str().ok()?;
+            } else {
+                let text = arg.cast_exact::<PyString>().ok()?.to_str().ok()?;
                 self.add(Kind::Text, &[text.len() as i64]);
                 self.form.extend(text.bytes().map(i64::from));
-            } else {
-                if api.is_none() {
-                    api = ExchangeApi::from_object(arg.as_borrowed()).ok()?;
-                }
-                exchange::look_at(api.as_ref()?, &arg, |tensor, stream| {
-                    self.add_tensor(tensor, stream)
-                })?;
             }
         }
         api?;
@@ -93,4 +93,15 @@ impl Inputs {
         self.form.extend_from_slice(tensor.strides().or(tensor.shape().is_empty().then_some(&[]))?);
         Some(())
     }
+}
+
+/// A subclass may give operators a meaning of its own, so only `Parameter` counts too.
+fn is_plain_tensor(object: &Bound<'_, PyAny>) -> Option<bool> {
+    static TENSOR: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    static PARAMETER: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let py = object.py();
+    Some(
+        object.is_exact_instance(TENSOR.import(py, "torch", "Tensor").ok()?)
+            || object.is_exact_instance(PARAMETER.import(py, "torch.nn", "Parameter").ok()?),
+    )
 }

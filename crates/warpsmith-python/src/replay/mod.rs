@@ -36,6 +36,12 @@ pub(crate) fn note(
     })
 }
 
+/// Whether this thread is in a call that later ones may replay.
+#[pyfunction]
+pub(crate) fn is_watching() -> bool {
+    LAUNCHES.with_borrow(Option::is_some)
+}
+
 #[derive(Clone)]
 enum State {
     /// It has had so many calls.
@@ -49,7 +55,7 @@ enum State {
 #[pyclass(frozen, module = "warpsmith._native")]
 pub(crate) struct Replayer {
     run: Py<PyAny>,
-    /// It calls `run` as `watch` of `_watching.py` does.
+    /// It calls `run` as `_watch` of `_watching.py` does.
     watch: Py<PyAny>,
     forms: Mutex<Vec<(Form, State)>>,
 }
@@ -76,9 +82,9 @@ impl Replayer {
         args: &Bound<'py, PyTuple>,
         inputs: &Inputs,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let outer = LAUNCHES.replace(Some(Vec::new()));
+        LAUNCHES.set(Some(Vec::new()));
         let watched = self.watch.bind(args.py()).call1(args);
-        let launches = LAUNCHES.replace(outer).into_iter().flatten().collect::<Option<Vec<_>>>();
+        let launches = LAUNCHES.take().into_iter().flatten().collect::<Option<Vec<_>>>();
         let (outputs, watched): (Bound<'py, PyAny>, Option<Watched<'py>>) = watched?.extract()?;
         let returns_tuple = outputs.is_exact_instance_of::<PyTuple>();
         let recording = launches.zip(watched).and_then(|(launches, watched)| {
@@ -101,7 +107,8 @@ impl Replayer {
     #[pyo3(signature = (*args))]
     fn __call__<'py>(&self, args: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
         let mut inputs = Inputs::default();
-        if inputs.read(args).is_some() {
+        // A call that is being watched must see the launches of this one.
+        if !is_watching() && inputs.read(args).is_some() {
             match self.visit(&inputs.form) {
                 State::Recorded(recording) => return recording.replay(args.py(), &mut inputs),
                 State::Counting(WATCHED_CALL..) => return self.record(args, &inputs),

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use dlpark::python::consumer::exchange::ExchangeApi;
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
+use pyo3::{IntoPyObjectExt, intern};
 use smallvec::SmallVec;
 use warpsmith::dynamic::{Movable, Repeatable};
 
@@ -19,7 +19,7 @@ use crate::{devices, exchange};
 pub(super) struct Watched<'py> {
     tensors: Vec<Bound<'py, PyAny>>,
     layouts: Vec<Py<PyTuple>>,
-    outputs: Vec<usize>,
+    outputs: Vec<Option<usize>>,
 }
 
 pub(super) struct Recording {
@@ -27,8 +27,8 @@ pub(super) struct Recording {
     allocations: Vec<Py<PyTuple>>,
     /// With each launch, where its arrays are.
     launches: Vec<(Repeatable, Vec<Within>)>,
-    /// Indices of allocations.
-    outputs: Vec<usize>,
+    /// Indices of allocations. A backward pass may also return `None`.
+    outputs: Vec<Option<usize>>,
     returns_tuple: bool,
 }
 
@@ -100,10 +100,11 @@ impl Recording {
             })
         };
         py.detach(|| order.run(*ordinal, launch_all)).map_err(raise)?;
-        if !self.returns_tuple {
-            return Ok(tensors.swap_remove(self.outputs[0]));
+        let outputs = self.outputs.iter().map(|output| output.map(|index| &tensors[index]));
+        match self.returns_tuple {
+            true => PyTuple::new(py, outputs).map(Bound::into_any),
+            false => outputs.flatten().next().into_bound_py_any(py),
         }
-        Ok(PyTuple::new(py, self.outputs.iter().map(|&index| &tensors[index]))?.into_any())
     }
 }
 
