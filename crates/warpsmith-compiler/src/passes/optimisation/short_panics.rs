@@ -27,7 +27,7 @@ pub(crate) fn run(module: &Module) {
         };
         let (constants, others): (Vec<_>, Vec<_>) =
             (0..panic.params().len()).partition(|&index| fits_a_table(index));
-        // `ptxas` itself takes out the constants of a single call.
+        // A row's number is no shorter than one constant, and `ptxas` itself takes out those of a single call.
         if calls.len() > 1 && constants.len() > 1 {
             shorten(module, panic, &calls, &constants, &others);
         }
@@ -72,6 +72,8 @@ fn shorten(module: &Module, panic: Value, calls: &[Value], constants: &[usize], 
         let offset = builder.binary(Opcode::Mul, row, row.ty().constant(size));
         arguments[index] = builder.load(ty, builder.moved(table(module, &values, size), offset));
     }
+    // The copy has the calling convention. Its promises about arguments may hold for the first row only, but no
+    // optimisation is left to use them.
     let call = builder.copy_of(calls[0]);
     arguments.into_iter().enumerate().for_each(|(index, it)| call.set_operand(index, it));
     builder.unreachable();

@@ -35,7 +35,8 @@ pub(crate) fn run(module: &Module, job: &Job) -> Calls {
     let owner = places.map(|it| Owner::of(&it)).min().filter(|&it| it != Owner::Library);
     let mut table = Calls::default();
     let has_several_calls = |function: &Value| {
-        let describe = |site: Value| (site.function(), lines(site, owner, job, &mut table.files));
+        let within = |site: Value| Some(site.function()).filter(|it| !it.is_kernel());
+        let describe = |site: Value| (within(site), lines(site, owner, job, &mut table.files));
         function.call_sites().into_iter().map(describe).collect::<HashSet<_>>().len() > 1
     };
     let has_trail = need_trails(&functions, has_several_calls, can_track);
