@@ -1,7 +1,8 @@
 //! The native half of the Python package `warpsmith`. The other half, and the type stubs, are in `python/`.
 //!
 //! It turns Python's objects into the values of [`warpsmith::dynamic`], which does all the checking, and chooses the
-//! device and the stream. What is particular to one framework is in Python, in `_arguments.py`.
+//! device and the stream. What is particular to one framework is in Python, in `_arguments.py`, but for the
+//! paths that must be fast: `exchange` and `replay`.
 
 mod arguments;
 mod call;

@@ -75,6 +75,8 @@ def test_a_backward_pass_names_what_it_needs(kernels: Kernels, x: Tensor) -> Non
     scale = register("tests::named", kernels)
     with pytest.raises(TypeError, match=r"\['z'\] are not among \['x', 'gain', 'y'\]"):
         scale.backward(lambda dy, z: dy)
+    with pytest.raises(TypeError, match="`gain` by position"):
+        scale.backward(lambda dy, *, gain: dy)
     scale.backward(lambda dy, y, gain, x: dy * (y + gain * 10 + x * 100))
     for run in scale, torch.ops.tests.named:
         assert torch.autograd.grad(run(x, 3.0).sum(), x)[0].tolist() == [30, 133, 236]

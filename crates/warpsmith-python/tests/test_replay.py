@@ -13,6 +13,7 @@ pytest.importorskip("torch")
 
 import torch
 from torch import Tensor
+from torch.autograd.forward_ad import dual_level, make_dual
 from torch.fx.experimental.proxy_tensor import make_fx
 from warpsmith.torch import operator
 
@@ -141,6 +142,40 @@ def test_what_cannot_be_replayed_runs_each_time(kernels: Kernels) -> None:
         assert counted.check(expected) == WARM + 4
 
 
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+def test_a_copy_is_not_taken_for_a_view(kernels: Kernels, mode: Any) -> None:
+    def ones(a: Tensor) -> Tensor:
+        return torch.tensor([1.0] * 6, device=a.device)
+
+    copies: list[Callable[[Tensor], Tensor]] = [
+        Tensor.contiguous,
+        lambda a: a.double().float(),
+        ones,
+    ]
+    for copy in copies:
+
+        def launch(a: Tensor, b: Tensor, _: float, y: Tensor, copy: Any = copy) -> None:
+            kernels.add.cover(6)(copy(a), b, y)
+            # This may get the address that the copy had.
+            kernels.add.cover(6)(b, b, torch.empty_like(b))
+
+        with mode():
+            runs = Counted(launch).check(
+                lambda a, b, copy=copy: copy(a) + b,
+                lambda: (random(12)[::2], random(6)),
+            )
+        assert runs == WARM + 4
+
+
+def test_one_replay_includes_another(kernels: Kernels) -> None:
+    def launch(a: Tensor, b: Tensor, _: float, y: Tensor) -> None:
+        kernels.add.cover(6)(inner.call(a, b), b, y)
+
+    inner = Counted(lambda a, b, _, y: kernels.add.cover(6)(a, b, y))
+    inner.check(torch.add)
+    assert_replayed(Counted(launch).check(lambda a, b: a + 2 * b))
+
+
 def test_the_oldest_forms_are_forgotten(scaled_sum: Counted) -> None:
     scaled_sum.check(scaled)
     for gain in range(64):
@@ -169,6 +204,9 @@ def test_a_backward_pass_is_replayed_if_its_operators_are(
         assert torch.equal(y, a + b) and da is None and torch.equal(db, dy + a)
     assert_replayed(outer.runs)
     assert gains == [2.0] * (outer.runs if inner_replays else WARM + 4)
+    y = outer.call(a, b, 2.0)
+    with dual_level(), pytest.raises(NotImplementedError, match="forward-mode"):
+        torch.autograd.grad(y, b, make_dual(dy, random(6)))
 
 
 def test_a_second_derivative_after_replays(scaled_sum: Counted) -> None:

@@ -1,6 +1,7 @@
 """Sees what PyTorch does during the call of an operator that later calls are to replay."""
 
 import functools
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -19,6 +20,19 @@ _ALLOCATIONS = {
 }
 
 
+# Entering a mode saves and sets flags of the whole process, so threads take turns.
+_TURN = threading.Lock()
+
+
+def _is_view(func: Any, args: Any, result: Any) -> bool:
+    """In inference mode, `reshape`, `to` and the like claim to make views even where they copy."""
+    # `lift_fresh` shows a tensor that `torch.tensor` has just filled.
+    if not func.is_view or func.overloadpacket is torch.ops.aten.lift_fresh:
+        return False
+    views = result if isinstance(result, list | tuple) else [result]
+    return all(torch._C._is_alias_of(view, args[0]) for view in views)  # type: ignore[attr-defined]
+
+
 class _Watcher(TorchDispatchMode):
     def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
@@ -27,7 +41,7 @@ class _Watcher(TorchDispatchMode):
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
-        """Nothing is compiled here, and to skip the compiler PyTorch would first import it."""
+        """Otherwise PyTorch imports its compiler, which takes seconds, only to turn it off for this mode."""
         return False
 
     def __torch_dispatch__(
@@ -36,7 +50,7 @@ class _Watcher(TorchDispatchMode):
         result = func(*args, **(kwargs or {}))
         if func.overloadpacket in _ALLOCATIONS and result.layout is torch.strided:
             self.allocated.append(result)
-        elif not func.is_view:
+        elif not _is_view(func, args, result):
             self.has_computed = True
         return result
 
@@ -57,7 +71,7 @@ def _layout(tensor: Tensor) -> tuple[Any, ...]:
 
 def _watch(run: Callable[..., Any], *inputs: Any) -> tuple[Any, Watched | None]:
     """Returns the result of `run`, and what it allocated if a replay can do the same."""
-    with _Watcher() as watcher:
+    with _TURN, _Watcher() as watcher:
         result = run(*inputs)
     if watcher.has_computed:
         return result, None

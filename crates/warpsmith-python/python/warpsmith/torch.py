@@ -70,10 +70,7 @@ class Operator(Generic[_Inputs, _Outputs]):
         # The names of the inputs, then of the outputs that a call returns, then of those that are kept.
         self._names = list(inspect.signature(launch).parameters)
         self._returned = len(self._names) - self._count - kept
-        if any(
-            it.kind is it.KEYWORD_ONLY for it in self._signature.parameters.values()
-        ):
-            raise TypeError(f"the inputs of {name} cannot be keyword-only")
+        _refuse_keyword_only(outputs)
         if get_origin(self._types.get("return")) is list:
             raise TypeError(
                 f"the outputs of {name} must be a tensor or a tuple, not a list"
@@ -114,6 +111,7 @@ class Operator(Generic[_Inputs, _Outputs]):
         inputs and outputs that it needs, which are saved. It returns the gradients of the first
         inputs, with `None` for any that has none. It launches kernels only through operators.
         """
+        _refuse_keyword_only(gradients)
         names = list(inspect.signature(gradients).parameters)[self._returned :]
         if unknown := set(names) - set(self._names):
             raise TypeError(f"{sorted(unknown)} are not among {self._names}")
@@ -150,6 +148,8 @@ class Operator(Generic[_Inputs, _Outputs]):
                     direct is gradients
                     or is_grad_enabled()
                     or _len_torch_dispatch_stack()
+                    or _is_torch_function_mode_enabled()
+                    or forward_ad._current_level >= 0
                 ):
                     found = gradients(*values)
                 else:
@@ -197,13 +197,13 @@ class Operator(Generic[_Inputs, _Outputs]):
         output = self._registered(*args, **kwargs)
         return output[self._shown] if isinstance(output, tuple) else output
 
-    def _joins_a_replay(self) -> bool:
+    def _joins_a_replay(self, inputs: tuple[Any, ...]) -> bool:
         """Whether the only mode is one that watches another operator, whose replays can include this call."""
         return (
             self._replay
             and is_watching()
             and _len_torch_dispatch_stack() == 1
-            and not is_grad_enabled()
+            and not (is_grad_enabled() and _any_requires_grad(*inputs))
         )
 
     def __call__(self, *args: _Inputs.args, **kwargs: _Inputs.kwargs) -> _Outputs:
@@ -220,7 +220,7 @@ class Operator(Generic[_Inputs, _Outputs]):
                 f"{self._registered} has no forward-mode derivative"
             )
         if (
-            (_len_torch_dispatch_stack() and not self._joins_a_replay())
+            (_len_torch_dispatch_stack() and not self._joins_a_replay(inputs))
             or _is_torch_function_mode_enabled()
             or _are_functorch_transforms_active()
             or _is_tracing()
@@ -232,6 +232,14 @@ class Operator(Generic[_Inputs, _Outputs]):
         elif type(output := self._run(*inputs)) is tuple:
             output = output[self._shown]
         return output  # type: ignore[no-any-return]
+
+
+def _refuse_keyword_only(function: Callable[..., Any]) -> None:
+    for it in inspect.signature(function).parameters.values():
+        if it.kind is it.KEYWORD_ONLY:
+            raise TypeError(
+                f"an operator passes `{it.name}` by position, so it cannot be keyword-only"
+            )
 
 
 def _picker(indices: list[int]) -> Callable[[tuple[Any, ...]], Any]:
@@ -273,6 +281,6 @@ def operator(
     With `replay`, an eager call on a GPU may run neither function, and repeat the allocations and
     launches of an earlier call. That call had the same plain values, and tensors of the same types,
     shapes, strides and alignment. So both functions, and the backward pass, must depend on nothing
-    else, and have no effect but through PyTorch and Warpsmith's launches.
+    else, and must do nothing but compute new tensors with PyTorch and with Warpsmith's kernels.
     """
     return functools.partial(Operator, name, outputs, kept, replay)

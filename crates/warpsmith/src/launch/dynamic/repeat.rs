@@ -38,7 +38,7 @@ impl<S> Launch<'_, Dynamic, S> {
     /// Checks the launch and keeps it, but queues nothing.
     ///
     /// It is `None` unless each array is another library's, is on the GPU, and is passed as a plain address. A texture,
-    /// a table of offsets and a tensor map are not.
+    /// a table of offsets, a tensor map and a tiled output are not.
     #[doc(hidden)]
     pub fn repeatable(&self, arguments: &[Value<'_>]) -> Result<Option<Repeatable>> {
         let signature = self.kernel.signature.as_ref().expect("a dynamic kernel has a signature");
