@@ -14,8 +14,10 @@ __all__ = [
     "Offsets",
     "Packed",
     "Parameter",
+    "Replayer",
     "Texture",
     "build",
+    "is_watching",
     "poll",
     "synchronize",
 ]
