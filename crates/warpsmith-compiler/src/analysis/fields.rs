@@ -24,8 +24,11 @@ struct Access {
 /// Splits the stack slots of a `function`. Returns whether any has changed.
 pub(super) fn split(context: Context, function: Value) -> bool {
     let ranges = Ranges::new(context, function);
-    let slots = function.instructions().into_iter().filter(|it| it.is(Opcode::Alloca));
+    // A split erases copies, so the slots are all found first.
+    let mut slots = function.instructions();
+    slots.retain(|it| it.is(Opcode::Alloca));
     slots
+        .into_iter()
         .filter(|&slot| accesses(slot, &ranges).is_some_and(|all| split_one(context, slot, all)))
         .count()
         > 0

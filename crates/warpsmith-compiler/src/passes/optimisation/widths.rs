@@ -14,7 +14,9 @@ pub(crate) fn run(module: &Module) {
     for wide in module.instructions() {
         let [left, right] = wide.operands()[..] else { continue };
         if wide.is(Opcode::GetElementPtr) {
+            // This may erase `left`.
             join_offsets(module, wide, &limits);
+            continue;
         }
         let (Some(a), Some(b)) = (limit(left, &limits), limit(right, &limits)) else { continue };
         let builder = Builder::before(context, wide);
