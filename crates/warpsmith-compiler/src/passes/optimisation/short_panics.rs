@@ -8,6 +8,12 @@
 use crate::llvm::{Builder, Linkage, Module, Opcode, Place, Value, space};
 
 pub(crate) fn run(module: &Module) {
+    // `ptxas` 12.0 crashes on one more level of calls below a kernel that has `setmaxnreg`.
+    let sets_registers =
+        |it: &Value| it.assembly().is_some_and(|text| text.contains("setmaxnreg."));
+    if module.instructions().iter().any(sets_registers) {
+        return;
+    }
     let never_returns = |function: Value| function.has_attribute(Place::Function, "noreturn");
     let mut panics = module.definitions();
     panics.retain(|&it| never_returns(it));
