@@ -6,6 +6,7 @@
 //! each call's constants in tables, and the call passes the number of its row to a function that looks them up.
 
 use crate::llvm::{Builder, Linkage, Module, Opcode, Place, Value, space};
+use crate::passes::lowering::panics::add_cold_function;
 
 pub(crate) fn run(module: &Module) {
     // `ptxas` 12.0 crashes on one more level of calls below a kernel that has `setmaxnreg`.
@@ -51,12 +52,7 @@ fn shorten(module: &Module, panic: Value, calls: &[Value], constants: &[usize], 
     let pick =
         |values: &[Value], indices: &[usize]| Vec::from_iter(indices.iter().map(|&it| values[it]));
     let types = pick(&panic.params(), others).into_iter().map(Value::ty).chain([word]);
-    let lookup =
-        module.add_function("__warpsmith_failed", context.void().function(&Vec::from_iter(types)));
-    lookup.set_linkage(Linkage::Internal);
-    for attribute in ["noinline", "noreturn", "nounwind", "cold"] {
-        lookup.add_attribute(Place::Function, attribute);
-    }
+    let lookup = add_cold_function(module, "__warpsmith_failed", &Vec::from_iter(types));
 
     // The copies of a check in an unrolled loop share a row.
     let mut rows = Vec::new();

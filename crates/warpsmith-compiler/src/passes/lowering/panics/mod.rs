@@ -20,7 +20,7 @@ use warpsmith_manifest::{Message, record};
 pub(crate) use self::strings::writes_one_string;
 use crate::Error;
 use crate::analysis::calls::CallGraph;
-use crate::llvm::{Linkage, Module, Place, Value};
+use crate::llvm::{Linkage, Module, Place, Type, Value};
 use crate::rustc::layout;
 use crate::rustc::library::{self, PanicEntry};
 
@@ -34,6 +34,16 @@ const WRITER: &str = "__warpsmith_panic_";
 
 /// With a message's index after it, stands in the PTX for its index in the whole module's list.
 pub(crate) const MESSAGE_NUMBER: &str = "__warpsmith_message_";
+
+/// Adds a function for the path of a failed check. It never returns, and stays out of line.
+pub(crate) fn add_cold_function(module: &Module, name: &str, params: &[Type]) -> Value {
+    let function = module.add_function(name, module.context.void().function(params));
+    function.set_linkage(Linkage::Internal);
+    for attribute in ["noinline", "noreturn", "nounwind", "cold"] {
+        function.add_attribute(Place::Function, attribute);
+    }
+    function
+}
 
 /// Returns the messages that records will refer to.
 pub(crate) fn run(module: &Module) -> Result<Vec<Message>, Error> {

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use warpsmith_manifest::{Count, Message, Operand, Piece, Scalar, record};
 
-use super::{MESSAGE_NUMBER, WRITER, helper};
-use crate::llvm::{Builder, Linkage, Memory, Module, Opcode, Place, Value};
+use super::{MESSAGE_NUMBER, WRITER, add_cold_function, helper};
+use crate::llvm::{Builder, Memory, Module, Opcode, Value};
 
 /// What goes in one of the record's slots.
 enum Slot {
@@ -111,12 +111,7 @@ impl Draft {
 fn writer(module: &Module, message: usize, slots: &[Slot], arguments: &[Value]) -> Value {
     let context = module.context;
     let types: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
-    let function =
-        module.add_function(&format!("{WRITER}{message}_"), context.void().function(&types));
-    function.set_linkage(Linkage::Internal);
-    for attribute in ["noinline", "noreturn", "nounwind", "cold"] {
-        function.add_attribute(Place::Function, attribute);
-    }
+    let function = add_cold_function(module, &format!("{WRITER}{message}_"), &types);
     let builder = Builder::at_end(context, context.append_block(function));
     let mut params = function.params().into_iter();
     let mut next = || params.next().expect("a parameter for each argument");
