@@ -7,7 +7,7 @@ use super::{Here, Watch};
 use crate::FaultKind;
 use crate::exec::{Intent, Purpose, Scope};
 use crate::memory::{Allocation, Origin, SHARED_STRIDE};
-use crate::registers::{Mask, each, first, has, per_lane, repeats};
+use crate::registers::{Mask, each, first, per_lane, repeats};
 use warpsmith_ptx::Space;
 
 /// How many instructions a memory access counts as against the instruction limit. An access is
@@ -104,11 +104,7 @@ impl Watch<'_> {
             self.used(here, stored);
         }
         if checks.sync {
-            for (last, now) in
-                self.block.warps[self.warp].last.iter_mut().zip([here.site, here.root + 1])
-            {
-                *last = per_lane(|lane| if has(lanes, lane) { now } else { last[lane] });
-            }
+            self.block.warps[self.warp].last.note(here, lanes);
             if intent.semantics.strong && intent.purpose != Purpose::Write {
                 let by = (here.site, self.block.number, self.thread(first(lanes)));
                 self.monitor.progress.polled(by, target.is(Origin::Mapped));

@@ -6,6 +6,7 @@
 //! lies after the barrier in the control flow graph.
 
 use super::flow::{Cause, LaneTaints, Taint};
+use super::monitor::{BlockWatch, WarpWatch};
 use super::report::Finding;
 use super::{Here, Watch};
 use crate::FaultKind;
@@ -48,26 +49,24 @@ impl Watch<'_> {
         self.monitor.reach.is_past(code, access.root, meeting.root)
     }
 
-    fn last_access(&self, lane: usize) -> Option<Here<'static>> {
-        let [site, root] = self.block.warps[self.warp].last.each_ref().map(|last| last[lane]);
-        Some(Here { site, root: root.checked_sub(1)?, ..Here::default() })
-    }
-
     /// Lanes that exit `in_call`, as those that panic do, have given up and have gone around nothing.
     pub(crate) fn exited(&mut self, here: Here, lanes: Mask, in_call: bool) {
         self.block.last_exit = (here.site, self.thread(first(lanes)));
         self.monitor.progress.restart();
-        self.block.warps[self.warp].splits.forget(lanes);
+        let BlockWatch { warps, departed, .. } = &mut *self.block;
+        let WarpWatch { splits, last, .. } = &mut warps[self.warp];
+        splits.forget(lanes);
         if in_call {
-            each(lanes).for_each(|lane| self.block.warps[self.warp].last[1][lane] = 0);
+            last.forget(lanes);
         }
-        let roots = self.block.warps[self.warp].last[1];
-        let mut rest = lanes & lanes_where(|lane| roots[lane] != 0);
-        while let Some(access) = self.last_access(first(rest)).filter(|_| rest != 0) {
-            if self.block.departed.iter().all(|known| known.0.root != access.root) {
-                self.block.departed.push((access, self.thread(first(rest))));
+        let mut rest = lanes & last.lanes_where(|_| true);
+        while rest != 0
+            && let Some(access) = last.of(first(rest))
+        {
+            if departed.iter().all(|known| known.0.root != access.root) {
+                departed.push((access, self.warp * 32 + first(rest)));
             }
-            rest &= lanes_where(|lane| roots[lane] != access.root + 1);
+            rest &= last.lanes_where(|root| root != access.root);
         }
     }
 
@@ -158,8 +157,8 @@ impl Watch<'_> {
             each(lanes).fold(0, |all, lane| all | members[lane])
         };
         for absent in each(named & !live) {
-            if let Some(access) = self.last_access(absent).filter(|&at| self.went_around(at, here))
-            {
+            let last = self.block.warps[self.warp].last.of(absent);
+            if let Some(access) = last.filter(|&at| self.went_around(at, here)) {
                 let (thread, absent) = (self.thread(first(lanes)), self.thread(absent));
                 let parties = [(here, thread, "reached"), (access, absent, "reached without it")];
                 self.report(

@@ -78,7 +78,7 @@ impl Watch<'_> {
     #[cold]
     pub(crate) fn find_late_access(&mut self, here: Here, lane: usize, address: u64) {
         if let Some(&exit) = self.block.neighbours.exits.get(&self.grid.cluster.split(address).0) {
-            let stamp = self.block.order.viewer(self.warp, here.site).stamp + lane as u64;
+            let stamp = self.block.order.stamp(self.warp, here.site) + lane as u64;
             self.report_early_end(REMOTE, stamp, exit);
         }
     }
@@ -91,8 +91,7 @@ impl Watch<'_> {
         }
         // The block lasts as long as any of its threads, so its end comes after all that they know.
         block.order.sync_block();
-        let stamp =
-            |site, thread: usize| block.order.viewer(thread / 32, site).stamp + thread as u64 % 32;
+        let stamp = |site, thread: usize| block.order.stamp(thread / 32, site) + thread as u64 % 32;
         let (exit, mut found) = (stamp(block.last_exit.0, block.last_exit.1), Vec::new());
 
         let [start, end] =

@@ -11,7 +11,8 @@
 use super::finite::Made;
 use crate::program::SiteId;
 use crate::registers::{Class, Mask, Registers, Slot, each, first, has, lanes_where};
-use foldhash::HashMap;
+use foldhash::fast::FixedState;
+use std::collections::HashMap;
 use warpsmith_ptx::{Instruction, Space, Type};
 
 /// The mark on an undefined value, which says where the value came from.
@@ -107,8 +108,9 @@ pub(crate) type LaneTaints = [Option<Taint>; 32];
 /// The tainted registers of one warp.
 #[derive(Default)]
 pub(crate) struct Taints {
-    /// For each call frame and register row, the tainted lanes and their taints.
-    registers: HashMap<(usize, u32), (Mask, Box<LaneTaints>)>,
+    /// For each call frame and register row, the tainted lanes and their taints. Each warp
+    /// starts with a new map, and a fixed seed makes that cheap.
+    registers: HashMap<(usize, u32), (Mask, Box<LaneTaints>), FixedState>,
     /// The lane and taint of a heap value that the current instruction stores. The store counts as
     /// a use unless it goes to the heap or the stack.
     pub(super) stored: Option<(usize, Taint)>,

@@ -1,17 +1,15 @@
 //! Races between streams: what the operations that the host has not waited for did to each page.
 
-use super::page::{PAGE_BYTES, Page};
+use super::footprint::Footprint;
+use super::page::PAGE_BYTES;
+use super::page_map::PageMap;
 use super::report::{Finding, Findings, Launched, Party};
 use super::stamp::Mark;
 use super::timeline::{Frontier, Issued};
 use super::visit::Kind;
-use super::written::words;
 use crate::FaultKind;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
-use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 /// How many unordered accesses to the same bytes are remembered. Without a limit, each of many
@@ -37,78 +35,12 @@ struct Operation {
     work: Work,
 }
 
-/// A bit for each byte of a page. Most pages are accessed whole, and borrow [`WHOLE`].
-type Bytes = Cow<'static, [u64]>;
-const WHOLE: &[u64] = &[u64::MAX; PAGE_BYTES / 64];
-
-/// What one operation did to one page.
-pub(super) struct Footprint {
-    /// For each kind of access, the bytes that this operation touched and no later operation has
-    /// superseded.
-    bytes: [Option<Bytes>; 4],
-    stamps: Option<Box<Page>>,
-}
-
-impl Footprint {
-    pub(super) fn of_page(page: Box<Page>) -> Self {
-        let mut footprint = Self { bytes: Default::default(), stamps: None };
-        for kind in Kind::ALL {
-            page.cover(kind, |range| footprint.add(kind, range));
-        }
-        Self { stamps: Some(page), ..footprint }
-    }
-
-    /// The pages of a range of addresses, with their numbers.
-    pub(super) fn of_range(kind: Kind, range: Range<u64>) -> impl Iterator<Item = (u64, Self)> {
-        let size = PAGE_BYTES as u64;
-        (range.start / size..range.end.div_ceil(size)).map(move |number| {
-            let within = |address: u64| address.saturating_sub(number * size).min(size) as usize;
-            let mut footprint = Self { bytes: Default::default(), stamps: None };
-            footprint.add(kind, within(range.start)..within(range.end));
-            (number, footprint)
-        })
-    }
-
-    fn add(&mut self, kind: Kind, range: Range<usize>) {
-        if range.len() == PAGE_BYTES {
-            return self.bytes[kind as usize] = Some(WHOLE.into());
-        }
-        let bytes = self.bytes[kind as usize].get_or_insert_with(|| vec![0; WHOLE.len()].into());
-        let bytes = bytes.to_mut();
-        words(range).for_each(|(index, bits)| bytes[index] |= bits);
-    }
-
-    /// The first byte that this footprint accessed as `kind`, and `other` as `other_kind`.
-    fn overlap(&self, kind: Kind, other: &Self, other_kind: Kind) -> Option<usize> {
-        let ours = self.bytes[kind as usize].as_deref()?;
-        let both =
-            ours.iter().zip(other.bytes[other_kind as usize].as_deref()?).map(|(a, b)| a & b);
-        let (index, bits) = both.enumerate().find(|&(_, bits)| bits != 0)?;
-        Some(index * 64 + bits.trailing_zeros() as usize)
-    }
-
-    /// Forgets the accesses that `later` supersedes. Whatever races with one of those also races
-    /// with `later`, so no race is lost.
-    fn subtract(&mut self, later: &Self) {
-        for (kind, slot) in self.bytes.iter_mut().enumerate() {
-            for covering in [kind, Kind::Write as usize].iter().flat_map(|&kind| &later.bytes[kind])
-            {
-                slot.take_if(|_| matches!(covering, Cow::Borrowed(_)));
-                let Some(bytes) = slot.as_mut().map(Cow::to_mut) else { break };
-                bytes.iter_mut().zip(covering.iter()).for_each(|(ours, theirs)| *ours &= !theirs);
-            }
-            slot.take_if(|bytes| bytes.iter().all(|&bits| bits == 0));
-        }
-    }
-}
-
 /// An operation's access to one page.
 type Record = (Arc<Operation>, Footprint);
 
 #[derive(Default)]
 pub(crate) struct History {
-    /// In order, so that the host's cache keeps up when a large launch's records are added and freed.
-    pages: BTreeMap<u64, SmallVec<[Record; 1]>>,
+    pages: PageMap<SmallVec<[Record; 1]>>,
     /// The point that comes after all work so far.
     end: Frontier,
     /// How many records have been added since settled ones were last dropped, and how many were
@@ -133,21 +65,21 @@ impl History {
     pub(super) fn add(
         &mut self,
         (turn, work): (&Turn, Work),
-        footprints: Vec<(u64, Footprint)>,
+        mut footprints: impl Iterator<Item = (u64, Footprint)>,
         describe: impl Fn(u64) -> String,
         findings: &mut Findings,
     ) {
         self.forget_settled();
         let operation = Arc::new(Operation { issued: turn.issued.clone(), work });
         let mut frontier = turn.frontier.lock();
-        if matches!(operation.work, Work::Launch { acquires: true, .. }) {
-            self.follow_handovers(&footprints, &mut frontier);
-        }
+        // All of a launch's handovers must be known before any of its pages is compared.
+        let acquires = matches!(operation.work, Work::Launch { acquires: true, .. });
+        let acquiring: Vec<_> = if acquires { footprints.by_ref().collect() } else { Vec::new() };
+        self.follow_handovers(&acquiring, &mut frontier);
         self.end.join(&frontier);
-        self.added += footprints.len();
-        for (number, footprint) in footprints {
-            let (records, new) =
-                (self.pages.entry(number).or_default(), (operation.clone(), footprint));
+        for (number, footprint) in acquiring.into_iter().chain(footprints) {
+            self.added += 1;
+            let (records, new) = (self.pages.entry(number), (operation.clone(), footprint));
             let mut newer = records.len();
             records.retain_mut(|old| {
                 let is_ordered = frontier.follows(&old.0.issued.ticket);
@@ -161,7 +93,7 @@ impl History {
                     old.1.subtract(&new.1);
                 }
                 newer -= 1;
-                !old.0.issued.ticket.is_settled() && old.1.bytes.iter().any(Option::is_some)
+                !old.0.issued.ticket.is_settled() && !old.1.is_empty()
             });
             records.push(new);
         }
@@ -171,7 +103,7 @@ impl History {
     /// another has released is taken to come wholly after it.
     fn follow_handovers(&self, new: &[(u64, Footprint)], frontier: &mut Frontier) {
         for (number, new) in new {
-            for (operation, old) in self.pages.get(number).into_iter().flatten() {
+            for (operation, old) in self.pages.get(*number).into_iter().flatten() {
                 let mut strong = [Kind::StrongRead, Kind::StrongWrite].into_iter();
                 if matches!(operation.work, Work::Launch { releases: true, .. })
                     && strong.any(|kind| old.overlap(Kind::StrongWrite, new, kind).is_some())
@@ -188,11 +120,12 @@ impl History {
         if self.end.is_settled() {
             *self = Self::default();
         } else if self.added > self.kept {
-            self.pages.retain(|_, records| {
+            (self.added, self.kept) = (0, 0);
+            self.pages.prune(|records| {
                 records.retain(|(operation, _)| !operation.issued.ticket.is_settled());
+                self.kept += records.len();
                 !records.is_empty()
             });
-            (self.added, self.kept) = (0, self.pages.values().map(SmallVec::len).sum());
         }
     }
 }
@@ -225,7 +158,7 @@ struct Witness<'a> {
 
 impl<'a> Witness<'a> {
     fn new((operation, footprint): &'a Record, kind: Kind, offset: usize) -> Self {
-        let stamp = footprint.stamps.as_ref().map_or(0, |page| page.stamp_at(kind, offset));
+        let stamp = footprint.stamp_at(kind, offset);
         let (site, narrow) = match &operation.work {
             Work::Launch { launched, .. } => {
                 let is_narrow = [Mark::BLOCK, Mark::CLUSTER].contains(&launched.layout.mark(stamp));
@@ -255,7 +188,7 @@ impl<'a> Witness<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::MAX_UNORDERED;
+    use super::{MAX_UNORDERED, PAGE_BYTES};
     use crate::{Checks, Config, Device};
 
     #[test]
@@ -266,8 +199,8 @@ mod tests {
         for _ in 0..4 * MAX_UNORDERED {
             device.new_stream().read(address, &mut [0; 4]).unwrap();
         }
-        let records: usize = device.0.history.lock().pages.values().map(|it| it.len()).sum();
-        assert!(records <= MAX_UNORDERED, "{records}");
+        let records = device.0.history.lock().pages.entry(address / PAGE_BYTES as u64).len();
+        assert!((1..=MAX_UNORDERED).contains(&records), "{records}");
         assert!(device.new_stream().fill(address, 0, 4).is_err());
     }
 }

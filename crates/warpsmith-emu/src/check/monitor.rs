@@ -5,9 +5,11 @@ use super::divergence::Splits;
 use super::ending::Neighbours;
 use super::flight::Flights;
 use super::flow::{Flow, Taints};
+use super::footprint::Footprint;
 use super::groups::Groups;
-use super::history::{Footprint, Turn, Work};
+use super::history::{Turn, Work};
 use super::knowledge::Releases;
+use super::last_access::LastAccesses;
 use super::options::USUAL_LIMIT;
 use super::order::BlockOrder;
 use super::page::Page;
@@ -126,8 +128,7 @@ impl Monitor {
         if let Some(turn) = turn.filter(|_| checks.races) {
             let work = Work::Launch { launched, releases: !self.releases.is_empty(), acquires };
             let pages = self.shadow.into_pages();
-            let footprints =
-                pages.map(|(number, page)| (number, Footprint::of_page(page))).collect();
+            let footprints = pages.map(|(number, page)| (number, Footprint::of_page(page)));
             let describe = |address| grid.describe(warpsmith_ptx::Space::Global, address);
             state.history.lock().add((turn, work), footprints, describe, &mut findings);
         }
@@ -149,7 +150,7 @@ pub(crate) fn transfer(
             ends.flat_map(|(start, kind)| Footprint::of_range(kind, start..start + len as u64));
         let describe = |address| naming::describe_global(&device.0.memory, address);
         let work = (turn, Work::Transfer(name));
-        device.0.history.lock().add(work, pages.collect(), describe, &mut findings);
+        device.0.history.lock().add(work, pages, describe, &mut findings);
     }
     findings.finish(None)
 }
@@ -196,8 +197,7 @@ pub(super) struct WarpWatch {
     /// The lanes whose latest comparison of floats had a NaN on either side.
     pub(super) compared_nan: Mask,
     pub(super) splits: Splits,
-    /// Each lane's last access to global or shared memory: its `site`, and its `root` plus one.
-    pub(super) last: [[u32; 32]; 2],
+    pub(super) last: LastAccesses,
 }
 
 /// The operation that some lanes are about to run.

@@ -4,15 +4,21 @@
 //! Of several that are unordered it keeps the two whose threads are furthest apart. With
 //! barriers alone, whatever races with a dropped one also races with one of those.
 
+use super::order::BlockOrder;
+use super::packed::Packed;
 use super::runs::{self, Run};
-use super::stamp::{Mark, Stamp};
-use super::viewer::Viewer;
+use super::stamp::{Layout, Mark, Stamp};
 use super::visit::{Kind, Visit};
+use crate::program::SiteId;
 use crate::registers::{Mask, each, first, lanes_where, per_lane};
 use std::ops::Range;
 
 pub(super) const PAGE_BYTES: usize = 4096;
 const PLANES: usize = 9;
+
+/// Each plane holds one stamp for each cell, for one kind of access. A plane is empty until it gets
+/// its first stamp.
+pub(super) type Planes = [Vec<Stamp>; PLANES];
 
 /// The 32 cells from `start`.
 #[inline(always)]
@@ -37,11 +43,7 @@ pub(super) struct Page {
     /// far.
     shift: u32,
     grain: Grain,
-    /// Each plane holds one stamp for each cell, for one kind of access. A plane is empty until it
-    /// gets its first stamp, and while the page is packed.
-    planes: [Vec<Stamp>; PLANES],
-    /// The runs of the planes that are packed, each with its plane's index.
-    packed: Vec<(u8, Run)>,
+    planes: Planes,
     /// The stamp of the latest write, or `None` once two blocks have written to the page.
     last_write: Option<Stamp>,
 }
@@ -49,23 +51,20 @@ pub(super) struct Page {
 impl Page {
     /// A page of which only the first `bytes` can be accessed.
     pub(super) fn new(bytes: usize) -> Self {
-        let (planes, packed) = Default::default();
         Self {
             bytes: bytes.min(PAGE_BYTES).next_multiple_of(16),
             shift: 4,
             grain: Grain::Unknown,
-            planes,
-            packed,
+            planes: Planes::default(),
             last_write: Some(0),
         }
     }
 
-    /// Checks and records the access of `lanes`. The page must not be packed.
+    /// Checks and records the access of `lanes`.
     #[inline(always)]
     pub(super) fn visit(&mut self, visit: &mut Visit, mut lanes: Mask) {
         if self.grain != Grain::Elements {
-            self.pack();
-            self.unpack();
+            self.split_rows();
         }
         if visit.size < 1 << self.shift {
             self.refine(visit.size.ilog2());
@@ -75,7 +74,7 @@ impl Page {
         visit.tested =
             writes || !self.last_write.is_some_and(|at| visit.viewer.is_past_barrier(at));
         if writes {
-            self.note_write(&visit.viewer);
+            self.note_write(visit.viewer.stamp, &visit.viewer.layout);
         }
         let cells = per_lane(|lane| visit.offsets[lane] >> self.shift);
         // Lanes that take adjacent cells go together, in vector instructions.
@@ -100,7 +99,7 @@ impl Page {
     #[inline(always)]
     pub(super) fn visit_whole_row(
         &mut self,
-        viewer: &Viewer,
+        (order, warp, site): (&BlockOrder, usize, SiteId),
         kind: Kind,
         offset: usize,
         size: usize,
@@ -110,26 +109,30 @@ impl Page {
             (self.grain, self.shift) = (Grain::Rows, shift);
         }
         let cell = offset >> shift;
+        if (self.grain, self.shift, cell << shift) != (Grain::Rows, shift, offset) {
+            return false;
+        }
         // Lane 0 speaks for all, since each lane's stamp differs from it alike in both accesses.
         let latest = |kind: Kind| self.planes[kind.plane()].get(cell).map_or(0, |&stamp| stamp);
         let (write, read) = (latest(Kind::Write), latest(Kind::Read));
-        let follows =
-            write | read == 0 || viewer.plainly_after(write, 0) && viewer.plainly_after(read, 0);
-        let fits = (self.grain, self.shift, cell << shift) == (Grain::Rows, shift, offset);
-        if !(fits && follows) {
-            return false;
+        if write | read != 0 {
+            let viewer = order.viewer(warp, site);
+            if !(viewer.plainly_after(write, 0) && viewer.plainly_after(read, 0)) {
+                return false;
+            }
         }
-        self.plane(kind.plane())[cell] = viewer.stamp;
+        let stamp = order.stamp(warp, site);
+        self.plane(kind.plane())[cell] = stamp;
         if kind.writes() {
-            self.note_write(viewer);
+            self.note_write(stamp, &order.layout);
         }
         true
     }
 
     #[inline(always)]
-    fn note_write(&mut self, &Viewer { stamp, layout, .. }: &Viewer) {
-        let alone = |&last: &Stamp| last == 0 || layout.block(last) == layout.block(stamp);
-        self.last_write = self.last_write.filter(alone).and(Some(stamp));
+    fn note_write(&mut self, stamp: Stamp, layout: &Layout) {
+        let is_alone = matches!(self.last_write, Some(last) if last == 0 || (last ^ stamp) & layout.block_mask() == 0);
+        self.last_write = is_alone.then_some(stamp);
     }
 
     /// The planes in use that an access must be tested against, with their kinds.
@@ -232,8 +235,7 @@ impl Page {
         self.shift = shift;
     }
 
-    /// The stamps that the cells of these bytes have, for each kind of access. The page must not be
-    /// packed.
+    /// The stamps that the cells of these bytes have, for each kind of access.
     pub(super) fn stamps(
         &mut self,
         bytes: Range<usize>,
@@ -245,55 +247,46 @@ impl Page {
         })
     }
 
-    /// Turns the planes that follow a pattern into runs, which take far less room. A run's cells are
-    /// always elements.
-    pub(super) fn pack(&mut self) {
-        let has_rows = std::mem::replace(&mut self.grain, Grain::Elements) == Grain::Rows;
-        self.shift -= if has_rows { 5 } else { 0 };
-        for (index, plane) in (0..).zip(&mut self.planes).filter(|(_, plane)| !plane.is_empty()) {
-            if let Some(runs) =
-                if has_rows { Some(runs::of_rows(plane)) } else { runs::pack(plane) }
-            {
-                self.packed.reserve_exact(runs.len());
-                self.packed.extend(runs.into_iter().map(|run| (index, run)));
-                *plane = Vec::new();
+    /// Makes each cell an element.
+    #[cold]
+    fn split_rows(&mut self) {
+        if std::mem::replace(&mut self.grain, Grain::Elements) == Grain::Rows {
+            self.shift -= 5;
+            for plane in &mut self.planes {
+                let of_lane = |first, lane| if first == 0 { 0 } else { first + lane };
+                let lanes = |&first| (0..32).map(move |lane| of_lane(first, lane));
+                *plane = plane.iter().flat_map(lanes).collect();
+                // The page may end within a row, which no whole warp can then have accessed.
+                plane.resize(if plane.is_empty() { 0 } else { self.bytes >> self.shift }, 0);
             }
         }
     }
 
-    pub(super) fn unpack(&mut self) {
-        for (index, run) in std::mem::take(&mut self.packed) {
+    /// Turns the planes that follow a pattern into runs, which take far less room. `scratch` is only
+    /// room to work in.
+    pub(super) fn pack(&mut self, scratch: &mut Vec<(u8, Run)>) -> Packed {
+        let (has_rows, mut irregular) = (self.grain == Grain::Rows, None::<Box<Planes>>);
+        scratch.clear();
+        for (index, plane) in (0..).zip(&mut self.planes).filter(|(_, plane)| !plane.is_empty()) {
+            if has_rows {
+                runs::of_rows(plane, |run| scratch.push((index, run)));
+            } else if let Some(runs) = runs::pack(plane) {
+                scratch.extend(runs.into_iter().map(|run| (index, run)));
+            } else {
+                irregular.get_or_insert_default()[usize::from(index)] = std::mem::take(plane);
+            }
+        }
+        let shift = if has_rows { self.shift - 5 } else { self.shift };
+        Packed { shift, last_write: self.last_write, runs: scratch[..].into(), irregular }
+    }
+
+    /// Gives a new page the contents of a packed one.
+    pub(super) fn unpack(&mut self, packed: Packed) {
+        (self.grain, self.shift, self.last_write) =
+            (Grain::Elements, packed.shift, packed.last_write);
+        self.planes = packed.irregular.map(|planes| *planes).unwrap_or_default();
+        for (index, run) in packed.runs {
             run.unpack(self.plane(index.into()));
         }
-    }
-
-    fn runs(&self, plane: usize) -> impl Iterator<Item = &Run> {
-        self.packed.iter().filter(move |it| usize::from(it.0) == plane).map(|it| &it.1)
-    }
-
-    /// Calls `each` with ranges of bytes that together are those that had an access of `kind`.
-    pub(super) fn cover(&self, kind: Kind, mut each: impl FnMut(Range<usize>)) {
-        // A kind's second plane has stamps only where its first does.
-        let index = kind.plane();
-        let stamped = self.planes[index].iter().enumerate().filter(|(_, stamp)| **stamp != 0);
-        let single = stamped.map(|(cell, _)| cell..cell + 1);
-        let mut joined = 0..0;
-        for cells in self.runs(index).map(Run::cells).chain(single).chain(Some(0..0)) {
-            let bytes = cells.start << self.shift..cells.end << self.shift;
-            if bytes.start == joined.end {
-                joined.end = bytes.end;
-            } else if let done = std::mem::replace(&mut joined, bytes)
-                && !done.is_empty()
-            {
-                each(done);
-            }
-        }
-    }
-
-    /// The stamp of an access of `kind` to a byte, or 0 if there was none.
-    pub(super) fn stamp_at(&self, kind: Kind, offset: usize) -> Stamp {
-        let (index, cell) = (kind.plane(), offset >> self.shift);
-        let packed = || self.runs(index).find_map(|run| run.at(cell));
-        self.planes[index].get(cell).copied().or_else(packed).unwrap_or(0)
     }
 }

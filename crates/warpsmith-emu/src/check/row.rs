@@ -6,6 +6,7 @@ use super::visit::Kind;
 use super::{Here, Watch};
 use crate::exec::{Intent, Purpose};
 use crate::memory::Allocation;
+use crate::registers::ALL;
 
 impl Watch<'_> {
     /// Checks and records a plain access to the 32 elements from `start`, which lie in `allocation`.
@@ -30,9 +31,8 @@ impl Watch<'_> {
         }
         if checks.races {
             let page = self.monitor.shadow.page_of(allocation, start / PAGE_BYTES as u64);
-            let (viewer, kind) =
-                (self.block.order.viewer(self.warp, here.site), Kind::of(intent, false));
-            if !page.visit_whole_row(&viewer, kind, start as usize % PAGE_BYTES, intent.size) {
+            let (by, kind) = ((&self.block.order, self.warp, here.site), Kind::of(intent, false));
+            if !page.visit_whole_row(by, kind, start as usize % PAGE_BYTES, intent.size) {
                 return false;
             }
         }
@@ -40,7 +40,7 @@ impl Watch<'_> {
             written.write(bytes);
         }
         if checks.sync {
-            warp.last = [[here.site; 32], [here.root + 1; 32]];
+            warp.last.note(here, ALL);
         }
         self.monitor.progress.instructions += ACCESS_INSTRUCTIONS - 1;
         true

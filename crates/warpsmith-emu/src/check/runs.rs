@@ -51,18 +51,16 @@ pub(super) fn pack(plane: &[Stamp]) -> Option<Vec<Run>> {
     Some(runs)
 }
 
-/// The runs of a plane in which each stamp stands for the 32 consecutive ones of a warp.
-pub(super) fn of_rows(plane: &[Stamp]) -> Vec<Run> {
-    let mut runs = Vec::<Run>::new();
-    for (start, &first) in (0..).step_by(32).zip(plane).filter(|(_, stamp)| **stamp != 0) {
-        match runs.last_mut() {
-            Some(run) if run.cells().end == start && run.nth(run.len.into()) == first => {
-                run.len += 32
-            }
-            _ => runs.push(Run { first, step: 1, start: start as u16, len: 32 }),
+/// Calls `each` with the runs of a plane in which each stamp stands for the 32 consecutive ones of a warp.
+pub(super) fn of_rows(plane: &[Stamp], mut each: impl FnMut(Run)) {
+    let mut start = 0;
+    for rows in plane.chunk_by(|&a, &b| a != 0 && b == a + 32) {
+        let len = 32 * rows.len() as u16;
+        if rows[0] != 0 {
+            each(Run { first: rows[0], step: 1, start, len });
         }
+        start += len;
     }
-    runs
 }
 
 #[cfg(test)]

@@ -3,9 +3,11 @@
 //! Only the latest few are kept unpacked, so a kernel that streams through its buffers needs little
 //! memory beyond them.
 
+use super::packed::Packed;
 use super::page::{PAGE_BYTES, Page};
+use super::page_map::PageMap;
+use super::runs::Run;
 use crate::memory::{Allocation, Origin};
-use foldhash::HashMap;
 use std::collections::VecDeque;
 
 const OPEN_PAGES: usize = 256;
@@ -14,24 +16,26 @@ const MAX_OPENINGS: u8 = 3;
 
 struct Entry {
     number: u64,
-    page: Box<Page>,
-    open: bool,
+    /// The page while it is unpacked. `packed` is then empty.
+    open: Option<Box<Page>>,
+    packed: Packed,
     openings: u8,
 }
 
 pub(super) struct Shadow {
     /// The pages, in the order of their first access.
     entries: Vec<Entry>,
-    indices: HashMap<u64, usize>,
+    indices: PageMap<Option<u32>>,
     /// A cache in front of `indices`, indexed by a hash of the page's number.
     recent: [u32; 256],
     open: VecDeque<usize>,
+    scratch: Vec<(u8, Run)>,
 }
 
 impl Default for Shadow {
     fn default() -> Self {
-        let (entries, indices, open) = Default::default();
-        Self { entries, indices, recent: [0; _], open }
+        let (entries, indices, open, scratch) = Default::default();
+        Self { entries, indices, recent: [0; _], open, scratch }
     }
 }
 
@@ -41,46 +45,55 @@ impl Shadow {
     pub(super) fn page_of(&mut self, allocation: &Allocation, number: u64) -> &mut Page {
         let slot = (number.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize;
         let guess = self.entries.get(self.recent[slot] as usize);
-        if !guess.is_some_and(|entry| entry.number == number && entry.open) {
-            // Two mappings can share a page.
-            let is_mapped = allocation.origin == Origin::Mapped;
-            let end = if is_mapped { u64::MAX } else { allocation.address + allocation.len as u64 };
-            self.recent[slot] = self.open(number, end) as u32;
+        if !matches!(guess, Some(entry) if entry.number == number && entry.open.is_some()) {
+            self.recent[slot] = self.open(allocation, number);
         }
-        &mut self.entries[self.recent[slot] as usize].page
+        self.entries[self.recent[slot] as usize].open.as_mut().expect("it was just opened")
     }
 
-    fn open(&mut self, number: u64, end: u64) -> usize {
-        let index = *self.indices.entry(number).or_insert_with(|| {
-            let page = Box::new(Page::new((end - number * PAGE_BYTES as u64) as usize));
-            self.entries.push(Entry { number, page, open: false, openings: 0 });
-            self.entries.len() - 1
+    /// Returns the page's index in `entries`.
+    #[inline(never)]
+    fn open(&mut self, allocation: &Allocation, number: u64) -> u32 {
+        let index = *self.indices.entry(number).get_or_insert_with(|| {
+            self.entries.push(Entry { number, open: None, packed: Packed::default(), openings: 0 });
+            self.entries.len() as u32 - 1
         });
-        if self.entries[index].open {
+        if self.entries[index as usize].open.is_some() {
             return index;
         }
         if self.open.len() == OPEN_PAGES
             && let Some(oldest) = self.open.pop_front()
         {
-            self.entries[oldest].page.pack();
-            self.entries[oldest].open = false;
+            self.entries[oldest].close(&mut self.scratch);
         }
-        let entry = &mut self.entries[index];
-        entry.page.unpack();
-        (entry.open, entry.openings) = (true, entry.openings + 1);
+        // Two mappings can share a page.
+        let is_mapped = allocation.origin == Origin::Mapped;
+        let end = if is_mapped { u64::MAX } else { allocation.address + allocation.len as u64 };
+        let entry = &mut self.entries[index as usize];
+        let page = entry.open.insert(Page::new((end - number * PAGE_BYTES as u64) as usize).into());
+        if entry.openings > 0 {
+            page.unpack(std::mem::take(&mut entry.packed));
+        }
+        entry.openings += 1;
         if entry.openings < MAX_OPENINGS {
-            self.open.push_back(index);
+            self.open.push_back(index as usize);
         }
         index
     }
 
-    /// Every page with its number, packed.
-    pub(super) fn into_pages(self) -> impl Iterator<Item = (u64, Box<Page>)> {
-        self.entries.into_iter().map(|Entry { number, mut page, open, .. }| {
-            if open {
-                page.pack();
-            }
-            (number, page)
+    /// Every page with its number.
+    pub(super) fn into_pages(mut self) -> impl Iterator<Item = (u64, Packed)> {
+        self.entries.into_iter().map(move |mut entry| {
+            entry.close(&mut self.scratch);
+            (entry.number, entry.packed)
         })
+    }
+}
+
+impl Entry {
+    fn close(&mut self, scratch: &mut Vec<(u8, Run)>) {
+        if let Some(mut page) = self.open.take() {
+            self.packed = page.pack(scratch);
+        }
     }
 }

@@ -7,11 +7,17 @@ use super::stamp::{Layout, Stamp};
 use crate::exec::Scope;
 
 impl BlockOrder {
+    /// The stamp that lane 0 of `warp` would give an access now.
+    #[inline(always)]
+    pub(super) fn stamp(&self, warp: usize, site: u32) -> Stamp {
+        self.layout.stamp(self.time, site, (self.number, warp))
+    }
+
     #[inline(always)]
     pub(super) fn viewer(&self, warp: usize, site: u32) -> Viewer<'_> {
         let Self { layout, .. } = *self;
         Viewer {
-            stamp: layout.stamp(self.time, site, (self.number, warp)),
+            stamp: self.stamp(warp, site),
             layout,
             masks: [layout.rank_mask(), layout.block_mask()],
             bounds: [self.warps[warp].floor, self.floor].map(|time| layout.bound(time)),

@@ -130,6 +130,28 @@ fn a_race_is_found_after_many_other_pages() {
 }
 
 #[test]
+fn scattered_reads_are_remembered_after_many_other_pages_and_by_another_stream() {
+    // Thread `t` reads the word `scatter(t)`, which leaves no pattern in a page.
+    let (device, threads) = (Emulator::new("races").device, 1u32 << 19);
+    let scatter = |t: u32| t & !1023 | t.wrapping_mul(2 * t + 1) & 1023;
+    let data = device.alloc(4 * threads as usize).unwrap();
+    let reads = "mad.lo.u32 %r2, %t, 2, 1; mul.lo.u32 %r2, %r2, %t; bfi.b32 %r2, %r2, %t, 0, 10;
+                 mad.wide.u32 %d1, %r2, 4, %p; ld.global.u32 %r1, [%d1];";
+    let (launch, place) = (Launch::new([threads / 256, 1, 1], [256, 1, 1]), 4 * scatter(700));
+    let reader = "by block [2, 0, 0], thread [188, 0, 0]";
+
+    let last = threads - 1;
+    let both =
+        format!("{reads} setp.eq.u32 %q0, %t, {last}; @%q0 st.global.u32 [%p + {place}], 0;");
+    let found = fault(device.launch(&kernel(&device, &both), &launch, &[&data.to_le_bytes()]));
+    assert!(found.as_ref().unwrap().to_string().contains(reader), "{found:?}");
+
+    device.new_stream().launch(&kernel(&device, reads), &launch, &[&data.to_le_bytes()]).unwrap();
+    let found = fault(device.new_stream().fill(data + u64::from(place), 0, 4));
+    assert!(found.as_ref().unwrap().to_string().contains(reader), "{found:?}");
+}
+
+#[test]
 fn streams_race_exactly_when_nothing_orders_them() {
     const STREAMS: usize = 3;
     let device = Emulator::new("all").device;

@@ -128,6 +128,13 @@ fn the_limit_counts_instructions_since_a_thread_ended() {
     let loads = body.replace("LOOP:", "LOOP: ld.u32 %r2, [%p];");
     assert_eq!(run("limit=19100", 1, &loads), None);
     assert_eq!(run("limit=18900", 1, &loads).unwrap().kind, FaultKind::Endless);
+    // A jump counts, and what it skips does not.
+    let skip = "LOOP: setp.ne.u32 %q1, %t, 99; @%q1 bra ON; mov.u32 %r2, 1; mov.u32 %r3, 1; ON:";
+    assert_eq!(run("limit=5100", 1, &body.replace("LOOP:", skip)), None);
+    assert_eq!(
+        run("limit=4900", 1, &body.replace("LOOP:", skip)).unwrap().kind,
+        FaultKind::Endless
+    );
 }
 
 #[test]

@@ -40,6 +40,31 @@ fn rows_race_exactly_when_their_halves_do() {
 }
 
 #[test]
+fn each_lane_of_a_row_is_remembered_in_a_page_that_ends_within_a_row() {
+    let device = Emulator::new("races").device;
+    let data = device.alloc(3 * 128 + 16).unwrap().to_le_bytes();
+    // The first and the last warp read a row each, and then the second block writes one byte.
+    for (word, reader) in [(0, Some(0)), (31, Some(31)), (32, None), (95, Some(95)), (99, None)] {
+        let body = format!(
+            "shr.u32 %r2, %t, 5; and.b32 %r2, %r2, 5; setp.eq.u32 %q0, %r2, 0;
+             mad.wide.u32 %d1, %t, 4, %p; @%q0 ld.global.u32 %r1, [%d1];
+             setp.eq.u32 %q0, %t, 96; @%q0 st.global.u8 [%p + {}], 0;",
+            4 * word + 3
+        );
+        let shape = Launch::new([2, 1, 1], [96, 1, 1]);
+        let found = fault(device.launch(&kernel(&device, &body), &shape, &[&data]));
+        match (found.map(|fault| fault.to_string()), reader) {
+            (None, None) => {}
+            (Some(report), Some(thread)) => {
+                let read = format!("unordered read by block [0, 0, 0], thread [{thread}, 0, 0]");
+                assert!(report.contains(&read), "{report}");
+            }
+            (report, _) => panic!("word {word}: {report:?}"),
+        }
+    }
+}
+
+#[test]
 fn a_row_is_checked_up_to_its_last_byte() {
     let read = |offset: i32| {
         format!(
