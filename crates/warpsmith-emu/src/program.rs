@@ -4,14 +4,14 @@ use crate::check::Flow;
 use crate::exec::{Fallible, Step};
 use crate::isa::{Barrier, Exchange};
 use crate::memory::CODE_WINDOW;
-use crate::registers::{Mask, Registers, Row, Slot};
+use crate::registers::{Mask, Registers, Row, RowIndex, Slot};
 use crate::{Param, SourceLocation};
 use std::collections::HashMap;
 use warpsmith_ptx::Position;
 
 /// Computes the first slot from the others, for the lanes of a mask. It is `unsafe` only because it
 /// may be compiled for AVX2, and the decoder picks such a one only on a host that has AVX2.
-pub(crate) type LaneFn = unsafe fn(&mut Registers, &[Slot; 4], Mask);
+pub(crate) type LaneFn = unsafe fn(&mut Registers, &[RowIndex; 4], Mask);
 pub(crate) type StepFn = Box<dyn Fn(&mut Step, Mask) -> Fallible + Send + Sync>;
 
 /// One step of a warp. Most instructions decode to one.
@@ -28,8 +28,9 @@ pub(crate) struct Guard {
 }
 
 /// A jump's target is a label's number while decoding, and then an index into [`Code::ops`].
+#[repr(u8)]
 pub(crate) enum Action {
-    Lanes(LaneFn, [Slot; 4]),
+    Lanes(LaneFn, [RowIndex; 4]),
     /// Anything else that neither branches nor waits.
     Step(StepFn),
     Jump(u32),

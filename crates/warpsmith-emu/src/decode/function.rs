@@ -221,6 +221,26 @@ impl<'a, 'l> Decoder<'a, 'l> {
         self.emit(Action::Step(Box::new(step)));
     }
 
+    /// As [`emit_step`](Self::emit_step), compiled for AVX2 and FMA where the host has them. Mark `step` `#[inline(always)]`.
+    pub(crate) fn emit_vectorized(
+        &mut self,
+        step: impl Fn(&mut Step, Mask) -> Fallible + Send + Sync + 'static,
+    ) {
+        #[cfg(target_arch = "x86_64")]
+        if crate::registers::has_avx2() {
+            #[target_feature(enable = "avx2,fma")]
+            fn with_avx2(
+                f: impl Fn(&mut Step, Mask) -> Fallible + Send + Sync + 'static,
+            ) -> crate::program::StepFn {
+                // A closure is compiled with the features of the function that makes it.
+                Box::new(move |step, mask| f(step, mask))
+            }
+            // SAFETY: both features were just detected.
+            return self.emit(Action::Step(unsafe { with_avx2(step) }));
+        }
+        self.emit_step(step);
+    }
+
     pub(crate) fn signature_of(&self, function: usize) -> &Signature {
         &self.linker.signatures[function]
     }

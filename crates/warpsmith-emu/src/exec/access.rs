@@ -1,7 +1,6 @@
 //! Turns a kernel's addresses into host pointers. Every load, store and atomic passes through
 //! [`Step::access`], unless it takes the shortcut in [`super::row`].
 
-use super::rehearsal::Copies;
 use super::{Fallible, Pointer, Semantics, Step, fault};
 use crate::memory::*;
 use crate::registers::{
@@ -9,8 +8,6 @@ use crate::registers::{
 };
 use crate::{Access, FaultKind};
 use std::marker::PhantomData;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use warpsmith_ptx::Space;
 
 /// A decoded address operand.
@@ -52,8 +49,6 @@ pub(crate) struct Intent {
 pub(crate) struct Pointers<'a> {
     hosts: [usize; 32],
     size: usize,
-    /// Whether all lanes have the same pointer.
-    pub(crate) uniform: bool,
     step: PhantomData<&'a mut [u8]>,
 }
 
@@ -67,23 +62,21 @@ impl<'a> Pointers<'a> {
     }
 }
 
-/// The allocations that a worker has used, so that finding one again takes no lock.
-#[derive(Default)]
-pub(super) struct AllocationCache {
-    recent: [Option<Arc<Allocation>>; 32],
-    /// Allocations that were evicted during the current access. They are kept alive because its
-    /// earlier lanes may point into them.
-    displaced: Vec<Arc<Allocation>>,
-    turn: usize,
-    /// In a rehearsal, the copies that stand in for the device's allocations.
-    pub(super) copies: Option<Copies>,
-}
-
 /// A run of addresses with contiguous host memory behind it.
 pub(super) struct Region {
     pub(super) start: u64,
     pub(super) len: u64,
     pub(super) host: *mut u8,
+}
+
+impl Region {
+    /// The host memory of the `size` bytes at `address`, if they all lie here.
+    #[inline(always)]
+    pub(super) fn host_of(&self, address: u64, size: usize) -> Option<*mut u8> {
+        let offset = address.wrapping_sub(self.start);
+        (offset <= self.len.checked_sub(size as u64)?)
+            .then(|| self.host.wrapping_add(offset as usize))
+    }
 }
 
 /// The state space of an address, and the address within that space.
@@ -161,17 +154,15 @@ impl<'a> Step<'a> {
             if mask != ALL {
                 offsets = per_lane(|lane| if has(mask, lane) { offsets[lane] } else { lead });
             }
-            let (mut negative, mut differing) = (0, 0);
+            let (mut negative, mut bits) = (0, region.start);
             for offset in offsets {
                 negative |= offset | last.wrapping_sub(offset);
-                differing |= offset ^ lead;
+                bits |= offset;
             }
-            if negative >> 63 == 0
-                && (addresses[leader] | differing | region.start) & (size as u64 - 1) == 0
-            {
+            if negative >> 63 == 0 && bits & (size as u64 - 1) == 0 {
                 let host = region.host.expose_provenance();
                 let hosts = per_lane(|lane| host.wrapping_add(offsets[lane] as usize));
-                let pointers = Pointers { hosts, size, uniform: differing == 0, step: PhantomData };
+                let pointers = Pointers { hosts, size, step: PhantomData };
                 return Ok((pointers, &mut self.registers));
             }
         }
@@ -187,21 +178,46 @@ impl<'a> Step<'a> {
     ) -> Fallible<(Pointers<'_>, &mut Registers<'a>)> {
         let (mut hosts, size) = ([0; 32], intent.size);
         for lane in each(mask) {
-            let address = addresses[lane];
-            let host = self.region(intent, address, lane).and_then(|region| {
-                let offset = address.wrapping_sub(region.start);
-                (offset <= region.len.checked_sub(size as u64)?)
-                    .then(|| region.host.expose_provenance() + offset as usize)
-            });
-            match host {
-                Some(host) if address & (size as u64 - 1) == 0 => hosts[lane] = host,
-                _ => return fault(lane, self.diagnose(intent, address, host.is_some())),
-            }
+            hosts[lane] = self.host_of(intent, addresses[lane], lane)?.expose_provenance();
         }
         for lane in each(!mask) {
             hosts[lane] = hosts[first(mask)];
         }
-        Ok((Pointers { hosts, size, uniform: false, step: PhantomData }, &mut self.registers))
+        Ok((Pointers { hosts, size, step: PhantomData }, &mut self.registers))
+    }
+
+    /// As [`access`](Self::access), with one pointer for all the lanes, if they are at one place.
+    /// Otherwise it does nothing, and returns `None`.
+    #[inline(always)]
+    pub(crate) fn broadcast(
+        &mut self,
+        intent: Intent,
+        addresses: &[u64; 32],
+        mask: Mask,
+    ) -> Fallible<Option<(Pointer<'_>, &mut Registers<'a>)>> {
+        let lead = addresses[first(mask)];
+        // One local address is a different place for each lane.
+        if mask & !lanes_where(|lane| addresses[lane] == lead) != 0
+            || intent.space_of(lead) == Space::Local
+        {
+            return Ok(None);
+        }
+        if self.watch.is_some() {
+            self.watch_access(intent, addresses, mask)?;
+        }
+        let host = self.host_of(intent, lead, first(mask))?;
+        // SAFETY: `host_of` checked bounds, alignment and permission, and the borrow of the step keeps
+        // the memory alive and in place.
+        Ok(Some((unsafe { Pointer::new(host, intent.size) }, &mut self.registers)))
+    }
+
+    /// Checks one lane's access, and returns the host memory behind it.
+    #[inline(always)]
+    fn host_of(&mut self, intent: Intent, address: u64, lane: usize) -> Fallible<*mut u8> {
+        match self.region(intent, address, lane).and_then(|it| it.host_of(address, intent.size)) {
+            Some(host) if address & (intent.size as u64 - 1) == 0 => Ok(host),
+            host => fault(lane, self.diagnose(intent, address, host.is_some())),
+        }
     }
 
     #[cold]
@@ -305,47 +321,5 @@ impl<'a> Step<'a> {
             Intent { space: None, size, purpose: Purpose::Read, semantics: Semantics::default() };
         self.watch_access(intent, &[address; 32], 1 << lane)?;
         Ok(self.access_by_lane(intent, &[address; 32], 1 << lane)?.0.lane(lane).load(size, 0))
-    }
-}
-
-impl AllocationCache {
-    #[inline(always)]
-    pub(super) fn find(&mut self, memory: &Memory, address: u64) -> Option<&Allocation> {
-        let mut index = (address / (2 * GAP)) as usize % self.recent.len();
-        if !self.holds(index, address) {
-            index = self.refill(memory, address, index)?;
-        }
-        self.recent[index].as_deref()
-    }
-
-    #[inline(always)]
-    fn holds(&self, index: usize, address: u64) -> bool {
-        self.recent[index].as_ref().is_some_and(|found| {
-            address.wrapping_sub(found.address) < found.len as u64 && !found.freed.load(Relaxed)
-        })
-    }
-
-    /// Returns the place of the allocation that holds `address`.
-    #[inline(never)]
-    fn refill(&mut self, memory: &Memory, address: u64, mut index: usize) -> Option<usize> {
-        // The addresses of mapped host memory lie close together, so they take the cache's places
-        // in turn.
-        if address < FIRST_ALLOCATION {
-            if let Some(found) = (0..self.recent.len()).find(|&at| self.holds(at, address)) {
-                return Some(found);
-            }
-            self.turn = (self.turn + 1) % self.recent.len();
-            index = self.turn;
-        }
-        // One access refills at most once for each lane, so the last 32 cover the current one.
-        if self.displaced.len() == 64 {
-            self.displaced.drain(..32);
-        }
-        let mut found = memory.find(address, 1)?;
-        if let Some(copies) = &mut self.copies {
-            found = copies.of(found)?;
-        }
-        self.displaced.extend(self.recent[index].replace(found));
-        Some(index)
     }
 }

@@ -8,7 +8,7 @@
 //!
 //! With checks on there is one worker, so the schedule is the same in every run.
 
-use super::access::AllocationCache;
+use super::allocations::AllocationCache;
 use super::cluster::{Cluster, ClusterLayout};
 use super::meet::deadlock;
 use super::rehearsal::{Copies, rehearse};
@@ -51,6 +51,8 @@ pub(crate) struct Grid<'a> {
     pub(crate) workspace: u64,
     /// What the kernel has printed, until the launching thread passes it on.
     pub(crate) output: Mutex<Vec<u8>>,
+    /// Until this is set, no block need take the lock on `output`.
+    pub(crate) has_printed: AtomicBool,
     /// How many clusters the grid has, and how many of them can be resident at once.
     clusters: u64,
     resident: u32,
@@ -115,6 +117,7 @@ pub(crate) fn run_grid(
         workspace,
         stack_budget: (STACK_BUDGET + STACK_BUDGET_PER_WORKER * workers as usize).into(),
         output: Mutex::default(),
+        has_printed: AtomicBool::new(false),
         stopped: AtomicBool::new(false),
         fault: Mutex::default(),
     };
@@ -226,7 +229,7 @@ impl Grid<'_> {
                     }
                 }
             }
-            if prints {
+            if prints && self.has_printed.load(Relaxed) {
                 self.flush_output();
             }
         }

@@ -12,9 +12,6 @@ use crate::registers::first;
 impl Warp {
     /// Completes each warp-wide operation whose live members have all arrived.
     pub(super) fn exchange(&mut self, grid: &Grid, watch: &mut Option<Watch>) {
-        if !self.strands.iter().any(|strand| strand.state == State::AtExchange) {
-            return;
-        }
         let (mut meeting, mut undefined, live) = (Meeting::default(), None, self.live);
         for index in 0..self.strands.len() {
             let strand = self.strands[index];
@@ -57,6 +54,7 @@ impl Warp {
     }
 
     /// The barrier at which the whole warp waits. No other warp can help lanes that disagree.
+    #[inline(never)]
     pub(super) fn arrival(
         &mut self,
         grid: &Grid,

@@ -2,6 +2,7 @@
 //! warp together for as long as they agree.
 
 mod access;
+mod allocations;
 mod block;
 mod cluster;
 mod grid;
@@ -70,7 +71,7 @@ pub(crate) struct Step<'a> {
     pub(crate) warp: usize,
     local: &'a mut stack::LocalMemory,
     frame: &'a stack::Place,
-    allocations: &'a mut access::AllocationCache,
+    allocations: &'a mut allocations::AllocationCache,
     yield_policy: &'a mut strand::YieldPolicy,
     /// `None` unless checks are on.
     watch: Option<Watch<'a>>,

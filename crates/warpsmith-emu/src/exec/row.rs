@@ -3,10 +3,14 @@
 //! One test of the row's two ends then stands for the tests of its lanes, and the checks record one
 //! access in place of 32.
 
-use super::{Address, Base, Intent, Pointer, Step};
+use super::access::Region;
+use super::{Intent, Pointer, Step};
 use crate::memory::Origin;
-use crate::registers::{Class, Registers, per_lane};
+use crate::registers::{Class, Registers, Slot, per_lane};
+use std::hint::black_box;
 use std::marker::PhantomData;
+use std::num::Wrapping;
+use std::ops::{BitOrAssign, BitXor, Sub};
 use warpsmith_ptx::Space;
 
 /// The checked pointers of a row.
@@ -36,7 +40,7 @@ impl<'a> RowPointers<'a> {
     pub(crate) fn load_words(&self) -> [u32; 32] {
         assert!(self.size == 4);
         #[cfg(target_arch = "x86_64")]
-        if crate::registers::has_avx2() {
+        if is_x86_feature_detected!("avx") {
             // SAFETY: as in `lane`, and the host has AVX.
             return unsafe { vectors::load(self.host) };
         }
@@ -47,7 +51,7 @@ impl<'a> RowPointers<'a> {
     pub(crate) fn store_words(&self, words: &[u32; 32]) {
         assert!(self.size == 4);
         #[cfg(target_arch = "x86_64")]
-        if crate::registers::has_avx2() {
+        if is_x86_feature_detected!("avx") {
             // SAFETY: as in `lane`, and the host has AVX.
             return unsafe { vectors::store(self.host, words) };
         }
@@ -67,12 +71,23 @@ mod vectors {
     #[inline]
     #[target_feature(enable = "avx")]
     pub(super) unsafe fn load(from: *const u8) -> [u32; 32] {
-        bytemuck::cast([0, 32, 64, 96].map(|offset| {
-            let vector: __m256i;
-            // SAFETY: the caller's promise.
-            unsafe { asm!("vmovdqu {}, [{}]", out(ymm_reg) vector, in(reg) from.add(offset), options(nostack, readonly, preserves_flags)) };
-            vector
-        }))
+        let (a, b, c, d): (__m256i, __m256i, __m256i, __m256i);
+        // SAFETY: the caller's promise.
+        unsafe {
+            asm!(
+                "vmovdqu {a}, [{from}]",
+                "vmovdqu {b}, [{from} + 32]",
+                "vmovdqu {c}, [{from} + 64]",
+                "vmovdqu {d}, [{from} + 96]",
+                from = in(reg) from,
+                a = out(ymm_reg) a,
+                b = out(ymm_reg) b,
+                c = out(ymm_reg) c,
+                d = out(ymm_reg) d,
+                options(nostack, readonly, preserves_flags),
+            );
+        }
+        bytemuck::cast([a, b, c, d])
     }
 
     /// # Safety
@@ -80,71 +95,106 @@ mod vectors {
     #[inline]
     #[target_feature(enable = "avx")]
     pub(super) unsafe fn store(to: *mut u8, words: &[u32; 32]) {
-        for (index, vector) in bytemuck::cast::<_, [__m256i; 4]>(*words).into_iter().enumerate() {
-            // SAFETY: the caller's promise.
-            unsafe {
-                asm!("vmovdqu [{}], {}", in(reg) to.add(32 * index), in(ymm_reg) vector, options(nostack, preserves_flags))
-            };
+        let [a, b, c, d]: [__m256i; 4] = bytemuck::cast(*words);
+        // SAFETY: the caller's promise.
+        unsafe {
+            asm!(
+                "vmovdqu [{to}], {a}",
+                "vmovdqu [{to} + 32], {b}",
+                "vmovdqu [{to} + 64], {c}",
+                "vmovdqu [{to} + 96], {d}",
+                to = in(reg) to,
+                a = in(ymm_reg) a,
+                b = in(ymm_reg) b,
+                c = in(ymm_reg) c,
+                d = in(ymm_reg) d,
+                options(nostack, preserves_flags),
+            );
         }
     }
 }
 
 impl<'a> Step<'a> {
-    /// As [`access`](Self::access) by all 32 lanes, if the access is a row that neither faults nor needs a closer look.
-    /// Otherwise it does nothing, and returns `None`.
+    /// As [`access`](Self::access) by all 32 lanes at `offset` from the register `base`, if that is a row which neither
+    /// faults nor needs a closer look. Otherwise it does nothing, and returns `None`.
     #[inline(always)]
     pub(crate) fn row(
         &mut self,
         intent: Intent,
-        address: Address,
+        (base, offset): (Slot, u64),
     ) -> Option<(RowPointers<'_>, &mut Registers<'a>)> {
         let size = intent.size;
-        let start = self.start_of_row(address, size)?;
-        let space = intent.space_of(start);
-        if space != Space::Global && (space != Space::Shared || self.watch.is_some()) {
+        let start = self.start_of_row((base, offset), size)?;
+        if start & (size as u64 - 1) != 0 {
             return None;
         }
-        let region = self.region(intent, start, 0)?;
-        let offset = start.wrapping_sub(region.start);
-        if offset > region.len.checked_sub(32 * size as u64)? || start & (size as u64 - 1) != 0 {
-            return None;
-        }
-        if self.watch.is_some() {
-            let (here, is_rehearsal) = (self.here(), self.allocations.copies.is_some());
-            let found = self.allocations.find(&self.grid.device.0.memory, start)?;
-            if is_rehearsal
-                || found.origin == Origin::Const
-                || !self.watch.as_mut()?.access_row((here, intent), found, start)
-            {
-                return None;
+        let host = match intent.space_of(start) {
+            Space::Global => self.global_row(intent, start)?,
+            Space::Shared if self.watch.is_none() => {
+                self.region(intent, start, 0)?.host_of(start, 32 * size)?
             }
+            _ => return None,
+        };
+        Some((RowPointers { host, size, step: PhantomData }, &mut self.registers))
+    }
+
+    /// The host memory of a row in global memory, which the checks have then seen.
+    #[inline(always)]
+    fn global_row(&mut self, intent: Intent, start: u64) -> Option<*mut u8> {
+        let is_rehearsal = self.allocations.copies.is_some();
+        let found = self.allocations.find(&self.grid.device.0.memory, start)?;
+        let region = Region { start: found.address, len: found.len as u64, host: found.host };
+        let host = region.host_of(start, 32 * intent.size)?;
+        if found.origin == Origin::Const {
+            return None;
         }
-        let host = region.host.wrapping_add(offset as usize);
         prefetch(host.wrapping_add(PREFETCH));
         prefetch(host.wrapping_add(PREFETCH + 64));
-        Some((RowPointers { host, size, step: PhantomData }, &mut self.registers))
+        let Some(watch) = &mut self.watch else { return Some(host) };
+        let here = self.frame.here(self.grid.program, self.pc);
+        (!is_rehearsal && watch.access_row((here, intent), found, start)).then_some(host)
     }
 
     /// Lane 0's address, if each further lane's is `size` bytes after the one before.
     #[inline(always)]
-    fn start_of_row(&self, Address { base, offset }: Address, size: usize) -> Option<u64> {
-        let Base::Register(slot) = base else { return None };
-        let (shift, mut errors) = (size.trailing_zeros(), 0);
-        if slot.class == Class::Wide {
-            let row = self.registers.wide(slot);
-            for (lane, address) in (0..).zip(row) {
-                errors |= address.wrapping_sub(lane << shift) ^ row[0];
-            }
-            (errors == 0).then_some(row[0].wrapping_add(offset))
+    fn start_of_row(&self, (base, offset): (Slot, u64), size: usize) -> Option<u64> {
+        let (wide, narrow) = &DISTANCES[size.ilog2() as usize];
+        if base.class == Class::Wide {
+            let row = self.registers.wide(base);
+            (departures(row, wide) == 0).then_some(row[0].wrapping_add(offset))
         } else {
-            let row = self.registers.narrow(slot);
-            for (lane, address) in (0..).zip(row) {
-                errors |= u64::from(address.wrapping_sub(lane << shift) ^ row[0]);
-            }
-            (errors == 0).then_some(row[0].wrapping_add(offset as u32).into())
+            let row = self.registers.narrow(base);
+            (departures(row, narrow) == 0).then_some(row[0].wrapping_add(offset as u32).into())
         }
     }
 }
+
+/// Has a bit set if any of `addresses` is not at its distance from the first.
+#[inline(always)]
+fn departures<T: Copy + Default>(addresses: &[T; 32], distances: &[T; 32]) -> T
+where
+    Wrapping<T>: Sub<Output = Wrapping<T>> + BitXor<Output = Wrapping<T>> + BitOrAssign,
+{
+    // A compiler that sees how lane 0 is special takes that lane apart, and no longer tests whole vectors.
+    let (first, (addresses, distances)) =
+        (Wrapping(addresses[0]), black_box((addresses, distances)));
+    let mut all = Wrapping::default();
+    for lane in 0..32 {
+        all |= (Wrapping(addresses[lane]) - Wrapping(distances[lane])) ^ first;
+    }
+    all.0
+}
+
+/// Each lane's distance from lane 0, in 64 and in 32 bits, for elements of 1, 2, 4, 8 and 16 bytes.
+static DISTANCES: [([u64; 32], [u32; 32]); 5] = {
+    let (mut all, mut index) = ([([0; 32], [0; 32]); 5], 0);
+    while index < 5 * 32 {
+        let (shift, lane) = (index / 32, index % 32);
+        (all[shift].0[lane], all[shift].1[lane]) = ((lane << shift) as u64, (lane << shift) as u32);
+        index += 1;
+    }
+    all
+};
 
 /// How far past a row the host's cache is asked to look. The next blocks usually read there. It is more than a
 /// block's share, since a warp may take several rows of that at once.

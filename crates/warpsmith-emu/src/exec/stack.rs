@@ -23,6 +23,9 @@ const DEFAULT_STACK_BYTES: usize = 1024;
 /// The deepest chain of calls without recursion, each of which searches its callers.
 const MAX_PLAIN_DEPTH: usize = 1024;
 
+/// The index in [`Stack::frames`] of the kernel's own frame.
+pub(super) const KERNEL_FRAME: usize = 0;
+
 /// What an operation knows of its frame.
 #[derive(Default)]
 pub(super) struct Place {
@@ -50,8 +53,10 @@ impl Place {
     #[inline(always)]
     pub(super) fn here(&self, program: &Program, pc: usize) -> Here<'static> {
         let code = &program.functions[self.function];
-        let site = self.own_call.filter(|_| !program.is_own(code, pc));
-        let site = site.unwrap_or(code.first_site + pc as SiteId);
+        let site = match self.own_call {
+            Some(call) if !program.is_own(code, pc) => call,
+            _ => code.first_site + pc as SiteId,
+        };
         Here { site, root: self.root.unwrap_or(pc as u32), frame: self.index, flow: None }
     }
 
@@ -70,7 +75,7 @@ impl Place {
 #[derive(Default)]
 pub(super) struct Frame {
     pub(super) place: Place,
-    pub(super) registers: Vec<Row>,
+    pub(super) registers: Box<[Row]>,
     /// The local address at which it ends.
     end: usize,
     /// The calling frame and the operation after the call.
@@ -94,41 +99,28 @@ pub(super) struct Stack {
 }
 
 /// Register files to reuse. The last one freed is taken first, while it is still in the cache.
-pub(super) type RegisterPool = Vec<Vec<Row>>;
+pub(super) type RegisterPool = Vec<Box<[Row]>>;
 
 impl Stack {
-    /// Starts the kernel's own frame, and returns its index.
-    pub(super) fn start(
-        &mut self,
-        grid: &Grid,
-        lanes: Mask,
-        pool: &mut RegisterPool,
-    ) -> Fallible<usize> {
-        let function = grid.function.kernel.code;
-        let (place, end) =
-            (Place { function, ..Place::default() }, grid.program.functions[function].frame_bytes);
-        self.push(Frame { place, lanes, end, ..Frame::default() }, grid, pool)
+    /// Starts the kernel's own frame. A stack serves one launch, so only its first warp has to describe that frame.
+    #[inline(always)]
+    pub(super) fn start(&mut self, grid: &Grid, lanes: Mask, pool: &mut RegisterPool) -> Fallible {
+        if self.frames.is_empty() {
+            let function = grid.function.kernel.code;
+            let (place, end) = (
+                Place { function, ..Place::default() },
+                grid.program.functions[function].frame_bytes,
+            );
+            self.insert(Frame { place, end, ..Frame::default() }, grid.program);
+        }
+        self.enter(KERNEL_FRAME, lanes, grid, pool)
     }
 
-    fn push(&mut self, mut frame: Frame, grid: &Grid, pool: &mut RegisterPool) -> Fallible<usize> {
+    /// Adds a frame that has neither lanes nor registers yet, and returns its index.
+    #[inline(never)]
+    fn insert(&mut self, mut frame: Frame, program: &Program) -> usize {
         let Place { function, base, .. } = frame.place;
-        let code = &grid.program.functions[function];
-        frame.registers = pool.pop().unwrap_or_default();
-        self.register_bytes += frame.registers.len().max(code.rows) * size_of::<Row>();
-        let needed = self.register_bytes + 32 * frame.end;
-        if needed > self.granted {
-            if let Err(note) = grid.take_stack_bytes(needed - self.granted) {
-                return noted_fault(first(frame.lanes), FaultKind::StackOverflow, note);
-            }
-            self.granted = needed;
-        }
-        if frame.registers.len() < code.rows {
-            frame.registers.resize(code.rows, Row::default());
-        }
-        if frame.end > 0 {
-            self.resize(frame.lanes, frame.end);
-        }
-        if !code.fenced.is_empty() {
+        if !program.functions[function].fenced.is_empty() {
             frame.place.fenced =
                 Some(Rc::new(Fenced { function, base, outer: frame.place.fenced.take() }));
         }
@@ -138,7 +130,36 @@ impl Stack {
         });
         frame.place.index = index;
         self.frames[index] = frame;
-        Ok(index)
+        index
+    }
+
+    /// Gives a frame its lanes, and gives them registers and local memory.
+    #[inline(always)]
+    fn enter(
+        &mut self,
+        index: usize,
+        lanes: Mask,
+        grid: &Grid,
+        pool: &mut RegisterPool,
+    ) -> Fallible {
+        let frame = &mut self.frames[index];
+        let (rows, end) = (grid.program.functions[frame.place.function].rows, frame.end);
+        (frame.lanes, frame.registers) = (lanes, pool.pop().unwrap_or_default());
+        self.register_bytes += frame.registers.len().max(rows) * size_of::<Row>();
+        let needed = self.register_bytes + 32 * end;
+        if needed > self.granted {
+            if let Err(note) = grid.take_stack_bytes(needed - self.granted) {
+                return noted_fault(first(lanes), FaultKind::StackOverflow, note);
+            }
+            self.granted = needed;
+        }
+        if frame.registers.len() < rows {
+            frame.registers = vec![Row::default(); rows].into();
+        }
+        if end > 0 {
+            self.resize(lanes, end);
+        }
+        Ok(())
     }
 
     /// Feeds every register and local byte to `hasher`.
@@ -149,6 +170,7 @@ impl Stack {
         self.local.hash(hasher);
     }
 
+    #[inline(never)]
     fn resize(&mut self, lanes: Mask, bytes: usize) {
         for lane in each(lanes) {
             self.local[lane].resize(bytes.div_ceil(16), u128::from_ne_bytes([POISON; 16]));
@@ -156,6 +178,7 @@ impl Stack {
     }
 
     /// Copies between the places of a call in two frames, each given with its base.
+    #[inline(never)]
     fn pass(&mut self, lanes: Mask, from: (usize, &[Param]), to: (usize, &[Param])) {
         for lane in each(lanes) {
             let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.local[lane]);
@@ -188,11 +211,11 @@ impl Stack {
         let (own_call, root, fenced) = (Some(site), Some(root), parent.place.fenced.clone());
         let frame = Frame {
             place: Place { index: 0, function, base, own_call, root, fenced },
-            registers: Vec::new(),
+            registers: Box::default(),
             end: base + code.frame_bytes,
             caller: Some(caller),
             depth: parent.depth + 1,
-            lanes,
+            lanes: 0,
             unbounded_bytes: parent.unbounded_bytes + cost,
         };
         if frame.unbounded_bytes > grid.launch.stack_bytes.max(DEFAULT_STACK_BYTES)
@@ -201,13 +224,15 @@ impl Stack {
         {
             return fault(first(lanes), FaultKind::StackOverflow);
         }
-        let index = self.push(frame, grid, pool)?;
+        let index = self.insert(frame, grid.program);
+        self.enter(index, lanes, grid, pool)?;
         self.pass(lanes, (parent_base, &call.params), (base, &code.signature.params));
         Ok(index)
     }
 
     /// Takes `lanes` out of a frame, with their results if they `returned` rather than exited.
     /// Gives the place where the caller resumes.
+    #[inline(always)]
     pub(super) fn leave(
         &mut self,
         grid: &Grid,
@@ -235,7 +260,9 @@ impl Stack {
         if frame.lanes == 0 {
             self.register_bytes -= size_of_val(&frame.registers[..]);
             pool.push(std::mem::take(&mut frame.registers));
-            self.vacant.push(index);
+            if index != KERNEL_FRAME {
+                self.vacant.push(index);
+            }
         }
         caller
     }

@@ -84,31 +84,39 @@ impl Strand {
         ops: &'a [Op],
         limit: usize,
     ) -> Fallible<Pause<'a>> {
-        let (ops, all, mut pc) = (&ops[..limit.min(ops.len())], self.lanes, self.pc);
-        // The checks look at branches, and at every operation only while something needs following.
-        // `unseen` is the first operation that they have not counted.
-        let (mut is_followed, mut unseen) = (WATCHED && step.is_followed(), pc);
-        while let Some(op) = ops.get(pc) {
-            pc += 1;
-            let lanes = op
-                .guard
-                .map_or(all, |guard| all & (step.registers.pred(guard.slot) ^ guard.invert));
-            let is_straight = || matches!(op.action, Action::Lanes(..) | Action::Step(_));
-            if WATCHED && (is_followed || lanes != 0 && !is_straight()) {
-                self.pc = pc;
+        let (ops, all) = (&ops[..limit.min(ops.len())], self.lanes);
+        let mut rest = ops.get(self.pc..).unwrap_or_default().iter();
+        // The checks look at every operation only while something needs following. Otherwise they look where lanes
+        // part or a loop goes round. `unseen` is the first operation that they have not counted.
+        let (mut is_followed, mut unseen) = (WATCHED && step.is_followed(), self.pc);
+        while let Some(op) = rest.next() {
+            let lanes = match (&op.guard, &op.action) {
+                (None, Action::Lanes(f, operands)) if !is_followed => {
+                    // SAFETY: the decoder picked a function that this host can run.
+                    unsafe { f(&mut step.registers, operands, all) };
+                    continue;
+                }
+                (None, _) => all,
+                (Some(guard), _) => all & (step.registers.pred(guard.slot.index()) ^ guard.invert),
+            };
+            if lanes == 0 && !is_followed {
+                continue;
+            }
+            let pc = ops.len() - rest.len();
+            self.pc = pc;
+            let goes_on = || match op.action {
+                Action::Lanes(..) | Action::Step(_) => true,
+                Action::Jump(target) => target as usize >= pc && lanes == all,
+                _ => false,
+            };
+            if WATCHED && (is_followed || !goes_on()) {
                 step.count(pc - replace(&mut unseen, pc));
                 step.observe((pc - 1, op), all, lanes)?;
             }
-            if lanes == 0 {
-                continue;
-            }
-            if let Action::Lanes(f, slots) = &op.action {
-                // SAFETY: the decoder picked a function that this host can run.
-                unsafe { f(&mut step.registers, slots, lanes) };
-                continue;
-            }
-            self.pc = pc;
             match &op.action {
+                _ if lanes == 0 => {}
+                // SAFETY: as above.
+                Action::Lanes(f, operands) => unsafe { f(&mut step.registers, operands, lanes) },
                 Action::Step(f) if !WATCHED => f(step, lanes)?,
                 Action::Step(f) => {
                     step.pc = pc - 1;
@@ -121,18 +129,23 @@ impl Strand {
                     }
                 }
                 &Action::Jump(target) => {
-                    let state = self.state_after_jump(step, target as usize);
+                    let target = target as usize;
+                    let state = self.state_after_jump(step, target);
                     if lanes != all || state != State::Ready {
-                        return Ok(Pause::Jump(lanes, target as usize, state));
+                        return Ok(Pause::Jump(lanes, target, state));
                     }
-                    (pc, unseen) = (target as usize, target as usize);
+                    if WATCHED {
+                        step.count(pc - replace(&mut unseen, target));
+                    }
+                    self.pc = target;
+                    rest = ops.get(target..).unwrap_or_default().iter();
                 }
                 action => return Ok(Pause::Control(lanes, action)),
             }
         }
-        self.pc = pc;
+        self.pc = self.pc.max(ops.len());
         if WATCHED {
-            step.count(pc - unseen);
+            step.count(self.pc - unseen);
         }
         Ok(Pause::CaughtUp)
     }

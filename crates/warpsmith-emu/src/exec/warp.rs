@@ -5,7 +5,7 @@
 //! loops and calls. A strand that spins yields, so lanes that wait for each other make progress.
 
 use super::grid::{Grid, Worker};
-use super::stack::Stack;
+use super::stack::{KERNEL_FRAME, Stack};
 use super::strand::{Pause, State, Strand, YieldPolicy};
 use super::{BlockState, Fallible, LaneFault, Step, fault};
 use crate::FaultKind;
@@ -57,15 +57,14 @@ impl Warp {
         worker: &mut Worker,
         watch: &mut Option<Watch>,
     ) -> Result<Turn, WarpFault> {
-        if self.strands.is_empty() {
-            let site = grid.program.functions[grid.function.kernel.code].first_site;
-            let started = self.stack.start(grid, self.live, &mut worker.registers);
-            let frame = started.map_err(|fault| self.locate(site, *fault))?;
-            self.strands.push(Strand { lanes: self.live, frame, pc: 0, state: State::Ready });
-        }
-        while let Some((mut strand, limit)) = self.next_strand() {
-            self.advance(&mut strand, limit, (grid, block), worker, watch)
-                .map_err(|fault| self.locate(self.here(grid, strand).site, *fault))?;
+        let mut next = match self.strands.is_empty() {
+            true => Some((self.start(grid, worker)?, usize::MAX)),
+            false => self.next_strand(),
+        };
+        while let Some((strand, limit)) = &mut next {
+            self.advance(strand, *limit, (grid, block), worker, watch)
+                .map_err(|fault| self.locate(self.here(grid, *strand).site, *fault))?;
+            next = self.next_strand();
         }
         if self.live == 0 {
             return Ok(Turn::Exited);
@@ -77,8 +76,20 @@ impl Warp {
         if yielded { Ok(Turn::Yielded) } else { self.arrival(grid, watch).map(Turn::Arrived) }
     }
 
+    /// The strand with which the warp begins.
+    #[inline(always)]
+    fn start(&mut self, grid: &Grid, worker: &mut Worker) -> Result<Strand, WarpFault> {
+        let site = || grid.program.functions[grid.function.kernel.code].first_site;
+        let started = self.stack.start(grid, self.live, &mut worker.registers);
+        started.map_err(|fault| self.locate(site(), *fault))?;
+        Ok(Strand { lanes: self.live, frame: KERNEL_FRAME, pc: 0, state: State::Ready })
+    }
+
     /// Takes the lanes to run next, and finds where they will meet others.
     fn next_strand(&mut self) -> Option<(Strand, usize)> {
+        if self.strands.len() < 2 {
+            return Some((self.strands.pop_if(|only| only.state == State::Ready)?, usize::MAX));
+        }
         let ready = self.strands.iter().filter(|strand| strand.state == State::Ready);
         let depth = |strand: &Strand| Reverse(self.stack.frames[strand.frame].depth);
         let mut next = *ready.min_by_key(|strand| (depth(strand), strand.frame, strand.pc))?;
@@ -108,7 +119,7 @@ impl Warp {
         let frame = &mut self.stack.frames[strand.frame];
         let ops = &grid.program.functions[frame.place.function].ops;
         let mut step = Step {
-            registers: Registers { frame: &mut frame.registers, constants: grid.constants },
+            registers: Registers::new(&mut frame.registers, grid.constants),
             grid,
             block,
             warp: self.index,
@@ -180,7 +191,9 @@ impl Warp {
                 if let (Some(watch), Some(here)) = (watch.as_mut(), here) {
                     watch.exited(here, strand.lanes, frame != strand.frame);
                 }
-                self.exchange(grid, watch);
+                if self.strands.iter().any(|other| other.state == State::AtExchange) {
+                    self.exchange(grid, watch);
+                }
             }
             Action::Barrier(barrier) => {
                 barrier.check(&self.waiting(grid, strand).1, strand.lanes)?;
@@ -206,6 +219,7 @@ impl Warp {
         Ok(())
     }
 
+    #[inline(never)]
     fn call(&mut self, strand: Strand, call: &Call, grid: &Grid, worker: &mut Worker) -> Fallible {
         let (targets, indirect) = match call.callee {
             Callee::Direct(function) => ([function as u64; 32], false),
@@ -241,7 +255,7 @@ impl Warp {
     ) -> (&'a Action, Registers<'a>) {
         let frame = &mut self.stack.frames[strand.frame];
         let action = &grid.program.functions[frame.place.function].ops[strand.pc - 1].action;
-        (action, Registers { frame: &mut frame.registers, constants: grid.constants })
+        (action, Registers::new(&mut frame.registers, grid.constants))
     }
 
     /// The operation that a strand has just reached.

@@ -5,90 +5,27 @@
 
 use crate::decode::{Decoded, Decoder};
 use crate::program::{Action, LaneFn};
-use crate::registers::{Mask, Registers, Slot, each, has, lanes_where, per_lane};
+use crate::registers::{RowIndex, Slot, each, per_lane};
 use warpsmith_ptx::Type;
-
-/// A Rust type as which a register's lanes can be read and written.
-pub(crate) trait Lane: Copy {
-    type Lanes: Copy;
-    fn load(registers: &Registers, slot: Slot) -> Self::Lanes;
-    fn lane(lanes: &Self::Lanes, lane: usize) -> Self;
-    fn store(registers: &mut Registers, slot: Slot, mask: Mask, f: impl Fn(usize) -> Self);
-}
-
-macro_rules! lane_types {
-    ($stored:ty, $get:ident, $set:ident: $($ty:ty, $from:expr, $into:expr;)*) => {$(
-        impl Lane for $ty {
-            type Lanes = [$stored; 32];
-
-            #[inline(always)]
-            fn load(registers: &Registers, slot: Slot) -> Self::Lanes {
-                *registers.$get(slot)
-            }
-
-            #[inline(always)]
-            fn lane(lanes: &Self::Lanes, lane: usize) -> Self {
-                $from(lanes[lane])
-            }
-
-            #[inline(always)]
-            fn store(registers: &mut Registers, slot: Slot, mask: Mask, f: impl Fn(usize) -> Self) {
-                registers.$set(slot, mask, per_lane(#[inline(always)] |lane| $into(f(lane))));
-            }
-        }
-    )*};
-}
-
-lane_types! { u32, narrow, set_narrow:
-    u16, |bits| bits as u16, u32::from;
-    i16, |bits| bits as i16, |value| value as u32;
-    u32, u32::from, u32::from;
-    i32, u32::cast_signed, i32::cast_unsigned;
-    f32, f32::from_bits, f32::to_bits;
-}
-
-lane_types! { u64, wide, set_wide:
-    u64, u64::from, u64::from;
-    i64, u64::cast_signed, i64::cast_unsigned;
-    f64, f64::from_bits, f64::to_bits;
-}
-
-impl Lane for bool {
-    type Lanes = Mask;
-
-    #[inline(always)]
-    fn load(registers: &Registers, slot: Slot) -> Mask {
-        registers.pred(slot)
-    }
-
-    #[inline(always)]
-    fn lane(lanes: &Mask, lane: usize) -> bool {
-        has(*lanes, lane)
-    }
-
-    #[inline(always)]
-    fn store(registers: &mut Registers, slot: Slot, mask: Mask, f: impl Fn(usize) -> bool) {
-        registers.set_pred(slot, mask, lanes_where(f));
-    }
-}
 
 /// Makes a [`LaneFn`] from an expression over one lane. Inactive lanes compute it too, on
 /// whatever they hold, so it must not panic.
 macro_rules! lanes {
     (|$($input:ident: $ty:ty),*| $body:expr) => {{
-        use $crate::isa::lanes::Lane;
-        use $crate::registers::{Mask, Registers, Slot};
+        use $crate::isa::lane_types::{Input, Output};
+        use $crate::registers::{Mask, Registers, RowIndex};
         #[inline(always)]
-        fn portable(registers: &mut Registers, slots: &[Slot; 4], mask: Mask) {
+        fn portable(registers: &mut Registers, slots: &[RowIndex; 4], mask: Mask) {
             let [output, $($input,)* ..] = *slots;
             $(let $input = <$ty>::load(registers, $input);)*
-            Lane::store(registers, output, mask, #[inline(always)] |lane| {
-                $(let $input = <$ty>::lane(&$input, lane);)*
+            let results = Output::compute(#[inline(always)] |lane| {
+                $(let $input = <$ty>::lane($input, lane);)*
                 $body
             });
+            results.store(registers, output, mask);
         }
         #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
-        fn with_avx2(registers: &mut Registers, slots: &[Slot; 4], mask: Mask) {
+        fn with_avx2(registers: &mut Registers, slots: &[RowIndex; 4], mask: Mask) {
             portable(registers, slots, mask)
         }
         let f: $crate::program::LaneFn =
@@ -135,7 +72,7 @@ impl Decoder<'_, '_> {
     pub(crate) fn emit_lanes(&mut self, output: Slot, inputs: &[Slot], f: LaneFn) {
         let mut slots = [output; 4];
         slots[1..=inputs.len()].copy_from_slice(inputs);
-        self.emit(Action::Lanes(f, slots));
+        self.emit(Action::Lanes(f, slots.map(RowIndex::from)));
     }
 
     /// As [`lanes`](Self::lanes), one lane at a time.

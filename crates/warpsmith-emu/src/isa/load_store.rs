@@ -2,13 +2,12 @@
 
 use super::atomic::WIDE_ATOMICS;
 use super::lanes::extend;
+use super::rows;
 use crate::Param;
 use crate::decode::{Decoded, Decoder};
-use crate::exec::{Address, Base, Fallible, Intent, Purpose, RowPointers, Semantics, Step};
+use crate::exec::{Address, Base, Fallible, Intent, Purpose, Semantics, Step};
 use crate::memory::PARAM_WINDOW;
-use crate::registers::{
-    ALL, Class, Mask, Registers, Slot, each, first, per_lane, repeats, vectorized,
-};
+use crate::registers::{Class, Mask, Slot, each, first, per_lane, repeats, vectorized};
 use std::sync::atomic::{Ordering, fence};
 use warpsmith_ptx::Space;
 use warpsmith_ptx::Type::{self, *};
@@ -16,12 +15,12 @@ use warpsmith_ptx::Type::{self, *};
 const TYPES: &[Type] = &[B8, B16, B32, B64, B128, U8, U16, U32, U64, S8, S16, S32, S64, F32, F64];
 
 /// A load or store of one scalar or vector for each lane.
-struct Transfer {
-    intent: Intent,
-    address: Address,
+pub(super) struct Transfer {
+    pub(super) intent: Intent,
+    pub(super) address: Address,
     /// The type of each slot's share of the bytes.
-    ty: Type,
-    slots: Vec<Slot>,
+    pub(super) ty: Type,
+    pub(super) slots: Vec<Slot>,
 }
 
 impl Decoder<'_, '_> {
@@ -86,93 +85,23 @@ impl Transfer {
         })
     }
 
-    /// Loads a [row](Step::row) of 4-byte or 8-byte elements. Returns `false`, having done nothing, if
-    /// the access is none.
-    fn load_row(&self, step: &mut Step, mask: Mask) -> bool {
-        self.with_row(
-            step,
-            mask,
-            #[inline(always)]
-            |row, registers, slot, index| match slot.class {
-                Class::Narrow if row.size() == 4 => {
-                    registers.set_narrow(slot, ALL, row.load_words())
-                }
-                Class::Narrow => registers.set_narrow(
-                    slot,
-                    ALL,
-                    per_lane(|lane| row.lane(lane).load(4, index) as u32),
-                ),
-                _ => registers.set_wide(slot, ALL, per_lane(|lane| row.lane(lane).load(8, index))),
-            },
-        )
-    }
-
-    /// As [`load_row`](Self::load_row), for a store.
-    fn store_row(&self, step: &mut Step, mask: Mask) -> bool {
-        self.with_row(
-            step,
-            mask,
-            #[inline(always)]
-            |row, registers, slot, index| match slot.class {
-                Class::Narrow if row.size() == 4 => row.store_words(registers.narrow(slot)),
-                Class::Narrow => {
-                    let values = registers.narrow(slot);
-                    (0..32).for_each(|lane| row.lane(lane).store(4, index, values[lane].into()));
-                }
-                _ => {
-                    let values = registers.wide(slot);
-                    (0..32).for_each(|lane| row.lane(lane).store(8, index, values[lane]));
-                }
-            },
-        )
-    }
-
-    /// Calls `transfer` with each register of a row and its index.
-    #[inline(always)]
-    fn with_row(
-        &self,
-        step: &mut Step,
-        mask: Mask,
-        transfer: impl Fn(&RowPointers, &mut Registers, Slot, usize),
-    ) -> bool {
-        let fills = |slot: &Slot| slot.class.rows() as usize * 4 == self.ty.bytes();
-        mask == ALL
-            && self.slots.iter().all(fills)
-            && vectorized(
-                #[inline(always)]
-                || {
-                    // A size that the compiler knows makes the commonest case much shorter.
-                    if self.intent.size == 4 {
-                        let row = step.row(Intent { size: 4, ..self.intent }, self.address);
-                        let slot = Slot { class: Class::Narrow, ..self.slots[0] };
-                        return row
-                            .map(|(row, registers)| transfer(&row, registers, slot, 0))
-                            .is_some();
-                    }
-                    let Some((row, registers)) = step.row(self.intent, self.address) else {
-                        return false;
-                    };
-                    for (index, &slot) in self.slots.iter().enumerate() {
-                        transfer(&row, registers, slot, index);
-                    }
-                    true
-                },
-            )
-    }
-
+    #[inline(never)]
     fn load(&self, step: &mut Step, mask: Mask) -> Fallible {
         vectorized(
             #[inline(always)]
             || {
                 let addresses = step.addresses(self.address);
-                let (pointers, registers) = step.access(self.intent, &addresses, mask)?;
                 let (ty, bytes) = (self.ty, self.ty.bytes());
+                if let Some((pointer, registers)) = step.broadcast(self.intent, &addresses, mask)? {
+                    for (index, &slot) in self.slots.iter().enumerate() {
+                        registers.splat(slot, mask, extend(pointer.load(bytes, index), ty));
+                    }
+                    return Ok(());
+                }
+                let (pointers, registers) = step.access(self.intent, &addresses, mask)?;
                 for (index, &slot) in self.slots.iter().enumerate() {
                     let load = |lane: usize, bytes| pointers.lane(lane).load(bytes, index);
                     match (bytes, slot.class) {
-                        _ if pointers.uniform => {
-                            registers.splat(slot, mask, extend(load(0, bytes), ty))
-                        }
                         (4, Class::Narrow) => {
                             registers.set_narrow(slot, mask, per_lane(|lane| load(lane, 4) as u32));
                         }
@@ -189,6 +118,7 @@ impl Transfer {
         )
     }
 
+    #[inline(never)]
     fn store(&self, step: &mut Step, mask: Mask) -> Fallible {
         vectorized(
             #[inline(always)]
@@ -216,6 +146,7 @@ impl Transfer {
 
     /// Removes from `mask` each lane that stores the same value to the same address as the lane
     /// before it. Such stores in one instruction do not race, and CUDA's own headers make them.
+    #[inline(never)]
     fn without_duplicates(&self, step: &Step, mask: Mask) -> Mask {
         vectorized(
             #[inline(always)]
@@ -281,10 +212,7 @@ pub(super) fn load(d: &mut Decoder) -> Decoded {
                 None => transfer.load(step, mask),
             });
         } else {
-            d.emit_step(move |step, mask| match transfer.load_row(step, mask) {
-                true => Ok(()),
-                false => transfer.load(step, mask),
-            });
+            rows::emit_load(d, transfer, Transfer::load);
         }
         return Ok(());
     }
@@ -311,9 +239,8 @@ pub(super) fn store(d: &mut Decoder) -> Decoded {
     let transfer = Transfer::decode(d, Purpose::Write, semantics)?;
     if !semantics.strong {
         let finds_races = d.checks().races;
-        d.emit_step(move |step, mask| match transfer.store_row(step, mask) {
-            true => Ok(()),
-            false if finds_races => transfer.store(step, transfer.without_duplicates(step, mask)),
+        rows::emit_store(d, transfer, move |transfer, step, mask| match finds_races {
+            true => transfer.store(step, transfer.without_duplicates(step, mask)),
             false => transfer.store(step, mask),
         });
         return Ok(());

@@ -1,6 +1,7 @@
 //! Bitwise logic and shifts.
 
 use super::BITS;
+use super::lane_types::Constant;
 use crate::decode::{Decoded, Decoder};
 use crate::program::LaneFn;
 use crate::registers::{Class, Slot};
@@ -80,17 +81,32 @@ pub(super) fn lookup(d: &mut Decoder) -> Decoded {
 pub(super) fn shift(d: &mut Decoder) -> Decoded {
     let left = d.opcode == "shl";
     let ty = d.ty(if left { BITS } else { &[B16, B32, B64, U16, U32, U64, S16, S32, S64] })?;
+    let (output, inputs) = d.signature(ty, &[ty, U32])?;
+    let (value, count) = (inputs[0].0, inputs[1].0);
+    // Most shifts are by a constant, for which the host needs far fewer instructions.
+    macro_rules! shift {
+        (|$a:ident: $ty:ty, $n:ident| $body:expr) => {
+            match count.constant {
+                true => lanes!(|$a: $ty, count: Constant| {
+                    let $n = count.0;
+                    $body
+                }),
+                false => lanes!(|$a: $ty, $n: u32| $body),
+            }
+        };
+    }
     let f = match ty {
-        B64 if left => lanes!(|a: u64, n: u32| a.unbounded_shl(n)),
-        _ if left => lanes!(|a: u32, n: u32| a.unbounded_shl(n)),
-        S16 => lanes!(|a: i16, n: u32| i32::from(a) >> n.min(31)),
-        S32 => lanes!(|a: i32, n: u32| a >> n.min(31)),
-        S64 => lanes!(|a: i64, n: u32| a >> n.min(63)),
-        B16 | U16 => lanes!(|a: u16, n: u32| u32::from(a).unbounded_shr(n)),
-        B32 | U32 => lanes!(|a: u32, n: u32| a.unbounded_shr(n)),
-        _ => lanes!(|a: u64, n: u32| a.unbounded_shr(n)),
+        B64 if left => shift!(|a: u64, n| a.unbounded_shl(n)),
+        _ if left => shift!(|a: u32, n| a.unbounded_shl(n)),
+        S16 => shift!(|a: i16, n| i32::from(a) >> n.min(31)),
+        S32 => shift!(|a: i32, n| a >> n.min(31)),
+        S64 => shift!(|a: i64, n| a >> n.min(63)),
+        B16 | U16 => shift!(|a: u16, n| u32::from(a).unbounded_shr(n)),
+        B32 | U32 => shift!(|a: u32, n| a.unbounded_shr(n)),
+        _ => shift!(|a: u64, n| a.unbounded_shr(n)),
     };
-    d.lanes(ty, &[ty, U32], f)
+    d.emit_lanes(output, &[value, count], f);
+    Ok(())
 }
 
 pub(super) fn funnel_shift(d: &mut Decoder) -> Decoded {

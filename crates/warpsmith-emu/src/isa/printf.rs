@@ -3,6 +3,7 @@
 use crate::FaultKind;
 use crate::exec::{Fallible, Step, fault};
 use std::ffi::{CString, c_int, c_longlong};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// The most that one call prints: the size of the driver's default buffer.
 const MAX_BYTES: usize = 1 << 20;
@@ -67,6 +68,7 @@ pub(super) fn print(step: &mut Step, lane: usize, format: u64, arguments: u64) -
         return fault(lane, FaultKind::Illegal(problem));
     }
     output.append(&mut printer.text);
+    printer.step.grid.has_printed.store(true, Relaxed);
     Ok(printer.arguments_used)
 }
 

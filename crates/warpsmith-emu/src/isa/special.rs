@@ -85,28 +85,36 @@ fn nanoseconds(since_epoch: bool) -> u64 {
 
 impl Decoder<'_, '_> {
     pub(crate) fn emit_special(&mut self, output: Slot, special: Special) {
-        self.emit_step(move |step, mask| {
-            match special {
-                Special::ThreadIndex(axis) => {
-                    let indices = step.grid.thread_indices[step.warp][axis];
-                    match output.class {
-                        Class::Narrow => step.registers.set_narrow(output, mask, indices),
-                        _ => step.registers.set(output, mask, &indices.map(u64::from)),
+        self.emit_vectorized(
+            #[inline(always)]
+            move |step, mask| {
+                match special {
+                    Special::ThreadIndex(axis) => {
+                        let indices = step.grid.thread_indices[step.warp][axis];
+                        match output.class {
+                            Class::Narrow => step.registers.set_narrow(output, mask, indices),
+                            _ => step.registers.set(output, mask, &indices.map(u64::from)),
+                        }
+                    }
+                    Special::Uniform(f, axis) => {
+                        let value = f(step, axis);
+                        match output.class {
+                            Class::Narrow => {
+                                step.registers.set_narrow(output, mask, [value as u32; 32])
+                            }
+                            _ => step.registers.splat(output, mask, value),
+                        }
+                    }
+                    Special::OfLane(f) => {
+                        step.registers.set(output, mask, &per_lane(|lane| f(lane as u64)));
+                    }
+                    Special::Time { since_epoch, shift } => {
+                        step.polled(0);
+                        step.registers.splat(output, mask, nanoseconds(since_epoch) >> shift);
                     }
                 }
-                Special::Uniform(f, axis) => {
-                    let value = f(step, axis);
-                    step.registers.splat(output, mask, value);
-                }
-                Special::OfLane(f) => {
-                    step.registers.set(output, mask, &per_lane(|lane| f(lane as u64)));
-                }
-                Special::Time { since_epoch, shift } => {
-                    step.polled(0);
-                    step.registers.splat(output, mask, nanoseconds(since_epoch) >> shift);
-                }
-            }
-            Ok(())
-        });
+                Ok(())
+            },
+        );
     }
 }

@@ -100,6 +100,19 @@ fn logic_and_shifts_match_rust() {
 }
 
 #[test]
+fn shifts_by_a_constant_match_rust() {
+    macro_rules! check {
+        ($($ty:ty, $name:literal;)*) => {$(
+            for n in [0, 1, 15, 16, 31, 32, 63, 64, 256, u32::MAX] {
+                unary(&format!("shl.b{} %d, %a, {n}", <$ty>::BITS), |a: $ty| a.unbounded_shl(n));
+                unary(&format!("shr.{} %d, %a, {n}", $name), |a: $ty| a.unbounded_shr(n));
+            }
+        )*};
+    }
+    check! { u16, "u16"; i16, "s16"; u32, "u32"; i32, "s32"; u64, "u64"; i64, "s64"; }
+}
+
+#[test]
 fn bit_counts_match_rust() {
     unary("popc.b32", u32::count_ones);
     unary("popc.b64", u64::count_ones);

@@ -49,6 +49,27 @@ fn one_generic_access_can_reach_every_space() {
 }
 
 #[test]
+fn one_lane_can_leave_the_pattern_of_its_warp() {
+    // Word `i` holds `i`. The lanes read consecutive words or all the same, but one reads word 40.
+    let items = ".shared .align 16 .b8 words[256];";
+    let spaces = [
+        ("global", "%d1", "mad.wide.u32 %d1, %r1, 4, %data;"),
+        ("shared", "%r2", "mov.u32 %r2, words; mad.lo.u32 %r2, %r1, 4, %r2;"),
+    ];
+    for (space, at, locate) in spaces {
+        for (step, odd) in [0, 1].into_iter().flat_map(|step| (0..=32).map(move |odd| (step, odd)))
+        {
+            let body = format!(
+                "mov.u32 %r1, %t; {locate} st.{space}.u32 [{at}], %t; bar.sync 0;
+                 mul.lo.u32 %r1, %t, {step}; setp.eq.u32 %p1, %t, {odd}; @%p1 mov.u32 %r1, 40;
+                 {locate} ld.{space}.u32 %out, [{at}];"
+            );
+            expect(items, &body, 64, |t| if t == odd { 40 } else { t * step });
+        }
+    }
+}
+
+#[test]
 fn initialisers_hold_numbers_and_pointers() {
     let masks: Vec<_> =
         (0..8).map(|byte| format!("0xFF{}(generic(grid)+12)", "00".repeat(byte))).collect();
@@ -112,6 +133,8 @@ fn bad_accesses_name_the_first_thread_at_fault() {
     check(&indexed("own", "st.local.u32 [%d1], 0"), 4, &outside("write", "local"));
     check(&indexed("fixed", "ld.const.u32 %r1, [%d1]"), 2, &outside("read", "const"));
     check(&indexed("results", "ld.param.u32 %r1, [%d1]"), 4, &outside("read", "param"));
+    check("setp.ge.u32 %p1, %t, 3; @%p1 ld.u32 %r1, [%data+4096];", 3, &outside("read", "global"));
+    check("ld.u32 %r1, [%data+2];", 0, "misaligned read of 4");
     check("ld.u32 %r1, [%d1];", 0, "global address 0x0");
     check(&indexed("%data", "ld.global.v2.u32 {%r1, %r2}, [%d1]"), 1, "misaligned read of 8");
     check("st.shared.u16 [tile+1], 0;", 0, "misaligned write of 2");
