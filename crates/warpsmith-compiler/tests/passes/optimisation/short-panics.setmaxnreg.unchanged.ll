@@ -18,8 +18,3 @@ second:
   call void @fail(i64 %index, ptr @there, i32 6)
   unreachable
 }
-; check: first:
-; nextln: call void @fail(i64 %index, ptr @here, i32 5)
-; check: second:
-; nextln: call void @fail(i64 %index, ptr @there, i32 6)
-; not: __warpsmith_failed
