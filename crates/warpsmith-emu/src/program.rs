@@ -28,6 +28,8 @@ pub(crate) struct Guard {
 }
 
 /// A jump's target is a label's number while decoding, and then an index into [`Code::ops`].
+///
+/// The tag has a byte of its own, which the executor's loop tests in one instruction.
 #[repr(u8)]
 pub(crate) enum Action {
     Lanes(LaneFn, [RowIndex; 4]),

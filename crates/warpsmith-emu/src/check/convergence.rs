@@ -53,6 +53,7 @@ impl Watch<'_> {
     pub(crate) fn exited(&mut self, here: Here, lanes: Mask, in_call: bool) {
         self.block.last_exit = (here.site, self.thread(first(lanes)));
         self.monitor.progress.restart();
+        let first_thread = self.thread(0);
         let BlockWatch { warps, departed, .. } = &mut *self.block;
         let WarpWatch { splits, last, .. } = &mut warps[self.warp];
         splits.forget(lanes);
@@ -64,7 +65,7 @@ impl Watch<'_> {
             && let Some(access) = last.of(first(rest))
         {
             if departed.iter().all(|known| known.0.root != access.root) {
-                departed.push((access, self.warp * 32 + first(rest)));
+                departed.push((access, first_thread + first(rest)));
             }
             rest &= last.lanes_where(|root| root != access.root);
         }

@@ -41,7 +41,7 @@ pub(super) struct Footprint {
     /// For each kind of access, the bytes that this operation touched and no later operation has
     /// superseded.
     bytes: [Option<Bytes>; 4],
-    /// It is empty for a copy or fill.
+    /// The threads that made a kernel's accesses. A copy or fill has none.
     stamps: Packed,
 }
 

@@ -121,7 +121,7 @@ impl History {
             *self = Self::default();
         } else if self.added > self.kept {
             (self.added, self.kept) = (0, 0);
-            self.pages.prune(|records| {
+            self.pages.retain(|records| {
                 records.retain(|(operation, _)| !operation.issued.ticket.is_settled());
                 self.kept += records.len();
                 !records.is_empty()

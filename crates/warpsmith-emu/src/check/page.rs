@@ -131,8 +131,10 @@ impl Page {
 
     #[inline(always)]
     fn note_write(&mut self, stamp: Stamp, layout: &Layout) {
-        let is_alone = matches!(self.last_write, Some(last) if last == 0 || (last ^ stamp) & layout.block_mask() == 0);
-        self.last_write = is_alone.then_some(stamp);
+        self.last_write = match self.last_write {
+            Some(last) if last == 0 || layout.block(last) == layout.block(stamp) => Some(stamp),
+            _ => None,
+        };
     }
 
     /// The planes in use that an access must be tested against, with their kinds.

@@ -29,6 +29,7 @@ pub(super) struct Shadow {
     /// A cache in front of `indices`, indexed by a hash of the page's number.
     recent: [u32; 256],
     open: VecDeque<usize>,
+    /// Packing a page gathers its runs here.
     scratch: Vec<(u8, Run)>,
 }
 
@@ -66,7 +67,8 @@ impl Shadow {
         {
             self.entries[oldest].close(&mut self.scratch);
         }
-        // Two mappings can share a page.
+        // Two mappings can share a page, so a mapped page is whole. Any other belongs to one allocation for
+        // ever. So a page has the same size each time that it is opened.
         let is_mapped = allocation.origin == Origin::Mapped;
         let end = if is_mapped { u64::MAX } else { allocation.address + allocation.len as u64 };
         let entry = &mut self.entries[index as usize];

@@ -1,5 +1,5 @@
 //! Turns a kernel's addresses into host pointers. Every load, store and atomic passes through
-//! [`Step::access`], unless it takes the shortcut in [`super::row`].
+//! [`Step::access`], unless it takes a shortcut: [`Step::broadcast`], or the one in [`super::row`].
 
 use super::{Fallible, Pointer, Semantics, Step, fault};
 use crate::memory::*;

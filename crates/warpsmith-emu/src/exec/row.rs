@@ -145,6 +145,7 @@ impl<'a> Step<'a> {
         let found = self.allocations.find(&self.grid.device.0.memory, start)?;
         let region = Region { start: found.address, len: found.len as u64, host: found.host };
         let host = region.host_of(start, 32 * intent.size)?;
+        // The usual path refuses a write to constant memory, and keeps its reads from the checks.
         if found.origin == Origin::Const {
             return None;
         }

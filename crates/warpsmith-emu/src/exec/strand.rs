@@ -86,8 +86,8 @@ impl Strand {
     ) -> Fallible<Pause<'a>> {
         let (ops, all) = (&ops[..limit.min(ops.len())], self.lanes);
         let mut rest = ops.get(self.pc..).unwrap_or_default().iter();
-        // The checks look at every operation only while something needs following. Otherwise they look where lanes
-        // part or a loop goes round. `unseen` is the first operation that they have not counted.
+        // The checks look at every operation only while something needs following. Otherwise they look where the
+        // strand stops or a loop goes round. `unseen` is the first operation that they have not counted.
         let (mut is_followed, mut unseen) = (WATCHED && step.is_followed(), self.pc);
         while let Some(op) = rest.next() {
             let lanes = match (&op.guard, &op.action) {

@@ -7,7 +7,7 @@ use crate::decode::Decoder;
 use crate::exec::{Base, Fallible, Intent, RowPointers, Step};
 use crate::registers::{ALL, Class, Mask, Registers, Slot, per_lane};
 
-/// Makes an access that is no row.
+/// A function that makes the access when the shortcut does not apply.
 pub(super) trait ByLanes:
     Fn(&Transfer, &mut Step, Mask) -> Fallible + Send + Sync + 'static
 {

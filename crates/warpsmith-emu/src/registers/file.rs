@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 /// The rows that a frame's slots name. It is a `&mut [Row]` and a `&[Row]`, taken apart so that a slot picks
 /// between them with no test. Finding its operands is a large part of an operation's work.
 pub(crate) struct Registers<'a> {
-    /// Of the frame's rows, then of the constants.
+    /// Both arrays describe the frame's rows first, and then the constants.
     starts: [*mut Row; 2],
     lens: [usize; 2],
     borrows: PhantomData<&'a mut [Row]>,
@@ -35,13 +35,14 @@ impl<'a> Registers<'a> {
 
     #[inline(always)]
     fn rows<const N: usize>(&self, at: RowIndex) -> &[Row; N] {
-        // SAFETY: the rows are borrowed for `'a`, and a write takes `&mut self`.
+        // SAFETY: `find` checked the bounds. The rows are borrowed for `'a`, and a write takes `&mut self`.
         unsafe { &*self.find(at) }
     }
 
     #[inline(always)]
     fn rows_mut<const N: usize>(&mut self, at: RowIndex) -> &mut [Row; N] {
-        // SAFETY: the rows are the frame's, which is borrowed mutably for `'a`.
+        // SAFETY: `find` checked the bounds. Clearing `constant` keeps it to the frame's rows, which are
+        // borrowed mutably for `'a`.
         unsafe { &mut *self.find(RowIndex { constant: false, ..at }) }
     }
 

@@ -72,6 +72,7 @@ pub(crate) struct RowIndex {
 }
 
 impl Slot {
+    /// Unlike `into`, this does not load the whole slot first.
     #[inline(always)]
     pub(crate) fn index(&self) -> RowIndex {
         RowIndex { row: self.row, constant: self.constant }
