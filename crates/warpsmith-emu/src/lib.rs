@@ -28,6 +28,9 @@
 #[cfg(not(all(target_endian = "little", target_pointer_width = "64")))]
 compile_error!("the emulator needs a 64-bit little-endian host");
 
+#[macro_use]
+mod chain;
+
 mod check;
 mod decode;
 mod device;

@@ -1,17 +1,15 @@
 //! A decoded module: what the decoder makes and warps run.
 
+use crate::chain::{LaneFn, Link, Operands};
 use crate::check::Flow;
 use crate::exec::{Fallible, Step};
 use crate::isa::{Barrier, Exchange};
 use crate::memory::CODE_WINDOW;
-use crate::registers::{Mask, Registers, Row, RowIndex, Slot};
+use crate::registers::{Mask, Row, Slot};
 use crate::{Param, SourceLocation};
 use std::collections::HashMap;
 use warpsmith_ptx::Position;
 
-/// Computes the first slot from the others, for the lanes of a mask. It is `unsafe` only because it
-/// may be compiled for AVX2, and the decoder picks such a one only on a host that has AVX2.
-pub(crate) type LaneFn = unsafe fn(&mut Registers, &[RowIndex; 4], Mask);
 pub(crate) type StepFn = Box<dyn Fn(&mut Step, Mask) -> Fallible + Send + Sync>;
 
 /// One step of a warp. Most instructions decode to one.
@@ -29,10 +27,10 @@ pub(crate) struct Guard {
 
 /// A jump's target is a label's number while decoding, and then an index into [`Code::ops`].
 ///
-/// The tag has a byte of its own, which the executor's loop tests in one instruction.
+/// The tag has a byte of its own, which the executor's loop reads with no unpacking.
 #[repr(u8)]
 pub(crate) enum Action {
-    Lanes(LaneFn, [RowIndex; 4]),
+    Lanes(LaneFn, Operands),
     /// Anything else that neither branches nor waits.
     Step(StepFn),
     Jump(u32),
@@ -103,6 +101,8 @@ impl FencedArray {
 #[derive(Default)]
 pub(crate) struct Code {
     pub(crate) ops: Vec<Op>,
+    /// The link of each of `ops`.
+    pub(crate) links: Vec<Link>,
     /// The site of each of `ops`.
     pub(crate) sites: Vec<Site>,
     /// The [`SiteId`] of the first operation.

@@ -4,6 +4,7 @@ use super::dataflow::Dataflow;
 use super::scope::Scope;
 use super::uses::Uses;
 use super::{Decoded, Linker, Symbol, at, order};
+use crate::chain::Link;
 use crate::check::is_users;
 use crate::exec::{Fallible, Step};
 use crate::program::{Action, Code, Guard, Location, Op, Signature, Site};
@@ -87,6 +88,7 @@ impl<'a, 'l> Decoder<'a, 'l> {
         }
         decoder.emit(if function.kernel { Action::Exit } else { Action::Return });
         order::arrange(&mut decoder.code, &decoder.labels);
+        decoder.code.links = decoder.code.ops.iter().map(Link::of).collect();
         // A function that never returns, such as a panic's, has nothing left to synchronise.
         if !function.kernel && function.directives.iter().any(|(name, _)| *name == "noreturn") {
             decoder.uses.forget_synchronization();

@@ -2,8 +2,9 @@
 //! together until they diverge.
 
 use super::{Fallible, Step};
-use crate::program::{Action, Op};
-use crate::registers::Mask;
+use crate::chain;
+use crate::program::{Action, Code};
+use crate::registers::{ALL, Mask};
 use std::mem::{replace, take};
 
 /// Lanes of one warp that are at the same operation of the same frame.
@@ -81,28 +82,27 @@ impl Strand {
     pub(super) fn run<'a, const WATCHED: bool>(
         &mut self,
         step: &mut Step,
-        ops: &'a [Op],
+        code: &'a Code,
         limit: usize,
     ) -> Fallible<Pause<'a>> {
-        let (ops, all) = (&ops[..limit.min(ops.len())], self.lanes);
-        let mut rest = ops.get(self.pc..).unwrap_or_default().iter();
+        let (end, all, mut pc) = (limit.min(code.ops.len()), self.lanes, self.pc);
+        let (ops, links) = (&code.ops[..end], &code.links[..end]);
         // The checks look at every operation only while something needs following. Otherwise they look where the
         // strand stops or a loop goes round. `unseen` is the first operation that they have not counted.
-        let (mut is_followed, mut unseen) = (WATCHED && step.is_followed(), self.pc);
-        while let Some(op) = rest.next() {
-            let lanes = match (&op.guard, &op.action) {
-                (None, Action::Lanes(f, operands)) if !is_followed => {
-                    // SAFETY: the decoder picked a function that this host can run.
-                    unsafe { f(&mut step.registers, operands, all) };
-                    continue;
-                }
-                (None, _) => all,
-                (Some(guard), _) => all & (step.registers.pred(guard.slot.index()) ^ guard.invert),
+        let (mut is_followed, mut unseen) = (WATCHED && step.is_followed(), pc);
+        while pc < end {
+            if all == ALL && !is_followed {
+                pc += chain::run(&mut step.registers, &links[pc..]);
+            }
+            let Some(op) = ops.get(pc) else { break };
+            pc += 1;
+            let lanes = match &op.guard {
+                None => all,
+                Some(guard) => all & (step.registers.pred(guard.slot.index()) ^ guard.invert),
             };
             if lanes == 0 && !is_followed {
                 continue;
             }
-            let pc = ops.len() - rest.len();
             self.pc = pc;
             let goes_on = || match op.action {
                 Action::Lanes(..) | Action::Step(_) => true,
@@ -115,8 +115,7 @@ impl Strand {
             }
             match &op.action {
                 _ if lanes == 0 => {}
-                // SAFETY: as above.
-                Action::Lanes(f, operands) => unsafe { f(&mut step.registers, operands, lanes) },
+                Action::Lanes(f, operands) => f.run(&mut step.registers, operands, lanes),
                 Action::Step(f) if !WATCHED => f(step, lanes)?,
                 Action::Step(f) => {
                     step.pc = pc - 1;
@@ -137,15 +136,14 @@ impl Strand {
                     if WATCHED {
                         step.count(pc - replace(&mut unseen, target));
                     }
-                    self.pc = target;
-                    rest = ops.get(target..).unwrap_or_default().iter();
+                    pc = target;
                 }
                 action => return Ok(Pause::Control(lanes, action)),
             }
         }
-        self.pc = self.pc.max(ops.len());
+        self.pc = pc;
         if WATCHED {
-            step.count(self.pc - unseen);
+            step.count(pc - unseen);
         }
         Ok(Pause::CaughtUp)
     }

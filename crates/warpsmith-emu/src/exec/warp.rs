@@ -117,7 +117,7 @@ impl Warp {
         watch: &mut Option<Watch>,
     ) -> Fallible {
         let frame = &mut self.stack.frames[strand.frame];
-        let ops = &grid.program.functions[frame.place.function].ops;
+        let code = &grid.program.functions[frame.place.function];
         let mut step = Step {
             registers: Registers::new(&mut frame.registers, grid.constants),
             grid,
@@ -131,8 +131,8 @@ impl Warp {
             pc: 0,
         };
         let pause = match step.watch {
-            None => strand.run::<false>(&mut step, ops, limit)?,
-            Some(_) => strand.run::<true>(&mut step, ops, limit)?,
+            None => strand.run::<false>(&mut step, code, limit)?,
+            Some(_) => strand.run::<true>(&mut step, code, limit)?,
         };
         let strand = *strand;
         let moved = match pause {

@@ -3,8 +3,8 @@
 use super::lanes::integer;
 use super::rounding::{Format, NEAREST};
 use super::{HALVES, SCALARS, logic};
+use crate::chain::LaneFn;
 use crate::decode::{Decoded, Decoder};
-use crate::program::LaneFn;
 use crate::registers::{Class, Slot};
 use std::cmp::Ordering;
 use warpsmith_ptx::Operand;

@@ -2,8 +2,8 @@
 
 use super::lanes::{extend, integer, saturate};
 use super::rounding::{Format, NEAREST, Round, rectify, to_odd, to_whole, unit_interval};
+use crate::chain::LaneFn;
 use crate::decode::{Decoded, Decoder};
-use crate::program::LaneFn;
 use crate::registers::Class;
 use rustc_apfloat::{Float, ieee::Double};
 use warpsmith_ptx::Type::{self, *};

@@ -277,7 +277,7 @@ pub(super) fn reduce(d: &mut Decoder) -> Decoded {
 
 pub(super) fn active_mask(d: &mut Decoder) -> Decoded {
     let ty = d.ty(&[B32])?;
-    d.lanes(ty, &[], |registers, &[output, ..], mask| {
-        registers.set_narrow(output, mask, [mask; 32])
-    })
+    let f =
+        lane_fn!(|registers, &[output, ..], mask| registers.set_narrow(output, mask, [mask; 32]));
+    d.lanes(ty, &[], f)
 }

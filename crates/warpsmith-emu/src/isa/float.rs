@@ -4,8 +4,8 @@
 //! need not match a GPU's bits.
 
 use super::rounding::{Format, NEAREST, Round, unit_interval};
+use crate::chain::LaneFn;
 use crate::decode::{Decoded, Decoder};
-use crate::program::LaneFn;
 use rustc_apfloat::ieee::{Double, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert};
 use warpsmith_ptx::Type::{self, *};

@@ -2,8 +2,8 @@
 
 use super::INTEGERS;
 use super::lanes::{extend, integer, saturate};
+use crate::chain::LaneFn;
 use crate::decode::{Decoded, Decoder};
-use crate::program::LaneFn;
 use crate::registers::Class;
 use warpsmith_ptx::Type::{self, *};
 

@@ -3,8 +3,9 @@
 //! `lanes!` compiles an expression to vector code, and suits the common forms. For the rest,
 //! [`Decoder::scalar`] calls a closure once per lane: slower to run, but far less code.
 
+use crate::chain::LaneFn;
 use crate::decode::{Decoded, Decoder};
-use crate::program::{Action, LaneFn};
+use crate::program::Action;
 use crate::registers::{RowIndex, Slot, each, per_lane};
 use warpsmith_ptx::Type;
 
@@ -13,24 +14,14 @@ use warpsmith_ptx::Type;
 macro_rules! lanes {
     (|$($input:ident: $ty:ty),*| $body:expr) => {{
         use $crate::isa::lane_types::{Input, Output};
-        use $crate::registers::{Mask, Registers, RowIndex};
-        #[inline(always)]
-        fn portable(registers: &mut Registers, slots: &[RowIndex; 4], mask: Mask) {
-            let [output, $($input,)* ..] = *slots;
+        lane_fn!(|registers, &[output, $($input,)* ..], mask| {
             $(let $input = <$ty>::load(registers, $input);)*
             let results = Output::compute(#[inline(always)] |lane| {
                 $(let $input = <$ty>::lane($input, lane);)*
                 $body
             });
             results.store(registers, output, mask);
-        }
-        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma"))]
-        fn with_avx2(registers: &mut Registers, slots: &[RowIndex; 4], mask: Mask) {
-            portable(registers, slots, mask)
-        }
-        let f: $crate::program::LaneFn =
-            if $crate::registers::has_avx2() { with_avx2 } else { portable };
-        f
+        })
     }};
 }
 

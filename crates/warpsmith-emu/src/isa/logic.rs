@@ -2,18 +2,18 @@
 
 use super::BITS;
 use super::lane_types::Constant;
+use crate::chain::LaneFn;
 use crate::decode::{Decoded, Decoder};
-use crate::program::LaneFn;
 use crate::registers::{Class, Slot};
 use warpsmith_ptx::Type::*;
 
 /// A [`LaneFn`] over predicates, which are whole masks.
 macro_rules! masks {
     (|$($input:ident),*| $body:expr) => {
-        (|registers, &[output, $($input,)* ..], mask| {
+        lane_fn!(|registers, &[output, $($input,)* ..], mask| {
             $(let $input = registers.pred($input);)*
             registers.set_pred(output, mask, $body)
-        }) as LaneFn
+        })
     };
 }
 
@@ -26,12 +26,17 @@ pub(super) fn combine(operation: &str) -> LaneFn {
     }
 }
 
-pub(super) const COPY_PREDICATE: LaneFn = masks!(|a| a);
-const NOT_PREDICATE: LaneFn = masks!(|a| !a);
+pub(super) fn copy_predicate() -> LaneFn {
+    masks!(|a| a)
+}
+
+fn not_predicate() -> LaneFn {
+    masks!(|a| !a)
+}
 
 impl Decoder<'_, '_> {
     pub(crate) fn emit_not(&mut self, output: Slot, input: Slot) {
-        self.emit_lanes(output, &[input], NOT_PREDICATE);
+        self.emit_lanes(output, &[input], not_predicate());
     }
 }
 
@@ -42,7 +47,7 @@ pub(super) fn bitwise(d: &mut Decoder) -> Decoded {
     }
     let ty = d.ty(&[Pred, B16, B32, B64])?;
     let f = match (d.opcode, ty) {
-        ("not", Pred) => NOT_PREDICATE,
+        ("not", Pred) => not_predicate(),
         (operation, Pred) => combine(operation),
         ("not", B64) => lanes!(|a: u64| !a),
         ("not", _) => lanes!(|a: u32| !a),

@@ -11,7 +11,7 @@ use warpsmith_ptx::{Operand, Space};
 impl Decoder<'_, '_> {
     pub(crate) fn emit_move(&mut self, output: Slot, input: Slot) {
         let f = match output.class {
-            Class::Pred => logic::COPY_PREDICATE,
+            Class::Pred => logic::copy_predicate(),
             Class::Narrow => lanes!(|a: u32| a),
             Class::Wide => lanes!(|a: u64| a),
         };

@@ -65,7 +65,7 @@ pub(crate) struct Slot {
 }
 
 /// Where a [`Slot`] lies, for code that knows its class. As a pair, it is read in two loads and needs no unpacking.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct RowIndex {
     row: u32,
     constant: bool,

@@ -1,5 +1,6 @@
 //! Integer arithmetic, logic, bit fields and comparisons.
 
+use crate::harness::expect;
 use crate::values::*;
 
 #[test]
@@ -110,6 +111,24 @@ fn shifts_by_a_constant_match_rust() {
         )*};
     }
     check! { u16, "u16"; i16, "s16"; u32, "u32"; i32, "s32"; u64, "u64"; i64, "s64"; }
+}
+
+#[test]
+fn a_long_run_of_arithmetic_obeys_each_guard() {
+    // The guards hold for no lane, for some and for all, and the last warp is partial.
+    let mut body = String::from("setp.eq.u32 %p1, %t, 99; setp.lt.u32 %p2, %t, 7;");
+    let guards = ["", "@%p1", "", "@!%p1", "@%p2", "", "@!%p2"];
+    let guard = |step: u32| guards.get(step as usize % 50).copied().unwrap_or_default();
+    body.extend((0..200).map(|step| format!("{} mad.lo.u32 %out, %out, 3, {step};", guard(step))));
+    expect("", &body, 80, |t| {
+        let runs = |&step: &u32| match guard(step) {
+            "@%p1" => false,
+            "@%p2" => t < 7,
+            "@!%p2" => t >= 7,
+            _ => true,
+        };
+        (0..200).filter(runs).fold(0, |out: u32, step| out.wrapping_mul(3).wrapping_add(step))
+    });
 }
 
 #[test]
