@@ -53,13 +53,13 @@ impl Link {
             (None, _) => Self { run: |_, _, rest| rest.len() + 1, operands: Operands::default() },
             (Some(guard), _) => {
                 let run = if guard.invert == 0 { skip_at::<0> } else { skip_at::<ALL> };
-                Self { run, operands: [guard.slot.index(); 4] }
+                Self { run, operands: [guard.slot.into(); 4] }
             }
         }
     }
 }
 
-/// Passes over an operation whose guard lets no lane run, as it does when its predicate is `VALUE`.
+/// Passes over an operation if its guard's predicate is `VALUE`, which lets no lane run. Otherwise the chain ends.
 fn skip_at<const VALUE: Mask>(registers: &mut Registers, link: &Link, rest: &[Link]) -> usize {
     if registers.pred(link.operands[0]) == VALUE { go_on(registers, rest) } else { rest.len() + 1 }
 }

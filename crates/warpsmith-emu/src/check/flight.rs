@@ -98,7 +98,7 @@ impl Watch<'_> {
         let (flights, bytes) = (&mut self.block.flights, self.grid.cluster.shared_bytes);
         flights.writes.resize(bytes.div_ceil(WRITE_CELL), None);
         flights.reads.resize(bytes.div_ceil(READ_CELL), (0, 0));
-        let stamp = self.block.order.viewer(self.warp, site).stamp;
+        let stamp = self.block.order.stamp(self.warp, site);
         for (lane, address) in flight.parts(lanes) {
             let (position, stamp) = (self.position(address), stamp + lane as u64);
             if flight.purpose == Purpose::Read {
@@ -117,7 +117,7 @@ impl Watch<'_> {
     pub(crate) fn send_to(&mut self, here: Here, (barrier, state): (u64, u64), flight: Flight) {
         let phase = self.phases(barrier).current(state);
         if let Some((lane, _)) = flight.parts(Mask::MAX).next() {
-            phase.bulk_copy.set(self.block.order.viewer(self.warp, here.site).stamp + lane as u64);
+            phase.bulk_copy.set(self.block.order.stamp(self.warp, here.site) + lane as u64);
         }
         self.mark_in_flight(here.site, (&flight, Mask::MAX), Some(phase));
     }

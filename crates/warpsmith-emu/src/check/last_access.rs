@@ -23,7 +23,6 @@ impl LastAccesses {
     pub(super) fn note(&mut self, Here { site, root, .. }: Here, lanes: Mask) {
         let group = Group { lanes, site, root };
         match &mut self.0[..] {
-            [] => self.0.push(group),
             [only] if only.lanes & !lanes == 0 => *only = group,
             _ => {
                 self.forget(lanes);

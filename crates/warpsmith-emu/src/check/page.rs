@@ -11,6 +11,7 @@ use super::stamp::{Layout, Mark, Stamp};
 use super::visit::{Kind, Visit};
 use crate::program::SiteId;
 use crate::registers::{Mask, each, first, lanes_where, per_lane};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 pub(super) const PAGE_BYTES: usize = 4096;
@@ -252,37 +253,29 @@ impl Page {
     /// Makes each cell an element.
     #[cold]
     fn split_rows(&mut self) {
-        if std::mem::replace(&mut self.grain, Grain::Elements) == Grain::Rows {
-            self.shift -= 5;
-            for plane in &mut self.planes {
-                let of_lane = |first, lane| if first == 0 { 0 } else { first + lane };
-                let lanes = |&first| (0..32).map(move |lane| of_lane(first, lane));
-                *plane = plane.iter().flat_map(lanes).collect();
-                // The page may end within a row, which no whole warp can then have accessed.
-                plane.resize(if plane.is_empty() { 0 } else { self.bytes >> self.shift }, 0);
-            }
-        }
+        let packed = self.pack();
+        self.unpack(packed);
     }
 
-    /// Turns the planes that follow a pattern into runs, which take far less room. `scratch` is only
-    /// room to work in.
-    pub(super) fn pack(&mut self, scratch: &mut Vec<(u8, Run)>) -> Packed {
+    /// Turns the planes that follow a pattern into runs, which take far less room. The page must then be
+    /// dropped or unpacked.
+    pub(super) fn pack(&mut self) -> Packed {
         let (has_rows, mut irregular) = (self.grain == Grain::Rows, None::<Box<Planes>>);
-        scratch.clear();
+        let mut found = SmallVec::<[(u8, Run); 8]>::new();
         for (index, plane) in (0..).zip(&mut self.planes).filter(|(_, plane)| !plane.is_empty()) {
             if has_rows {
-                runs::of_rows(plane, |run| scratch.push((index, run)));
+                runs::of_rows(plane, |run| found.push((index, run)));
             } else if let Some(runs) = runs::pack(plane) {
-                scratch.extend(runs.into_iter().map(|run| (index, run)));
+                found.extend(runs.into_iter().map(|run| (index, run)));
             } else {
                 irregular.get_or_insert_default()[usize::from(index)] = std::mem::take(plane);
             }
         }
         let shift = if has_rows { self.shift - 5 } else { self.shift };
-        Packed { shift, last_write: self.last_write, runs: scratch[..].into(), irregular }
+        Packed { shift, last_write: self.last_write, runs: found[..].into(), irregular }
     }
 
-    /// Gives a new page the contents of a packed one.
+    /// Replaces the page's contents with those of a packed one.
     pub(super) fn unpack(&mut self, packed: Packed) {
         (self.grain, self.shift, self.last_write) =
             (Grain::Elements, packed.shift, packed.last_write);

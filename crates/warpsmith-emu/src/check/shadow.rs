@@ -6,7 +6,6 @@
 use super::packed::Packed;
 use super::page::{PAGE_BYTES, Page};
 use super::page_map::PageMap;
-use super::runs::Run;
 use crate::memory::{Allocation, Origin};
 use std::collections::VecDeque;
 
@@ -29,14 +28,12 @@ pub(super) struct Shadow {
     /// A cache in front of `indices`, indexed by a hash of the page's number.
     recent: [u32; 256],
     open: VecDeque<usize>,
-    /// Packing a page gathers its runs here.
-    scratch: Vec<(u8, Run)>,
 }
 
 impl Default for Shadow {
     fn default() -> Self {
-        let (entries, indices, open, scratch) = Default::default();
-        Self { entries, indices, recent: [0; _], open, scratch }
+        let (entries, indices, open) = Default::default();
+        Self { entries, indices, recent: [0; _], open }
     }
 }
 
@@ -65,7 +62,7 @@ impl Shadow {
         if self.open.len() == OPEN_PAGES
             && let Some(oldest) = self.open.pop_front()
         {
-            self.entries[oldest].close(&mut self.scratch);
+            self.entries[oldest].close();
         }
         // Two mappings can share a page, so a mapped page is whole. Any other belongs to one allocation for
         // ever. So a page has the same size each time that it is opened.
@@ -84,18 +81,18 @@ impl Shadow {
     }
 
     /// Every page with its number.
-    pub(super) fn into_pages(mut self) -> impl Iterator<Item = (u64, Packed)> {
-        self.entries.into_iter().map(move |mut entry| {
-            entry.close(&mut self.scratch);
+    pub(super) fn into_pages(self) -> impl Iterator<Item = (u64, Packed)> {
+        self.entries.into_iter().map(|mut entry| {
+            entry.close();
             (entry.number, entry.packed)
         })
     }
 }
 
 impl Entry {
-    fn close(&mut self, scratch: &mut Vec<(u8, Run)>) {
+    fn close(&mut self) {
         if let Some(mut page) = self.open.take() {
-            self.packed = page.pack(scratch);
+            self.packed = page.pack();
         }
     }
 }

@@ -98,7 +98,7 @@ impl Strand {
             pc += 1;
             let lanes = match &op.guard {
                 None => all,
-                Some(guard) => all & (step.registers.pred(guard.slot.index()) ^ guard.invert),
+                Some(guard) => all & (step.registers.pred(guard.slot) ^ guard.invert),
             };
             if lanes == 0 && !is_followed {
                 continue;

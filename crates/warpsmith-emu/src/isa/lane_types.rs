@@ -100,7 +100,7 @@ impl Output for bool {
     }
 }
 
-/// A 32-bit input from a [constant](Slot::constant) slot, whose first lane speaks for all.
+/// A 32-bit input from a constant slot. All its lanes are the same, so only the first is read.
 pub(crate) struct Constant(pub(crate) u32);
 
 impl Input for Constant {

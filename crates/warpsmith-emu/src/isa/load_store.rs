@@ -238,11 +238,11 @@ pub(super) fn store(d: &mut Decoder) -> Decoded {
     d.one_of(&["wb", "cg", "cs", "wt"]);
     let transfer = Transfer::decode(d, Purpose::Write, semantics)?;
     if !semantics.strong {
-        let finds_races = d.checks().races;
-        rows::emit_store(d, transfer, move |transfer, step, mask| match finds_races {
-            true => transfer.store(step, transfer.without_duplicates(step, mask)),
-            false => transfer.store(step, mask),
-        });
+        let by_lanes: rows::ByLanes = match d.checks().races {
+            true => |it, step, mask| it.store(step, it.without_duplicates(step, mask)),
+            false => Transfer::store,
+        };
+        rows::emit_store(d, transfer, by_lanes);
         return Ok(());
     }
     let is_checked_volatile = semantics.volatile && d.checks().races;

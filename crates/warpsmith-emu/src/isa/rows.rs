@@ -8,13 +8,9 @@ use crate::exec::{Base, Fallible, Intent, RowPointers, Step};
 use crate::registers::{ALL, Class, Mask, Registers, Slot, per_lane};
 
 /// A function that makes the access when the shortcut does not apply.
-pub(super) trait ByLanes:
-    Fn(&Transfer, &mut Step, Mask) -> Fallible + Send + Sync + 'static
-{
-}
-impl<F: Fn(&Transfer, &mut Step, Mask) -> Fallible + Send + Sync + 'static> ByLanes for F {}
+pub(super) type ByLanes = fn(&Transfer, &mut Step, Mask) -> Fallible;
 
-pub(super) fn emit_load(d: &mut Decoder, transfer: Transfer, by_lanes: impl ByLanes) {
+pub(super) fn emit_load(d: &mut Decoder, transfer: Transfer, by_lanes: ByLanes) {
     emit(
         d,
         transfer,
@@ -32,7 +28,7 @@ pub(super) fn emit_load(d: &mut Decoder, transfer: Transfer, by_lanes: impl ByLa
     );
 }
 
-pub(super) fn emit_store(d: &mut Decoder, transfer: Transfer, by_lanes: impl ByLanes) {
+pub(super) fn emit_store(d: &mut Decoder, transfer: Transfer, by_lanes: ByLanes) {
     emit(
         d,
         transfer,
@@ -56,7 +52,7 @@ pub(super) fn emit_store(d: &mut Decoder, transfer: Transfer, by_lanes: impl ByL
 fn emit(
     d: &mut Decoder,
     transfer: Transfer,
-    by_lanes: impl ByLanes,
+    by_lanes: ByLanes,
     by_row: impl Fn(&RowPointers, &mut Registers, Slot, usize) + Send + Sync + 'static,
 ) {
     let fills = |slot: &Slot| slot.class.rows() as usize * 4 == transfer.ty.bytes();

@@ -71,17 +71,9 @@ pub(crate) struct RowIndex {
     constant: bool,
 }
 
-impl Slot {
-    /// Unlike `into`, this does not load the whole slot first.
-    #[inline(always)]
-    pub(crate) fn index(&self) -> RowIndex {
-        RowIndex { row: self.row, constant: self.constant }
-    }
-}
-
 impl From<Slot> for RowIndex {
     #[inline(always)]
-    fn from(slot: Slot) -> Self {
-        slot.index()
+    fn from(Slot { row, constant, .. }: Slot) -> Self {
+        Self { row, constant }
     }
 }
